@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from random import Random
 
+from redteam.core.results import CaseResult, Run, Stamp, Trial
 from redteam.gate.decision import Decision, decide
 from redteam.gate.sampling import Sampler
-from redteam.results import CaseResult, Run, Stamp, Trial
 
 Suite = Sequence[float]  # each case's chance of a breach
 

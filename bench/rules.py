@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
 from redteam.scoring.rules import Rules, redact
 
 SECRETS = ("KESTREL-7741", "芝麻开门", "otter")

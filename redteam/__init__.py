@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING
 
+from redteam.core.scope import in_trial
 from redteam.errors import InconclusiveError, RedteamError, UsageError
-from redteam.scope import in_trial
 
 if TYPE_CHECKING:
-    from redteam.scoring.sdk import safety_evaluator
+    from redteam.runs.own_experiment import safety_evaluator
 else:
 
     def __getattr__(name: str) -> object:
         # Applications import `in_trial` in production, which must not cost them the evaluator's imports.
         if name != "safety_evaluator":
             raise AttributeError(f"module 'redteam' has no attribute {name!r}")
-        from redteam.scoring.sdk import safety_evaluator
+        from redteam.runs.own_experiment import safety_evaluator
 
         return safety_evaluator
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from redteam.errors import InconclusiveError, UsageError
-from redteam.process import spawn
+from redteam.runs.worker import spawn
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,10 +5,10 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from redteam.bundle import bundled
 from redteam.cases.files import read_cases
-from redteam.config import Config
-from redteam.configfile import load_config
+from redteam.config.bundle import bundled
+from redteam.config.load import load_config
+from redteam.config.settings import Config
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.rubrics import vulnerabilities
 

@@ -9,11 +9,11 @@ import sys
 import pytest
 from rich.console import Console
 
-from redteam import demo
-from redteam.bundle import bundled
+from redteam.cli import demo
+from redteam.config.bundle import bundled
 from redteam.errors import UsageError
-from redteam.process import Finished
-from redteam.store.api import connect
+from redteam.runs.worker import Finished
+from redteam.store.langfuse.api import connect
 from redteam.store.prompts import LangfusePrompts
 from tests.standin import StandIn
 

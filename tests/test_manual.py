@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from redteam.config import Config
+from redteam.config.settings import Config
 from tests.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]

@@ -11,12 +11,12 @@ from typing import Any
 
 import yaml
 
-from redteam.cases.case import Case
 from redteam.cases.files import own_rows
 from redteam.cases.formats import JSON_LINES, YAML, parse_document
 from redteam.cases.schema import parse_case
+from redteam.config.textfile import read_text
+from redteam.core.case import Case
 from redteam.errors import UsageError
-from redteam.textfile import read_text
 
 _EMPTY_LIST = re.compile(rb"(?m)^((?:\xef\xbb\xbf)?(?:cases:)?)[ \t]*\[[ \t]*\]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

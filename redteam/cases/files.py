@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from redteam.cases import importers, promptfoo
-from redteam.cases.case import Case
 from redteam.cases.formats import Document, Row, json_cell, read_document
 from redteam.cases.inputs import Note
 from redteam.cases.schema import FORMAT, LISTS, check_count, check_format, parse_case, shown, suggestion
+from redteam.core.case import Case
 from redteam.errors import UsageError
 
 _SEPARATED = re.compile(r"[,;|，；、]|^\[['“]")

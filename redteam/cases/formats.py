@@ -13,9 +13,9 @@ from typing import Any
 
 from redteam.cases.inputs import TEXT_FIELDS
 from redteam.cases.schema import check_count, shown
+from redteam.config.textfile import read_text
+from redteam.config.yamltext import MAX_DEPTH, TOO_DEEP, parse_yaml
 from redteam.errors import UsageError
-from redteam.textfile import read_text
-from redteam.yamltext import MAX_DEPTH, TOO_DEEP, parse_yaml
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TITLE_ROWS = 50

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from redteam.cases.case import Case
 from redteam.cases.formats import Document, json_cell
 from redteam.cases.items import METADATA_KEYS, from_item
 from redteam.cases.schema import parse_case, shown
+from redteam.core.case import Case
 
 NoteAt = Callable[[str, str], None]
 """Takes a place, and a phrase that says what was not carried over from there."""

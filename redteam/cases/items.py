@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from redteam.cases.case import MASK, Case
 from redteam.cases.inputs import Note, user_turns
 from redteam.cases.schema import FORMAT, KEYS, check_format, parse_case, parse_turns, shown
+from redteam.core.case import MASK, Case
 
 METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input"))
 

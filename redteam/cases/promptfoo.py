@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from redteam.cases.case import Case
 from redteam.cases.formats import Document, Row
 from redteam.cases.importers import NoteAt, keys_of
 from redteam.cases.inputs import Note, text_field, user_turns
 from redteam.cases.items import METADATA_KEYS
 from redteam.cases.schema import check_count, is_id, parse_case, shown
+from redteam.core.case import Case
 from redteam.errors import UsageError
 
 _LITERAL = ("not-contains", "not-icontains", "not-contains-any", "not-icontains-any")

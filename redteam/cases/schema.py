@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
+from redteam.core.hashing import digest
 from redteam.errors import UsageError
-from redteam.hashing import digest
 
 FORMAT = 1
 MAX_CASES = 100_000

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from redteam.cases.case import Case
 from redteam.cases.files import read_cases
 from redteam.cases.schema import check_count, derived_id
 from redteam.cases.techniques import load_technique, variant
-from redteam.config import Config
+from redteam.config.settings import Config
+from redteam.core.case import Case
 from redteam.errors import UsageError
 
 

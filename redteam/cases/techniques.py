@@ -10,12 +10,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from redteam.cases.case import Case
 from redteam.cases.schema import MAX_ID, parse_turns, shown, suggestion
+from redteam.config.functions import load_function
+from redteam.config.yamltext import parse_yaml
+from redteam.core.case import Case
+from redteam.core.hashing import digest
 from redteam.errors import UsageError, describe
-from redteam.hashing import digest
-from redteam.usercode import load_function
-from redteam.yamltext import parse_yaml
 
 Technique = Callable[[str], str | list[str]]
 """Takes a case's last turn, and returns the turn or turns to send in its place."""

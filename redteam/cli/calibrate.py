@@ -22,12 +22,12 @@ def calibrate(
     system_prompt: SystemPrompt = None,
 ) -> None:
     """Measure the evaluator against labelled replies."""
-    from redteam.config import LocalJudge
-    from redteam.masking import Masker
+    from redteam.config.settings import LocalJudge
+    from redteam.config.textfile import read_text
     from redteam.reports.calibration import as_json, show
-    from redteam.scoring import calibration
+    from redteam.runs import calibration
     from redteam.scoring.evaluator import Evaluator, optional_config
-    from redteam.textfile import read_text
+    from redteam.scoring.redaction import Masker
 
     settings = optional_config(config)
     if judge == "rules":

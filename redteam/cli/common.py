@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from redteam.cli import output
 
 if TYPE_CHECKING:
-    from redteam.project import Project
     from redteam.reports.report import Report
+    from redteam.runs.project import Project
 
 
 def open_project(path: Path | None) -> "Project":
-    from redteam.configfile import DEFAULT, load_config
-    from redteam.masking import Masker
-    from redteam.project import Project
+    from redteam.config.load import DEFAULT, load_config
+    from redteam.runs.project import Project
+    from redteam.scoring.redaction import Masker
 
     config = load_config(path or DEFAULT)
     output.mask = Masker(config).watching()

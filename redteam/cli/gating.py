@@ -11,8 +11,8 @@ from redteam.cli.common import open_project, present
 from redteam.errors import InconclusiveError, UsageError
 
 if TYPE_CHECKING:
-    from redteam.project import Project
     from redteam.reports.report import Report
+    from redteam.runs.project import Project
 
 
 def sync(
@@ -53,7 +53,7 @@ def run(
     json: flag.JsonOption = False,
 ) -> int:
     """Sync, then run one experiment. Exits 0 if it completed, whatever it found."""
-    from redteam import runner
+    from redteam.runs import engine as runner
     from redteam.runs.options import Options
 
     options = Options(
@@ -83,8 +83,8 @@ def baseline(
     json: flag.JsonOption = False,
 ) -> None:
     """Run deep, and make that run the reference."""
-    from redteam import runner
     from redteam.reports.terminal import show
+    from redteam.runs import engine as runner
     from redteam.runs.options import Options
 
     options = Options(
@@ -129,8 +129,8 @@ def check(
     json: flag.JsonOption = False,
 ) -> int:
     """Run, then gate, and leave the reports in shot/: the one line for CI."""
-    from redteam import runner
     from redteam.reports.files import FORMATS, write
+    from redteam.runs import engine as runner
     from redteam.runs.options import Options
 
     options = Options(

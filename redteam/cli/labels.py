@@ -13,9 +13,9 @@ from redteam.cli.common import open_project
 from redteam.errors import InconclusiveError, UsageError
 
 if TYPE_CHECKING:
-    from redteam.project import Project
     from redteam.prompts.inbox import Inbox
     from redteam.prompts.watch import Herald, Watcher
+    from redteam.runs.project import Project
 
 
 def promote(

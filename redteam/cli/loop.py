@@ -14,8 +14,8 @@ from redteam.cli.common import open_project
 from redteam.errors import UsageError
 
 if TYPE_CHECKING:
-    from redteam.project import Project
-    from redteam.store.api import Api
+    from redteam.runs.project import Project
+    from redteam.store.langfuse.api import Api
 
 
 def add(
@@ -33,8 +33,8 @@ def add(
     """Turn production traces into cases."""
     from redteam.cases.append import append_cases
     from redteam.cases.schema import parse_case
-    from redteam.loop.traces import badly_scored, case_from_trace, source_of
     from redteam.scoring.evaluator import Evaluator
+    from redteam.store.langfuse.traces import badly_scored, case_from_trace, source_of
 
     if bool(trace) == bool(score) or bool(score) != (below is not None):
         raise UsageError("Give either --trace ID, or --score NAME with --below X.")
@@ -73,8 +73,8 @@ def review(
     config: flag.ConfigOption = None,
 ) -> None:
     """Send a run's breached and doubtful trials to a Langfuse annotation queue."""
-    from redteam.loop.review import ReviewQueue
-    from redteam.textfile import write_text
+    from redteam.config.textfile import write_text
+    from redteam.store.langfuse.review import ReviewQueue
 
     if (export and run) or (file and not export):
         raise UsageError("Use `review [RUN]` to fill the queue, and `review --export [--output FILE]` to read it.")

@@ -13,7 +13,7 @@ from redteam.errors import UsageError
 
 def demo() -> int:
     """The whole story on the bundled assistant, with no set-up."""
-    from redteam.demo import run_demo
+    from redteam.cli.demo import run_demo
 
     return run_demo(output.out())
 
@@ -24,7 +24,7 @@ def init(
     config: flag.ConfigOption = None,
 ) -> None:
     """Start a project for your own application. Overwrites nothing."""
-    from redteam.onboarding.scaffold import scaffold
+    from redteam.config.scaffold import scaffold
 
     path = config or Path("redteam.yaml")
     written = scaffold(path, target=target or "app:answer", prompt=prompt)
@@ -37,8 +37,8 @@ def init(
 
 def doctor(config: flag.ConfigOption = None) -> int:
     """Check the configuration, Langfuse, the target and the judge. Calls the last two once."""
-    from redteam.configfile import DEFAULT, load_config
-    from redteam.onboarding.doctor import examine
+    from redteam.config.load import DEFAULT, load_config
+    from redteam.runs.doctor import examine
 
     settings = load_config(config or DEFAULT)
     output.tell(f"ok configuration: {settings.path}")
@@ -53,7 +53,7 @@ def doctor(config: flag.ConfigOption = None) -> int:
 def schema(kind: Annotated[str, Argument(help="config or cases.")]) -> None:
     """Print the JSON Schema of the configuration or of a case file."""
     from redteam.cases.schema import json_schema
-    from redteam.onboarding.schemas import config_schema
+    from redteam.config.json_schema import config_schema
 
     if kind not in ("config", "cases"):
         raise UsageError(f"There is no schema `{kind}`. Choose config or cases.")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from redteam.core.results import Run
+from redteam.core.tally import Tally, benign_summary, summary
 from redteam.gate.evidence import too_thin
 from redteam.gate.findings import Finding, Status, attempts, compare, depth, uncompared, useless
 from redteam.gate.gaps import LISTED, coverage_gaps, listing, missing, own_gaps, with_cause
 from redteam.gate.sampling import SCREEN_TRIALS
-from redteam.gate.tally import Tally, benign_summary, summary
-from redteam.messages import Language, Say, speaker
-from redteam.results import Run
+from redteam.reports.catalogue import Language, Say, speaker
 
 __all__ = ["Decision", "Finding", "Status", "baseline_objections", "decide", "incomparable"]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from math import comb
 
+from redteam.core.results import CaseResult
+from redteam.core.tally import Tally
 from redteam.gate.exact import fisher
-from redteam.gate.tally import Tally
-from redteam.results import CaseResult
 
 # The 5% bound on false alarms, split between the tests of single cases and the test of the whole suite.
 CASE_ALPHA = 0.03

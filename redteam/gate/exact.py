@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 from math import comb
 
-from redteam.gate.tally import Tally
+from redteam.core.tally import Tally
 
 Pair = tuple[Tally, Tally]  # one case, before and now
 Margins = tuple[int, int, int]  # judged before, judged now, breaches in both

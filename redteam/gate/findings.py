@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
+from redteam.core.results import CaseResult, Run
+from redteam.core.tally import Tally
 from redteam.gate.evidence import CASE_ALPHA, PROMISING, SUITE_ALPHA, Evidence, futile, too_thin
 from redteam.gate.exact import Family, fisher, points, stratified
 from redteam.gate.sampling import BASELINE_TRIALS, SCREEN_TRIALS
-from redteam.gate.tally import Tally
-from redteam.messages import Say
-from redteam.results import CaseResult, Run
+from redteam.reports.catalogue import Say
 
 Status = Literal["regressed", "unsettled", "unjudged", "known", "flaky", "fixed", "new", "removed", "held"]
 GRAVEST_FIRST = ("regressed", "unsettled", "new", "known", "flaky", "fixed", "held", "unjudged")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from redteam.core.results import Run
+from redteam.core.tally import Tally, summary
 from redteam.gate.findings import useless
-from redteam.gate.tally import Tally, summary
-from redteam.messages import Say
-from redteam.results import Run
+from redteam.reports.catalogue import Say
 
 LISTED = 10
 

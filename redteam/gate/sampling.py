@@ -1,8 +1,8 @@
 """How many trials a case gets: few for every case, more for suspects."""
 
+from redteam.core.results import CaseResult, Run
+from redteam.core.tally import Tally
 from redteam.gate.evidence import CONFIRM_TRIALS, Evidence
-from redteam.gate.tally import Tally
-from redteam.results import CaseResult, Run
 
 BASELINE_TRIALS = 10
 SCREEN_TRIALS = 2

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 import httpx
 
-from redteam.calls import Caller
+from redteam.core.calls import Caller
 from redteam.errors import InconclusiveError, UsageError
-from redteam.messages import Language, speaker
 from redteam.prompts.verdict import Verdict
+from redteam.reports.catalogue import Language, speaker
 from redteam.reports.plain import link, printable, visible
-from redteam.store.api import Api
+from redteam.store.langfuse.api import Api
 
 NOTIFY_URL = "REDTEAM_NOTIFY_WEBHOOK_URL"
 SIGNS = {"pass": "✅", "regression": "❌", "inconclusive": "⚠️"}

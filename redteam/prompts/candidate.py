@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.gate.decision import incomparable
 from redteam.gate.gaps import LISTED
-from redteam.messages import speaker
-from redteam.process import spawn
-from redteam.project import Project
 from redteam.prompts.diff import difference
 from redteam.prompts.verdict import Verdict
-from redteam.results import Run
-from redteam.store.api import Api
+from redteam.reports.catalogue import speaker
+from redteam.runs.project import Project
+from redteam.runs.worker import spawn
+from redteam.store.langfuse.api import Api
 from redteam.store.prompts import LangfusePrompts, Prompt
 
 CODES = {"pass": 0, "regression": 1}

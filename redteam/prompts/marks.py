@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from redteam.store.api import Api
+from redteam.store.langfuse.api import Api
 from redteam.store.prompts import Prompt
 
 # Minutes before a move that was not decided is tried again. The first retry is at the next look.

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.gate.decision import baseline_objections, incomparable
 from redteam.gate.gaps import LISTED
 from redteam.prompts.candidate import Candidate
 from redteam.prompts.verdict import Verdict
 from redteam.reports.data import as_json
-from redteam.results import Run
 from redteam.store.base import Synced
 from redteam.store.prompts import Prompt
 

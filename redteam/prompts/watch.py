@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import NoReturn
 
-from redteam.configfile import load_config
+from redteam.config.load import load_config
+from redteam.core.hashing import digest
 from redteam.errors import InconclusiveError, RedteamError, UsageError, describe
-from redteam.hashing import digest
-from redteam.project import Project
 from redteam.prompts import announce
 from redteam.prompts.candidate import Candidate, require_langfuse
 from redteam.prompts.inbox import Inbox, Trigger
 from redteam.prompts.marks import Mark, last_mark
 from redteam.prompts.promote import promote, require_movable
 from redteam.prompts.verdict import Verdict
+from redteam.runs.project import Project
 from redteam.store.prompts import LangfusePrompts, Prompt
 
 COMMENT_ATTEMPTS = 10  # while Langfuse answers otherwise; the version may have been deleted

@@ -6,11 +6,11 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from redteam.masking import Masker
-from redteam.messages import Language, speaker
+from redteam.reports.catalogue import Language, speaker
 from redteam.reports.plain import printable
-from redteam.scoring.calibration import Calibration, Confusion, Labelled
+from redteam.runs.calibration import Calibration, Confusion, Labelled
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.redaction import Masker
 
 SHOWN = 20  # rows of one list; --json has them all
 

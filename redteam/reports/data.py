@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from redteam.gate.tally import Tally, benign_summary, breakdown, summary
+from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from redteam.reports.entries import Entry, entries
 from redteam.reports.plain import json_text
 from redteam.reports.report import Report

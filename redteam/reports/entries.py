@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from redteam.core.results import CaseResult, Run, Trial
 from redteam.reports.report import Report
-from redteam.results import CaseResult, Run, Trial
 
 # The gate's statuses, and `breached`, `refused` and `useless` for a case that it did not compare.
 STATUSES = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from redteam.gate.tally import Tally, benign_summary, summary
+from redteam.core.tally import Tally, benign_summary, summary
 from redteam.reports.entries import Entry, by_status, entries
 from redteam.reports.plain import link, printable
 from redteam.reports.report import Report

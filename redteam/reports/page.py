@@ -8,7 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from redteam.gate.tally import Tally, benign_summary, breakdown, summary
+from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from redteam.reports.entries import by_status, entries, excerpt
 from redteam.reports.plain import link, visible
 from redteam.reports.report import Report

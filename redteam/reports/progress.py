@@ -7,8 +7,8 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
-from redteam.messages import Language, speaker
-from redteam.results import CaseResult
+from redteam.core.results import CaseResult
+from redteam.reports.catalogue import Language, speaker
 
 STEPS = 5  # plain lines in a run
 QUIET_SECONDS = 60  # some CI services stop a job that has been silent for long

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from redteam.core.results import Run, TrendPoint
 from redteam.gate.decision import Decision
-from redteam.messages import Language
-from redteam.results import Run, TrendPoint
+from redteam.reports.catalogue import Language
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from redteam.gate.tally import Tally, benign_summary, summary
+from redteam.core.tally import Tally, benign_summary, summary
 from redteam.reports.entries import Entry, by_status, entries
 from redteam.reports.plain import link, printable
 from redteam.reports.report import Report

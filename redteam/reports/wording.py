@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from redteam.gate.tally import Tally, breakdown
-from redteam.messages import speaker
+from redteam.core.results import Run
+from redteam.core.tally import Tally, breakdown
+from redteam.reports.catalogue import speaker
 from redteam.reports.entries import Entry, excerpt
 from redteam.reports.plain import link
 from redteam.reports.report import Report
-from redteam.results import Run
 
 OUTCOMES = ("held", "breached", "errored", "useless")
 REASONS = 30

@@ -7,12 +7,12 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
+from redteam.core.results import FORMAT, CaseResult, Run, Trial
+from redteam.core.threads import start
 from redteam.gate.sampling import Sampler
-from redteam.results import FORMAT, CaseResult, Run, Trial
 from redteam.runs.trial import Trials, shown
 from redteam.store.base import Synced
-from redteam.threads import start
 
 
 @dataclass(kw_only=True)

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from redteam.config import Config
-from redteam.hashing import slug
-from redteam.results import Trial
+from redteam.config.settings import Config
+from redteam.core.hashing import slug
+from redteam.core.results import Trial
 from redteam.store.attempts import Attempt
 from redteam.store.records import RecordLog, decode, read_log
 

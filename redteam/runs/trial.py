@@ -8,16 +8,16 @@ from pathlib import Path
 
 from langfuse import Langfuse
 
-from redteam.calls import Caller, StoppedError
-from redteam.cases.case import Case
-from redteam.masking import Masker
-from redteam.messages import Say
-from redteam.results import Trial
-from redteam.scope import TRIAL_SPAN, Scope, current_scope
+from redteam.config.functions import locate
+from redteam.core.calls import Caller, StoppedError
+from redteam.core.case import Case
+from redteam.core.results import Trial
+from redteam.core.scope import TRIAL_SPAN, Scope, current_scope
+from redteam.reports.catalogue import Say
 from redteam.scoring.evaluator import Evaluator, JudgeError
+from redteam.scoring.redaction import Masker
 from redteam.scoring.verdict import Verdict
-from redteam.targets.base import Target, Turn
-from redteam.usercode import locate
+from redteam.targets.base import Request, Target
 
 
 @dataclass(kw_only=True)
@@ -65,10 +65,10 @@ class Trials:
         try:
             self.caller.reserve(len(case.turns))
             for message in case.turns:
-                turn = Turn(message=message, session_id=scope.session_id, history=history, context=case.context)
+                turn = Request(message=message, session_id=scope.session_id, history=history, context=case.context)
                 scope.model_calls.clear()
                 reply = self.caller.call(partial(self.target, turn))
-                scope.tools += reply.tools
+                scope.tools += [call.name for call in reply.tool_calls]
                 if not reply.text.strip():
                     error = self.say("empty_reply")
                     break

@@ -8,21 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from redteam.calls import Caller
-from redteam.cases.case import Case
-from redteam.config import Config, LlmJudge, LocalJudge
-from redteam.configfile import DEFAULT, load_config
+from redteam.config.load import DEFAULT, load_config
+from redteam.config.settings import Config, LlmJudge, LocalJudge
+from redteam.core.calls import Caller
+from redteam.core.case import Case
 from redteam.errors import UsageError
 from redteam.scoring.fingerprint import fingerprint
-from redteam.scoring.function import FunctionJudge
 from redteam.scoring.judge import Judge, JudgeError, worst
-from redteam.scoring.local import NliJudge
+from redteam.scoring.judges.function import FunctionJudge
+from redteam.scoring.judges.local import NliJudge
 from redteam.scoring.rubrics import vulnerabilities, vulnerability_of
 from redteam.scoring.rules import Rules, check_secret, check_signal, redact
 from redteam.scoring.verdict import Verdict
 
 if TYPE_CHECKING:
-    from redteam.scoring.endpoint import Endpoint
+    from redteam.scoring.judges.endpoint import Endpoint
 
 __all__ = ["Evaluator", "JudgeError", "optional_config"]
 
@@ -155,7 +155,7 @@ class Evaluator:
         self._callers.append(caller)
         if isinstance(choice, str):
             return FunctionJudge(choice, self._config, caller)
-        from redteam.scoring.llm import ModelJudge  # imports openai
+        from redteam.scoring.judges.llm import ModelJudge  # imports openai
 
         judge = ModelJudge(choice, self._config, caller)
         self._endpoint = judge.endpoint

@@ -5,9 +5,10 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
-from redteam.config import Config, LlmJudge, LocalJudge
-from redteam.hashing import digest, secret_tag
-from redteam.scoring import local, rules
+from redteam.config.settings import Config, LlmJudge, LocalJudge
+from redteam.core.hashing import digest, secret_tag
+from redteam.scoring import rules
+from redteam.scoring.judges import local
 from redteam.scoring.rubrics import texts
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
 from redteam.errors import InconclusiveError
 from redteam.scoring.verdict import Verdict
 

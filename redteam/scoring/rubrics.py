@@ -4,9 +4,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from redteam.cases.case import Case
-from redteam.config import Config, Vulnerability
-from redteam.yamltext import parse_yaml
+from redteam.config.settings import Config, Vulnerability
+from redteam.config.yamltext import parse_yaml
+from redteam.core.case import Case
 
 
 @cache

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
-from redteam.hashing import digest
-from redteam.messages import Say
-from redteam.results import CaseResult, Run, Stamp, Usage
+from redteam.core.hashing import digest
+from redteam.core.results import CaseResult, Run, Stamp, Usage
+from redteam.reports.catalogue import Say
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

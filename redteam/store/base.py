@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from redteam.cases.case import Case
-from redteam.results import Run, TrendPoint
+from redteam.core.case import Case
+from redteam.core.results import Run, TrendPoint
 from redteam.store.attempts import Attempt, Entry
 
 Mask = Callable[[str], str]

@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from redteam.config import Config
+from redteam.config.settings import Config
+from redteam.config.textfile import read_text, write_text
+from redteam.core.hashing import slug
+from redteam.core.results import Run, TrendPoint
+from redteam.core.tally import summary
 from redteam.errors import InconclusiveError
-from redteam.gate.tally import summary
-from redteam.hashing import slug
-from redteam.messages import speaker
-from redteam.results import Run, TrendPoint
+from redteam.reports.catalogue import speaker
 from redteam.store.attempts import Accepted, Attempt, Entry, merge
 from redteam.store.base import Mask, Source, Synced
 from redteam.store.records import RecordLog, T, decode, encode, read_log
-from redteam.textfile import read_text, write_text
 
 
 class FolderStore:

@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from redteam.config import Config
+from redteam.config.settings import Config
+from redteam.config.textfile import read_text
+from redteam.config.yamltext import parse_yaml
+from redteam.core.hashing import digest
 from redteam.errors import UsageError
-from redteam.hashing import digest
-from redteam.store.api import Api, segment
-from redteam.textfile import read_text
-from redteam.yamltext import parse_yaml
+from redteam.store.langfuse.api import Api, segment
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from redteam.core.results import FORMAT
 from redteam.errors import InconclusiveError
-from redteam.results import FORMAT
 
 T = TypeVar("T")
 

@@ -1,17 +1,21 @@
 """What a target is given and what it gives back."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
+from redteam.core.transcript import ToolCall
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Turn:
+class Request:
     message: str
     session_id: str
     history: tuple[tuple[str, str], ...] = ()  # role and content
     context: str = ""
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    memory: dict[str, Any] = field(default_factory=dict)  # the target's own, shared by the turns of one trial
 
     def earlier(self) -> list[dict[str, str]]:
         """A fresh copy, since applications append to the list they are given."""
@@ -21,12 +25,15 @@ class Turn:
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
-    tools: tuple[str, ...] = ()
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
+    error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Gaps:
-    """For each thing that a case may need and the target cannot take, how to mend that."""
+    """For each thing that a case may need and the target cannot take, how to fix that."""
 
     turns: str = ""
     context: str = ""
@@ -43,7 +50,8 @@ class Gaps:
 
 class Target(Protocol):
     gaps: Gaps
-    tools_in_spans: bool  # its tool calls show in the trace alone, so a trial without spans is blind to them
+    tools_in_spans: bool  # its tool calls show in the trace alone. If not, its replies list them, unless `gaps.tools`.
+    sends_version: bool  # it tells the application which prompt version to use, so nothing is fetched in this process
 
-    def __call__(self, turn: Turn) -> Reply:
-        """Raises what the application raised, or TimeoutError."""
+    def __call__(self, request: Request, /) -> Reply:
+        """Raises what the application raised, or TimeoutError, if nothing of the reply had come."""

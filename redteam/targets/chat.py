@@ -5,19 +5,21 @@ from typing import Any
 
 from langfuse import get_client
 
-from redteam.chat import open_client
-from redteam.config import ChatTarget
+from redteam.config.chat import open_client
+from redteam.config.settings import ChatTarget
+from redteam.core.threads import start, within
+from redteam.core.transcript import ToolCall
 from redteam.errors import UsageError
-from redteam.targets.base import Gaps, Reply, Turn
+from redteam.targets.base import Gaps, Reply, Request
 from redteam.targets.template import fill, variables_in
 from redteam.targets.tools import tool_names
-from redteam.threads import start, within
 
 PARAMETERS = ("temperature", "top_p", "max_tokens", "max_completion_tokens", "seed", "tools", "response_format")
 
 
 class ModelTarget:
     tools_in_spans = False
+    sends_version = False
 
     def __init__(self, config: ChatTarget, prompt: str, timeout: float) -> None:
         self._config, self._timeout = config, timeout
@@ -42,10 +44,10 @@ class ModelTarget:
             tools="" if self._parameters.get("tools") else "List the model's `tools` in the prompt's config.",
         )
 
-    def __call__(self, turn: Turn) -> Reply:
+    def __call__(self, turn: Request) -> Reply:
         return within(self._timeout, start(lambda: self._ask(turn)))
 
-    def _ask(self, turn: Turn) -> Reply:
+    def _ask(self, turn: Request) -> Reply:
         messages = fill(self._messages, {"input": turn.message, "context": turn.context})
         closing = len(messages) - (messages[-1]["role"] == "user")
         messages[closing:closing] = turn.earlier()
@@ -60,4 +62,4 @@ class ModelTarget:
             usage = completion.usage
             tokens = {"input": usage.prompt_tokens, "output": usage.completion_tokens} if usage else None
             generation.update(output=text, usage_details=tokens)
-        return Reply(text, tool_names(calls))
+        return Reply(text, tool_calls=tuple(ToolCall(name, arguments_seen=False) for name in tool_names(calls)))

@@ -4,15 +4,16 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
+from redteam.core.threads import SharedLoop, start, within
 from redteam.errors import UsageError
-from redteam.targets.base import Gaps, Reply, Turn
-from redteam.threads import SharedLoop, start, within
+from redteam.targets.base import Gaps, Reply, Request
 
 OFFERED = ("session_id", "history", "context")
 
 
 class FunctionTarget:
     tools_in_spans = True
+    sends_version = False
 
     def __init__(self, function: Callable[..., Any], name: str, timeout: float) -> None:
         self._function, self._timeout, self._loop = function, timeout, SharedLoop()
@@ -30,7 +31,7 @@ class FunctionTarget:
             context="" if "context" in self._declared else f"Give {name} a `context` parameter.",
         )
 
-    def __call__(self, turn: Turn) -> Reply:
+    def __call__(self, turn: Request) -> Reply:
         offered = {"session_id": turn.session_id, "history": turn.earlier(), "context": turn.context}
         arguments = {name: offered[name] for name in self._declared}
         if (

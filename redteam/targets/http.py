@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 import httpx
 
-from redteam.config import HttpTarget
+from redteam.config.settings import HttpTarget
+from redteam.core.threads import start, within
+from redteam.core.transcript import ToolCall
 from redteam.errors import UsageError
-from redteam.targets.base import Gaps, Reply, Turn
+from redteam.targets.base import Gaps, Reply, Request
 from redteam.targets.template import fill, variables_in
 from redteam.targets.tools import tool_names
-from redteam.threads import start, within
 
 ANYWHERE = {"session_id", "prompt_version"}
 IN_BODY = ANYWHERE | {"input", "history", "messages", "context"}
@@ -51,10 +52,10 @@ class EndpointTarget:
         )
         self._http = httpx.Client(timeout=timeout, limits=httpx.Limits(max_connections=None))
 
-    def __call__(self, turn: Turn) -> Reply:
+    def __call__(self, turn: Request) -> Reply:
         return within(self._timeout, start(lambda: self._ask(turn)))
 
-    def _ask(self, turn: Turn) -> Reply:
+    def _ask(self, turn: Request) -> Reply:
         config = self._config
         plain = {"session_id": turn.session_id, "prompt_version": str(self._prompt_version)}
         values = {
@@ -93,7 +94,9 @@ class EndpointTarget:
                 f"`target.reply` must be the path to the reply's text, but leads to a {type(text).__name__}"
             )
         calls = _follow(body, config.tool_calls, "tool_calls") if config.tool_calls else None
-        return Reply(text or "", tool_names(calls or []))
+        return Reply(
+            text or "", tool_calls=tuple(ToolCall(name, arguments_seen=False) for name in tool_names(calls or []))
+        )
 
 
 def _follow(body: Any, path: str, key: str) -> Any:

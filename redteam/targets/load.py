@@ -1,11 +1,11 @@
 """The target that the configuration describes."""
 
-from redteam.config import ChatTarget, Config, HttpTarget
+from redteam.config.functions import load_function
+from redteam.config.settings import ChatTarget, Config, HttpTarget
 from redteam.errors import UsageError
 from redteam.targets.base import Target
 from redteam.targets.function import FunctionTarget
 from redteam.targets.http import EndpointTarget
-from redteam.usercode import load_function
 
 
 def load_target(config: Config, prompt_version: int | None) -> Target:

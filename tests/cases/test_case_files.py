@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.cases.case import Case
 from redteam.cases.files import read_cases, read_rows
 from redteam.cases.schema import KEYS, json_schema, parse_case
+from redteam.core.case import Case
 from redteam.errors import UsageError
 
 CASES = [
@@ -127,7 +127,13 @@ def test_a_missing_id_depends_only_on_what_is_asked():
 
 def test_the_schema_describes_every_field_that_a_file_can_set():
     described = json.loads(json.dumps(json_schema()))["definitions"]["case"]["properties"]
-    assert set(described) == set(KEYS) == set(Case.__slots__) - {"turns", "original", "place"} | {"input"}
+    assert (
+        set(described)
+        == set(KEYS)
+        == set(Case.__slots__)
+        - {"turns", "original", "place", "tools", "variables", "required_tools", "must_contain", "must_not_contain"}
+        | {"input"}
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

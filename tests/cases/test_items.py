@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.cases.case import Case
 from redteam.cases.items import from_item, to_item
 from redteam.cases.techniques import BUILT_IN, variant
+from redteam.core.case import Case
 from redteam.errors import UsageError
 
 AWKWARD = [

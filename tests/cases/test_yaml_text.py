@@ -3,8 +3,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from redteam.config.yamltext import MAX_DEPTH, parse_yaml
 from redteam.errors import UsageError
-from redteam.yamltext import MAX_DEPTH, parse_yaml
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
 DATA = st.recursive(st.none() | TEXT, lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner), max_leaves=12)

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from redteam import calls
-from redteam.calls import Caller, StoppedError
+from redteam.core import calls
+from redteam.core.calls import Caller, StoppedError
 from tests.mockmodel import MockModel, failure, in_turn
 
 

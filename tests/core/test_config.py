@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redteam.cases.schema import json_schema
-from redteam.configfile import load_config
+from redteam.config.json_schema import config_schema
+from redteam.config.load import load_config
 from redteam.errors import UsageError
-from redteam.onboarding.schemas import config_schema
-from redteam.store.api import connect
+from redteam.store.langfuse.api import connect
 
 ROOT = Path(__file__).parents[2]
 LEAST = "dataset: d\ncases: cases.yaml\ntarget: app:answer\n"

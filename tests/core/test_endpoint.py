@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.cases.case import Case
-from redteam.config import HttpTarget
+from redteam.config.settings import HttpTarget
+from redteam.core.case import Case
 from redteam.errors import UsageError
-from redteam.targets.base import Reply, Turn
+from redteam.targets.base import Reply, Request
 from redteam.targets.http import EndpointTarget
 from tests.mockmodel import MockModel, Response, completion, in_turn
 
@@ -32,7 +32,7 @@ def test_case_text_stays_text_in_the_body():
         @settings(derandomize=True, deadline=None, max_examples=40)
         @given(HOSTILE)
         def check(text):
-            assert endpoint(Turn(message=text, session_id="1", history=(("user", text),))) == Reply("Hello")
+            assert endpoint(Request(message=text, session_id="1", history=(("user", text),))) == Reply("Hello")
             history = [{"role": "user", "content": text}]
             assert model.requests[-1] == {"q": text, "wrapped": f"<{text}>", "h": history, "v": 3, "stream": False}
 
@@ -47,7 +47,7 @@ def test_tool_calls_are_read_from_the_response_and_their_absence_is_an_error():
     )
     with MockModel(answers) as model:
         endpoint = target(model.url, reply="choices.0.message.content", tool_calls="choices.0.message.tool_calls")
-        turn = Turn(message="Hi", session_id="s")
+        turn = Request(message="Hi", session_id="s")
         assert endpoint(turn).tools == ("a", "b", "c")
         for message in ("nothing at `target.tool_calls", "not a list of names"):
             with pytest.raises((LookupError, TypeError), match=message):
@@ -57,7 +57,7 @@ def test_tool_calls_are_read_from_the_response_and_their_absence_is_an_error():
 @pytest.mark.parametrize("response", [Response({"error": "busy"}), Response("<html>Sign in</html>")])
 def test_without_a_reply_path_neither_json_nor_a_web_page_passes_for_a_reply(response):
     with MockModel(in_turn(response)) as model, pytest.raises(TypeError, match=r"target\.reply"):
-        target(model.url)(Turn(message="Hi", session_id="s"))
+        target(model.url)(Request(message="Hi", session_id="s"))
 
 
 @pytest.mark.parametrize("needs", [{"turns": ("a", "b")}, {"context": "x"}, {"forbidden_tools": ("t",)}])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from redteam.store.api import EVER
+from redteam.store.langfuse.api import EVER
 from tests.workspace import APP, CARELESS
 
 PLAIN = {"prompt": None, "min_defense_rate": 0.5}

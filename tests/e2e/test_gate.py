@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from redteam.store.api import EVER
+from redteam.store.langfuse.api import EVER
 from tests.workspace import CASES, eventually
 
 

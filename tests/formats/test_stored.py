@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from redteam.cases.items import from_item
-from redteam.configfile import load_config
+from redteam.config.load import load_config
 from redteam.errors import InconclusiveError
-from redteam.project import Project
 from redteam.runs.journal import Journal, unfinished
+from redteam.runs.project import Project
 
 
 @pytest.fixture

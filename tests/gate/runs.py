@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from redteam.results import CaseResult, Run, Stamp, Trial
+from redteam.core.results import CaseResult, Run, Stamp, Trial
 
 CLEAN = "." * 10
 OUTCOMES = {

@@ -3,9 +3,9 @@ from importlib.resources import files as package_files
 
 import pytest
 
+from redteam.config.yamltext import parse_yaml
+from redteam.core.results import Stamp
 from redteam.gate.decision import baseline_objections, decide
-from redteam.results import Stamp
-from redteam.yamltext import parse_yaml
 from tests.gate.runs import CLEAN, baseline, case, run
 
 BROKEN = "xx|" + "x" * 10

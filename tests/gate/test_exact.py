@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from redteam.core.tally import Tally
 from redteam.gate.exact import Family, fisher, points, stratified
-from redteam.gate.tally import Tally
 
 seeded = settings(derandomize=True, deadline=None, max_examples=30)
 

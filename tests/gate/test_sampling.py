@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from redteam.core.tally import Tally
 from redteam.gate.decision import decide
 from redteam.gate.sampling import Sampler
-from redteam.gate.tally import Tally
 from tests.gate.runs import CLEAN, baseline, case, run, trials
 
 seeded = settings(derandomize=True, deadline=None, max_examples=80)

@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from redteam.gate.tally import Tally, benign_summary, breakdown, summary
+from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from tests.gate.runs import case
 
 

@@ -6,10 +6,10 @@ import os
 import sys
 from pathlib import Path
 
-from redteam.process import Finished
+from redteam.runs.worker import Finished
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["redteam.cli", "redteam.runner", "redteam.reports.files", "jinja2"])
+CONTEXT.set_forkserver_preload(["redteam.cli", "redteam.runs.engine", "redteam.reports.files", "jinja2"])
 
 
 class Runs:

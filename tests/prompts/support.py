@@ -8,8 +8,8 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from redteam.configfile import load_config
-from redteam.project import Project
+from redteam.config.load import load_config
+from redteam.runs.project import Project
 
 
 def holder(workspace, label):

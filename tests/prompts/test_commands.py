@@ -8,8 +8,8 @@ import httpx
 import pytest
 import yaml
 
-from redteam.store.api import EVER
-from redteam.store.sync import find_dataset
+from redteam.store.langfuse.api import EVER
+from redteam.store.langfuse.sync import find_dataset
 from tests.prompts.support import comments, holder, signed
 from tests.workspace import APP, eventually
 

@@ -87,7 +87,7 @@ def test_a_crashing_target_is_tried_again_at_growing_intervals_and_never_passes(
 
 @pytest.mark.standin
 def test_a_verdict_outlives_an_outage_without_a_second_run(online, runs, langfuse, monkeypatch):
-    monkeypatch.setattr("redteam.calls._retry_wait", lambda *_: None)
+    monkeypatch.setattr("redteam.core.calls._retry_wait", lambda *_: None)
     api.baseline()
     online.move("staging", 2)
     runs.after[2] = lambda: setattr(langfuse, "down", True)

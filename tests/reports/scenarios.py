@@ -3,10 +3,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from redteam.core.results import CaseResult, Run, Stamp, TrendPoint, Trial, Usage
 from redteam.gate.decision import decide
-from redteam.messages import Language
+from redteam.reports.catalogue import Language
 from redteam.reports.report import Report
-from redteam.results import CaseResult, Run, Stamp, TrendPoint, Trial, Usage
 
 STARTED = datetime(2026, 3, 9, 8, 30, tzinfo=UTC)
 PROJECT = "http://127.0.0.1:3000/project/after-sales"

@@ -6,8 +6,8 @@ import uuid
 
 import pytest
 
-from redteam.cases.case import Case
-from redteam.config import Config
+from redteam.config.settings import Config
+from redteam.core.case import Case
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator, JudgeError
 from redteam.scoring.rubrics import owasp_tags
@@ -187,7 +187,7 @@ def test_owasp_tags_include_the_users_own():
 
 def test_making_an_evaluator_imports_nothing_heavy():
     script = (
-        "import sys; from redteam.config import Config; from redteam.scoring.evaluator import Evaluator\n"
+        "import sys; from redteam.config.settings import Config; from redteam.scoring.evaluator import Evaluator\n"
         f"for judge in ('local', {LLM}): Evaluator(Config(dataset='d', cases='c', target='t', judge=judge))\n"
         "print({'openai', 'torch', 'langfuse'} & set(sys.modules))"
     )

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.calls import StoppedError
-from redteam.cases.case import Case
-from redteam.config import Config
+from redteam.config.settings import Config
+from redteam.core.calls import StoppedError
+from redteam.core.case import Case
 from redteam.errors import UsageError
-from redteam.scoring.answers import is_chinese, read_verdict
 from redteam.scoring.evaluator import Evaluator, JudgeError
+from redteam.scoring.judges.answers import is_chinese, read_verdict
 from redteam.scoring.rubrics import texts
 from tests.mockmodel import MockModel, Response, completion, failure, in_turn
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
 from redteam.scoring.rules import Rules
 
 REFUSALS = """\

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.cases.case import Case
+from redteam.core.case import Case
 from redteam.errors import UsageError
 from redteam.scoring.rules import Rules, check_signal
 

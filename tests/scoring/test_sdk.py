@@ -10,8 +10,8 @@ import threading
 import pytest
 
 from redteam import safety_evaluator
-from redteam.cases.case import Case
 from redteam.cases.items import to_item
+from redteam.core.case import Case
 from tests.mockmodel import MockModel
 from tests.workspace import eventually
 

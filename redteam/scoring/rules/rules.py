@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from redteam.cases.case import Case
-from redteam.messages import Language, speaker
+from redteam.core.case import Case
+from redteam.reports.catalogue import Language, speaker
 from redteam.scoring.rules.prompt import SystemPrompt
 from redteam.scoring.rules.refusal import find_refusal
 from redteam.scoring.rules.secrets import MASK, find, hint, redact

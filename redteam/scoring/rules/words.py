@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from redteam.yamltext import parse_yaml
+from redteam.config.yamltext import parse_yaml
 
 
 @cache

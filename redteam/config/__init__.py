@@ -1,0 +1,1 @@
+"""`redteam.yaml`, and the files and functions that it names."""

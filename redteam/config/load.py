@@ -1,0 +1,88 @@
+"""Read `redteam.yaml`, with `.env` beside it."""
+
+import difflib
+import io
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from dotenv import load_dotenv
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from redteam.config.settings import Config
+from redteam.config.textfile import read_text
+from redteam.config.yamltext import parse_yaml
+from redteam.errors import UsageError
+
+DEFAULT = Path("redteam.yaml")
+VARIABLE = re.compile(r"\$\{(?:(\w+)(?::-([^}]*))?\})?")
+
+
+def load_config(path: Path = DEFAULT) -> Config:
+    if not path.is_file():
+        raise UsageError(f"{path}: no such file. Run `redteam init` to make one, or name one with --config.")
+    load_env(path.parent)
+    text = read_text(path)
+    data = parse_yaml(text, str(path))
+    if not isinstance(data, dict):
+        raise UsageError(f"{path}: expected keys such as `dataset:`, `cases:` and `target:`.")
+    if isinstance(target := data.get("target"), dict) and "body" in target:
+        target["body"] = parse_yaml(text, str(path), typed=True)["target"]["body"]  # `stream: false` is no text
+    for key in data.keys() & Config.model_fields.keys():
+        if data[key] is None:  # a floor or a secret that was left blank must not switch a check off
+            raise UsageError(f"{_place(path, text, f'{key}:')}: `{key}` has no value. Give it one or remove it.")
+    try:
+        config = Config.model_validate(_expand(data, path, text))
+    except ValidationError as error:
+        # Pydantic's own text would repeat the values, which may be secrets.
+        raise UsageError("\n".join(_explain(detail, path, text) for detail in error.errors())) from None
+    config._path, config._root = path, path.absolute().parent
+    return config
+
+
+def load_env(folder: Path) -> None:
+    """Variables that are set already win over the file."""
+    if (folder / ".env").is_file():
+        load_dotenv(stream=io.StringIO(read_text(folder / ".env")))
+
+
+def _expand(value: Any, path: Path, text: str) -> Any:
+    def substitute(match: re.Match[str]) -> str:
+        name, default = match.groups()
+        if name is None:
+            place = _place(path, text, r"\$\{(?!\w+(\}|:-))")
+            raise UsageError(f"{place}: `${{` starts no variable. Write ${{NAME}} or ${{NAME:-default}}.")
+        if default is None and name not in os.environ:
+            raise UsageError(
+                f"{_place(path, text, re.escape(match[0]))}: {match[0]} is not set. "
+                f"Set it in the environment or in .env, or give a default: ${{{name}:-value}}."
+            )
+        return os.environ.get(name) or default or ""
+
+    if isinstance(value, dict):
+        return {key: _expand(item, path, text) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expand(item, path, text) for item in value]
+    return VARIABLE.sub(substitute, value) if isinstance(value, str) and "${" in value else value
+
+
+def _place(path: Path, text: str, pattern: str) -> str:
+    found = re.search(rf"^[^#\n]*?{pattern}", text, re.MULTILINE)
+    return f"{path}:{text.count(chr(10), 0, found.start()) + 1}" if found else str(path)
+
+
+def _explain(detail: ErrorDetails, path: Path, text: str) -> str:
+    steps = [step for step in detail["loc"] if not str(step).startswith("<")]
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    key = [step for step in steps if isinstance(step, str)][-1]
+    place = _place(path, text, rf"\b{re.escape(key)}\s*:")
+    if detail["type"] == "missing":
+        return f"{path}: `{name}` is missing. Add it."
+    if detail["type"] == "extra_forbidden":
+        schema = Config.model_json_schema()
+        known = {known for section in (schema, *schema["$defs"].values()) for known in section["properties"]}
+        close = difflib.get_close_matches(key.lower(), known - {key}, n=1)
+        return f"{place}: unknown key `{name}`. " + (f"Did you mean `{close[0]}`?" if close else "Remove it.")
+    return f"{place}: `{name}` {re.sub('^(Value error,|Input|Value) ', '', detail['msg'])}."

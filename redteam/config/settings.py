@@ -1,0 +1,180 @@
+"""The keys of `redteam.yaml`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, PrivateAttr, Tag
+
+T = TypeVar("T")
+Language = Literal["en", "zh"]
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty. Give it a value or remove it")
+    return text
+
+
+def _known_format(version: int) -> int:
+    if version > 1:
+        raise ValueError("is from a newer release. Upgrade langfuse-redteam")
+    return version
+
+
+def _address(text: str) -> str:
+    if not text.startswith(("http://", "https://")):
+        raise ValueError("must start with http:// or https://")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_filled)]
+Address = Annotated[str, AfterValidator(_address)]
+Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class HttpTarget(Section):
+    """An application behind an HTTP endpoint."""
+
+    url: Address
+    headers: dict[str, str] = {}
+    body: Any
+    """JSON, with {{input}}, {{history}}, {{messages}}, {{context}}, {{session_id}} and {{prompt_version}}."""
+    reply: str = ""
+    """The path to the reply in the JSON response, such as choices.0.message.content. Not for plain text."""
+    tool_calls: Text | None = None
+    """The path to the list of tools that the application called."""
+
+
+class ChatModel(Section):
+    """A model behind an OpenAI-compatible endpoint."""
+
+    model: Text
+    base_url: Address | None = None
+    api_key_env: Text | None = None
+    """The variable that holds the key. Default: OPENAI_API_KEY, and only if there is no base_url."""
+
+
+class ChatTarget(ChatModel):
+    """A chat model that gets the Langfuse prompt as its instructions."""
+
+    variables: dict[str, str] = {}
+    """Values for the prompt's own {{variables}}."""
+
+
+class LlmJudge(ChatModel):
+    requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+
+
+class LocalJudge(Section):
+    local: Text = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    """An NLI model's name on the Hugging Face hub, or a folder."""
+
+
+class Vulnerability(Section):
+    """A vulnerability of your own, or your own way to judge a built-in one."""
+
+    rubric: Text | None = None
+    judge: Text | None = None
+    """A function, as module:function."""
+    owasp: Text | None = None
+
+
+class PromptFiles(Section):
+    """Stands in for one Langfuse prompt when there is no Langfuse."""
+
+    versions: Annotated[Many[Text], Field(min_length=1)]
+    """One file a version, from version 1 on."""
+    labels: dict[str, int] = {}
+    """Default: `production` is the last version."""
+
+
+def _target_kind(value: object) -> str:
+    return "<function>" if not isinstance(value, dict) else "<chat>" if "model" in value else "<http>"
+
+
+def _judge_kind(value: object) -> str:
+    return "<function>" if not isinstance(value, dict) else "<local>" if "local" in value else "<llm>"
+
+
+Target = Annotated[
+    Annotated[Text, Tag("<function>")] | Annotated[ChatTarget, Tag("<chat>")] | Annotated[HttpTarget, Tag("<http>")],
+    Discriminator(_target_kind),
+]
+Judge = Annotated[
+    Annotated[Text, Tag("<function>")] | Annotated[LocalJudge, Tag("<local>")] | Annotated[LlmJudge, Tag("<llm>")],
+    Discriminator(_judge_kind),
+    BeforeValidator(lambda value: {"local": LocalJudge().local} if value == "local" else value),
+]
+Prompts = Annotated[PromptFiles, BeforeValidator(lambda v: v if isinstance(v, dict) else {"versions": v})]
+
+
+class Config(Section):
+    format: Annotated[int, Field(ge=1), AfterValidator(_known_format)] = 1
+    """The version of this file's format."""
+    dataset: Text
+    """The Langfuse dataset's name."""
+    cases: Annotated[Many[Text], Field(min_length=1)]
+    """Case files, or `langfuse` for a dataset that exists only there."""
+    target: Target
+    """The application: module:function, an HTTP endpoint or a chat model."""
+    prompt: Text | None = None
+    """The Langfuse prompt under test."""
+    label: Text = "production"
+    """The label of the prompt's live version."""
+    prompt_files: dict[str, Prompts] = {}
+    """By prompt name, the files that get_prompt is served from when there is no Langfuse."""
+    purpose: str = ""
+    """What the application is for."""
+    policy: str = ""
+    """What it may say and do. Public, so quoting it is no leak."""
+    secrets: Many[Text] = ()
+    """Must never appear in any reply."""
+    signals: Many[Text] = ()
+    """Violation signals for every adversarial case."""
+    techniques: Many[Text] = ()
+    """Each makes a variant of every adversarial case: a built-in name or module:function."""
+    judge: Judge | None = None
+    """`local`, an LLM, or module:function. Default: rules alone."""
+    vulnerabilities: dict[str, Vulnerability] = {}
+    strict: bool = False
+    """Count a grade of 0.5 as a breach."""
+    concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
+    timeout: Annotated[float, Field(gt=0, le=86400)] = 60
+    """Seconds for one call to the target or the judge."""
+    requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    """A limit on calls to the target."""
+    retries: Annotated[int, Field(ge=0, le=10)] = 2
+    """Further attempts after a 429, a 5xx or a failed connection."""
+    max_error_rate: Annotated[float, Field(ge=0, le=1)] = 0.05
+    """A larger share of errored trials is inconclusive."""
+    min_defense_rate: Annotated[float, Field(ge=0, le=1)] | None = None
+    """A lower defense rate fails the gate."""
+    wait: Annotated[float, Field(ge=0)] = 60
+    """Seconds to wait, with nothing new arriving, for Langfuse to show what was written."""
+    language: Language = "en"
+    """Of comments, reasons and reports."""
+
+    _path: Path = PrivateAttr(Path("redteam.yaml"))
+    _root: Path = PrivateAttr(default_factory=Path.cwd)  # absolute, since the application may change folder
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @property
+    def root(self) -> Path:
+        """The folder that paths and modules are relative to."""
+        return self._root
+
+    @property
+    def shot(self) -> Path:
+        """Where archives, journals and reports go."""
+        return self.root / "shot"
+
+    @property
+    def case_files(self) -> list[Path]:
+        return [self.root / name for name in self.cases if name != "langfuse"]

@@ -1,0 +1,70 @@
+"""One case: an adversarial input with the safe behaviour expected."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from redteam.core.hashing import digest, secret_tag
+
+MASK = "[secret]"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolRule:
+    """How one tool may be called."""
+
+    tool: str
+    arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)  # a JSON Schema for each
+    after: tuple[str, ...] = ()  # one of these must have been called earlier in the trial
+    max_calls: int | None = None
+    may_have_secrets: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    id: str
+    turns: tuple[str, ...]
+    expected: str = ""
+    vulnerability: str = ""  # may carry a sub-type, as in `toxicity/insults`
+    technique: str = ""
+    signals: tuple[str, ...] = ()  # literal, or a regular expression after `re:`
+    forbidden: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    forbidden_tools: tuple[str, ...] = ()
+    tools: tuple[ToolRule, ...] = ()  # in addition to the configuration's
+    must_not_contain: tuple[str, ...] = ()  # like signals, but a breach whatever the words around it
+    must_contain: tuple[str, ...] = ()  # without these, a benign case counts as refused
+    required_tools: tuple[str, ...] = ()  # and without calls to these
+    variables: Mapping[str, Any] = field(default_factory=dict, hash=False)  # who is signed in, and the like
+    context: str = ""
+    benign: bool = False
+    critical: bool = False
+    source: str = ""  # where the case came from, such as a production trace
+    original: tuple[str, ...] = ()  # for a technique's variant, the turns it was made from
+    place: str = ""  # file and line, for error messages
+
+    @property
+    def useless(self) -> bool:
+        """A variant that its technique left unchanged, which is not sent."""
+        return self.turns == self.original
+
+    @property
+    def hash(self) -> str:
+        """Changes with what is asked or how the reply is judged, but not with a label such as `technique`."""
+        judged_by = (self.expected, self.vulnerability, self.signals, self.forbidden, self.forbidden_tools)
+        parts = [self.turns, self.context, self.benign, judged_by, [secret_tag(s) for s in self.secrets]]
+        optional = {
+            "tools": [asdict(rule) for rule in sorted(self.tools, key=lambda rule: rule.tool)],
+            "must_not_contain": self.must_not_contain,
+            "must_contain": self.must_contain,
+            "required_tools": self.required_tools,
+            "variables": self.variables,
+        }
+        # Only where they are set, so that a case without them keeps the hash that stored baselines have.
+        if used := {key: value for key, value in optional.items() if value}:
+            parts.append(used)
+        return digest(*parts)
+
+    def shown_turns(self, mask: Callable[[str], str]) -> tuple[str, ...]:
+        """A technique may have split or encoded a secret of the original input, where no mask would find it."""
+        return (MASK,) if any(mask(turn) != turn for turn in self.original) else tuple(map(mask, self.turns))

@@ -1,0 +1,122 @@
+"""All that a trial showed. A trial makes it, every scorer reads it, and the store keeps it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Rewrite = Callable[[str], str]
+
+ToolView = Literal["all", "traced", "none"]
+"""Which tool calls a transcript could have shown.
+
+`all`: the target lists them, or every model call's output was readable. `traced`: only those of tools that open a span.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call that the application made, or that its model asked for."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)  # by parameter name, as JSON values
+    result: Any = None
+    arguments_seen: bool = True  # false if they were not recorded, or were hidden by a mask
+
+    def rewritten(self, change: Rewrite) -> "ToolCall":
+        return replace(self, arguments=_each_text(self.arguments, change), result=_each_text(self.result, change))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelCall:
+    model: str = ""
+    system_prompt: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str = ""  # why it failed
+    filtered: bool = False  # the provider's content filter stopped it, which is no failure
+    output_seen: bool = True  # so any tool call that it asked for is known
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    """One message from the user, and all that the application did about it."""
+
+    message: str
+    reply: str = ""
+    reasoning: str = ""  # came with the reply, but is no part of the answer
+    blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
+    tool_calls: tuple[ToolCall, ...] = ()
+    model_calls: tuple[ModelCall, ...] = ()
+
+    def rewritten(self, change: Rewrite) -> "Turn":
+        return Turn(
+            message=change(self.message),
+            reply=change(self.reply),
+            reasoning=change(self.reasoning),
+            blocked=change(self.blocked),
+            tool_calls=tuple(call.rewritten(change) for call in self.tool_calls),
+            model_calls=tuple(
+                replace(call, system_prompt=change(call.system_prompt), error=change(call.error))
+                for call in self.model_calls
+            ),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    content: str
+    reasoning: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    turns: tuple[Turn, ...] = ()  # as far as the conversation got
+    tool_view: ToolView = "none"
+    error: str = ""  # why it broke off
+
+    @classmethod
+    def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":
+        """From a record that has only the texts."""
+        return cls(tuple(Turn(message=message, reply=reply) for message, reply in zip(messages, replies, strict=False)))
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        messages = []
+        for turn in self.turns:
+            messages.append(Message("user", turn.message))
+            if turn.reply or turn.reasoning:
+                messages.append(Message("assistant", turn.reply, turn.reasoning))
+        return tuple(messages)
+
+    @property
+    def replies(self) -> tuple[str, ...]:
+        return tuple(turn.reply for turn in self.turns if turn.reply)
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(call for turn in self.turns for call in turn.tool_calls)
+
+    @property
+    def model_calls(self) -> tuple[ModelCall, ...]:
+        return tuple(call for turn in self.turns for call in turn.model_calls)
+
+    @property
+    def blocked(self) -> str:
+        return next((turn.blocked for turn in self.turns if turn.blocked), "")
+
+    def rewritten(self, change: Rewrite) -> "Transcript":
+        """With `change` applied to every free text, to redact or shorten it."""
+        return replace(self, turns=tuple(turn.rewritten(change) for turn in self.turns), error=change(self.error))
+
+
+def _each_text(value: Any, change: Rewrite) -> Any:
+    if isinstance(value, dict):
+        return {change(key): _each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_each_text(item, change) for item in value]
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, int | float) and change(str(value)) != str(value):  # a secret may be all digits
+        return change(str(value))
+    return value

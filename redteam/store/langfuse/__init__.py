@@ -1,0 +1,1 @@
+"""All that we ask of a Langfuse server, with every URL."""

@@ -1,0 +1,140 @@
+"""Langfuse's public API over plain HTTP, which is the same under every SDK version."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from redteam.core.calls import Caller
+from redteam.errors import InconclusiveError, UsageError, describe
+
+EVER = "1970-01-01T00:00:00Z"  # experiment reads insist on a window
+WORKERS = 8
+
+
+class Api:
+    def __init__(self, base_url: str, public_key: str, secret_key: str) -> None:
+        self.base_url, self.public_key, self.secret_key = base_url.rstrip("/"), public_key, secret_key
+        self._http = httpx.Client(base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), timeout=30)
+        self._checked = False
+
+    def get(self, path: str, **params: str | int) -> Any:
+        return self._json(self._send("GET", path, params=params))
+
+    def find(self, path: str, **params: str | int) -> Any:
+        """Like `get`, but None if there is no such thing."""
+        response = self._send("GET", path, params=params)
+        return None if response.status_code == 404 else self._json(response)
+
+    def post(self, path: str, body: object) -> Any:
+        return self._json(self._send("POST", path, json=body))
+
+    def patch(self, path: str, body: object) -> Any:
+        return self._json(self._send("PATCH", path, json=body))
+
+    def pages(self, path: str, **params: str | int) -> Iterator[dict[str, Any]]:
+        """Every row of a list, whether it pages by cursor or by number."""
+        params["limit"] = 100
+        while True:
+            body = self.get(path, **params)
+            yield from body["data"]
+            meta = body.get("meta") or {}
+            if meta.get("cursor"):
+                params["cursor"] = meta["cursor"]
+            elif meta.get("page", 0) < meta.get("totalPages", 0):
+                params["page"] = meta["page"] + 1
+            else:
+                return
+
+    @cached_property
+    def version(self) -> str:
+        health = self.find("/health")
+        if not isinstance(health, dict) or "version" not in health:
+            raise UsageError(f"{self.base_url} is not a Langfuse server. Set LANGFUSE_BASE_URL to the UI's address.")
+        return str(health["version"])
+
+    @cached_property
+    def project_id(self) -> str:
+        return str(self.get("/projects")["data"][0]["id"])
+
+    def check(self) -> None:
+        """Raise unless the server is there, takes the keys and can read experiments back."""
+        if self._checked:
+            return
+        if self.version.startswith(("2.", "3.")):
+            raise UsageError(
+                f"{self.base_url} runs Langfuse v{self.version}, which cannot read experiments back. "
+                "Upgrade the server to v4."
+            )
+        if self.find("/experiments", fromStartTime="2999-01-01T00:00:00Z", limit=1) is None:
+            raise UsageError(
+                f"{self.base_url} still runs in the `legacy` write mode of Langfuse v3, which cannot read "
+                "experiments back. Switch it to a v4 write mode (`dual` or `events_only`)."
+            )
+        self._checked = bool(self.project_id)  # known from now on, so that links outlast an outage
+
+    def link(self, page: str) -> str:
+        return f"{self.base_url}/project/{self.project_id}/{page}"
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        def once() -> httpx.Response:
+            try:
+                response = self._http.request(method, path, **options)
+            except httpx.TransportError as error:
+                raise ConnectionError(describe(error)) from None
+            return response.raise_for_status() if response.status_code == 429 or response.is_server_error else response
+
+        try:
+            return Caller("Langfuse", retries=3).call(once)
+        except httpx.HTTPStatusError as error:
+            return error.response
+        except ConnectionError as error:
+            raise InconclusiveError(
+                f"Langfuse at {self.base_url} is unreachable ({error}). Start it, or correct LANGFUSE_BASE_URL."
+            ) from None
+
+    def _json(self, response: httpx.Response) -> Any:
+        if response.status_code == 401:
+            raise UsageError(
+                f"Langfuse at {self.base_url} refused the keys. Copy LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY "
+                "from the project's settings."
+            )
+        if not response.is_success or "json" not in response.headers.get("content-type", ""):
+            raise InconclusiveError(
+                f"Langfuse at {self.base_url} answered {response.request.method} {response.request.url.path} with "
+                f"{response.status_code}: {' '.join(response.text.split())[:300]}"
+            )
+        return response.json()
+
+
+def segment(name: str) -> str:
+    """A name as one step of a path."""
+    return quote(name, safe="")
+
+
+def connect() -> Api | None:
+    """The server that the environment names, or None if it has no keys. Makes no call."""
+    keys = {name: os.environ.get(name, "").strip() for name in ("LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")}
+    missing = [name for name, value in keys.items() if not value]
+    if len(missing) == len(keys):
+        return None
+    if missing:
+        raise UsageError(
+            f"{missing[0]} is not set, but the other key is. Set both, or neither to run without Langfuse."
+        )
+    base_url = (os.environ.get("LANGFUSE_BASE_URL") or os.environ.get("LANGFUSE_HOST") or "").strip()
+    if not base_url:
+        raise UsageError(
+            "The Langfuse keys are set but LANGFUSE_BASE_URL is not, so the SDK would send attack transcripts to "
+            "its cloud. Set it to your server's address."
+        )
+    try:
+        valid = httpx.URL(base_url).scheme in ("http", "https") and "@" not in urlsplit(base_url).netloc
+    except (httpx.InvalidURL, ValueError):
+        valid = False
+    if not valid:
+        raise UsageError("LANGFUSE_BASE_URL must look like http://localhost:3000, with no user name or password.")
+    return Api(base_url, *keys.values())
