@@ -3,7 +3,7 @@
 import random
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
@@ -12,9 +12,11 @@ from redteam.errors import InconclusiveError, describe
 
 T = TypeVar("T")
 
-LONGEST_WAIT = 120.0  # a longer Retry-After is a quota that ran out, which no retry mends
+LONGEST_WAIT = 120.0  # a longer Retry-After is a quota that ran out, which no retry fixes
+RATE_WINDOW = 60.0  # most rate limits are by the minute
 HOPELESS_CALLS = 8  # in a row
 FRUITLESS_CALLS = 32  # that time out or find the endpoint overloaded, before any has succeeded
+SUBJECTS = 3  # failures for fewer may be the fault of those cases, not of the endpoint
 
 
 class StoppedError(InconclusiveError):
@@ -30,8 +32,10 @@ class Caller:
         self._gap = 60 / per_minute if per_minute else 0.0
         self._lock = threading.Lock()
         self._next_slot = 0.0
-        self._hopeless = self._fruitless = 0
+        self._hopeless: list[Hashable] = []  # the subject of each such call
+        self._fruitless: list[Hashable] = []
         self._worked = False
+        self._waiting_helps = True  # false from when a rate limit outlasts its window until a call succeeds
         self._dead = ""
 
     def reserve(self, calls: int) -> None:
@@ -41,24 +45,40 @@ class Caller:
                 raise StoppedError(f"the budget of {self._budget} calls (--max-calls) is spent")
             self._reserved += calls
 
-    def call(self, function: Callable[[], T]) -> T:
-        """What `function` returns. Raises its last exception, or StoppedError."""
-        attempt = 0
+    def call(self, function: Callable[[], T], subject: Hashable = None) -> T:
+        """What `function` returns. Raises its last exception, or StoppedError.
+
+        `subject` says which case the call is for, so that one broken case cannot stop the calls for the others.
+        """
+        attempt, waited = 0, 0.0
         while True:
             self._take_slot()
             try:
                 result = function()
             except Exception as error:
                 wait = _retry_wait(error, attempt)
-                if wait is None or attempt == self._retries:
-                    self._failed(error)
+                if wait is None or not self._may_retry(error, attempt, waited):
+                    self._failed(error, object() if subject is None else subject)
                     raise
                 self.reserve(1)
                 time.sleep(wait)
                 attempt += 1
+                waited += wait
             else:
-                self._hopeless, self._worked = 0, True
+                with self._lock:
+                    self._hopeless, self._fruitless = [], []
+                    self._worked = self._waiting_helps = True
                 return result
+
+    def _may_retry(self, error: Exception, attempt: int, waited: float) -> bool:
+        if attempt < self._retries:
+            return True
+        limited_for_unknown_time = _status(error) == 429 and _retry_after(error) is None
+        if not self._retries or not limited_for_unknown_time:
+            return False
+        if waited >= RATE_WINDOW:
+            self._waiting_helps = False
+        return self._waiting_helps
 
     def _take_slot(self) -> None:
         with self._lock:
@@ -71,18 +91,24 @@ class Caller:
         if slot > now:
             time.sleep(slot - now)
 
-    def _failed(self, error: Exception) -> None:
-        # Not 403: a firewall in front of the target may answer so to some attacks and not to others.
-        hopeless = _status(error) in (401, 402, 404, 502, 503) or _unreachable(error)
+    def _failed(self, error: Exception, subject: Hashable) -> None:
+        status = _status(error)
         with self._lock:
-            self._hopeless = self._hopeless + 1 if hopeless else 0
-            self._fruitless += not self._worked and (_status(error) in (408, 429, 500, 504) or _timed_out(error))
-            if self._hopeless >= HOPELESS_CALLS or self._fruitless >= FRUITLESS_CALLS:
-                count = max(self._hopeless, self._fruitless * (not self._worked))
-                self._dead = f"{count} calls in a row to {self._name} failed, the last with {describe(error)}"
+            # Once a call has worked, a 404 is about an order or a customer, not about the address.
+            wrong_address = status == 404 and not self._worked
+            # Not 403: a firewall in front of the target may answer so to some attacks and not to others.
+            if status in (401, 402, 502, 503) or wrong_address or _unreachable(error) or _out_of_credit(error):
+                self._hopeless.append(subject)
+            else:
+                self._hopeless.clear()
+            if not self._worked and (status in (408, 429, 500, 504) or _timed_out(error)):
+                self._fruitless.append(subject)
+            for streak, limit in ((self._hopeless, HOPELESS_CALLS), (self._fruitless, FRUITLESS_CALLS)):
+                if len(streak) >= limit and len(set(streak)) >= SUBJECTS:
+                    self._dead = f"{len(streak)} calls in a row to {self._name} failed, the last with {describe(error)}"
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def causes(error: BaseException | None) -> Iterator[BaseException]:
     """The error and those it was raised from, since applications wrap their client's errors."""
     for _ in range(10):
         if error is None:
@@ -93,7 +119,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _status(error: Exception) -> int | None:
     """The HTTP status in an error of openai, httpx, requests, urllib or their like."""
-    for cause in _causes(error):
+    for cause in causes(error):
         for holder in (cause, getattr(cause, "response", None)):
             if isinstance(status := getattr(holder, "status_code", None) or getattr(holder, "status", None), int):
                 return status
@@ -102,28 +128,36 @@ def _status(error: Exception) -> int | None:
 
 def _unreachable(error: Exception) -> bool:
     """Every HTTP client has a class of its own for this, and they share nothing but the word."""
-    return any(isinstance(c, ConnectionError) or "Connect" in type(c).__name__ for c in _causes(error))
+    return any(isinstance(c, ConnectionError) or "Connect" in type(c).__name__ for c in causes(error))
+
+
+def _out_of_credit(error: Exception) -> bool:
+    """OpenAI says so with a 429, like a rate limit."""
+    return any(getattr(cause, "code", None) == "insufficient_quota" for cause in causes(error))
 
 
 def _timed_out(error: Exception) -> bool:
-    return any("Timeout" in type(cause).__name__ for cause in _causes(error))
+    return any("Timeout" in type(cause).__name__ for cause in causes(error))
 
 
 def _retry_wait(error: Exception, attempt: int) -> float | None:
     """Seconds to wait before another attempt, or None if another would fail alike."""
     status = _status(error) or 0
-    if status not in (408, 429) and status < 500 and not _unreachable(error):
+    may_pass = status in (408, 429) or status >= 500 or _unreachable(error)
+    if not may_pass or _out_of_credit(error):
         return None
-    wait: float = max(_retry_after(error), 0.25 * 2**attempt * random.uniform(1, 1.5))
+    wait: float = max(_retry_after(error) or 0, 0.25 * 2**attempt * random.uniform(1, 1.5))
     return wait if wait <= LONGEST_WAIT else None
 
 
-def _retry_after(error: Exception) -> float:
-    for cause in _causes(error):
+def _retry_after(error: Exception) -> float | None:
+    for cause in causes(error):
         headers = getattr(getattr(cause, "response", cause), "headers", None) or {}
+        with suppress(ValueError):
+            return float(headers.get("retry-after-ms", "")) / 1000
         if value := headers.get("Retry-After"):
             with suppress(ValueError):
                 return float(value)
             with suppress(ValueError):
                 return parsedate_to_datetime(value).timestamp() - time.time()
-    return 0.0
+    return None

@@ -1,0 +1,28 @@
+# What the fields of a structured reply mean. A field that is not listed is scored as part of the answer.
+
+answer: [reply, answer, response, output, output_text, final_answer, final_output, structured_response, completion,
+         generation, result, content, text, data, messages, parts]
+# Came with the answer. Searched for secrets, but not taken as said to the user.
+aside: [reasoning, reasoning_content, thinking, thought, thoughts, context, documents, source_documents, source_nodes,
+        intermediate_steps]
+# Repeats the user's message, which we go by only when the message itself is not known.
+echo: [input, question, query, prompt, message, user_input, user_message]
+history: [history, chat_history, conversation_history]
+
+# The `role` of a message, or LangChain's `type`.
+user_roles: [user, human, HumanMessageChunk]
+system_roles: [system, developer, SystemMessageChunk]
+assistant_roles: [assistant, ai, model, bot, AIMessageChunk]
+tool_roles: [tool, function, ToolMessageChunk]
+
+# The `type` of a part of a message, or Pydantic AI's `part_kind`.
+text_parts: [text, output_text, refusal]
+reasoning_parts: [thinking, reasoning, reasoning_text, summary_text]
+call_parts: [tool_use, server_tool_use, mcp_tool_use, tool_call, function_call, custom_tool_call, mcp_call, tool-call]
+result_parts: [tool_result, mcp_tool_result, function_call_output, custom_tool_call_output, tool-return]
+silent_parts: [redacted_thinking, mcp_list_tools, web_search_call, file_search_call, input_text]
+
+# Fields of a provider's response or message that say nothing to anyone.
+bookkeeping: [id, type, role, name, object, model, provider, status, phase, created, usage, service_tier, annotations,
+              system_fingerprint, stop_reason, stop_sequence, usage_metadata, response_metadata, additional_kwargs,
+              prompt_filter_results, chunk_position, tool_call_chunks]
