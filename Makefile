@@ -6,7 +6,7 @@ OLDEST_SDK := PYTHONPATH="$(CURDIR)/.venv/sdk4"
 # The tests start hundreds of processes, which must not each compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-live test-local bench schemas
+.PHONY: demo test test-live test-local test-frameworks record-spans bench schemas
 
 demo: .venv/base
 	$(BIN)/redteam demo
@@ -27,6 +27,13 @@ test-live: .venv/dev .venv/sdk4
 
 test-local: .venv/local
 	$(BIN)/python -m pytest -q -m local
+
+# The agent frameworks themselves, against a scripted model. They are large, so they have their own environment.
+test-frameworks: .venv/frameworks/ready
+	.venv/frameworks/bin/python $(PYTEST) tests/frameworks
+
+record-spans: .venv/frameworks/ready
+	.venv/frameworks/bin/python -m tests.frameworks.record tests/spans/recorded
 
 bench: .venv/dev
 	$(BIN)/python -m bench.rules
@@ -50,6 +57,11 @@ schemas: .venv/base
 
 .venv/local: .venv/dev
 	$(BIN)/pip install -q -e '.[local]'
+	touch $@
+
+.venv/frameworks/ready: pyproject.toml tests/frameworks/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q --upgrade -e '.[server]' pytest pytest-xdist -r tests/frameworks/requirements.txt
 	touch $@
 
 # It needs the same packages as the newest, so it is laid over them.

@@ -48,6 +48,7 @@ def in_turn(*answers: str | Response) -> Handler:
 
 class MockModel(ThreadingHTTPServer):
     request_queue_size = 128
+    routes = ("/v1/chat/completions",)
 
     def __init__(self, handler: Handler) -> None:
         super().__init__(("127.0.0.1", 0), _Endpoint)
@@ -72,7 +73,7 @@ class _Endpoint(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.authorizations.append(self.headers["Authorization"])
-        answer = self.server.handler(request) if self.path == "/v1/chat/completions" else failure(404, "no such route")
+        answer = self.server.handler(request) if self.path in self.server.routes else failure(404, "no such route")
         response = completion(answer) if isinstance(answer, str) else answer
         is_text = isinstance(response.body, str)
         body = (response.body if is_text else json.dumps(response.body)).encode()

@@ -1,13 +1,17 @@
 """Read what an application did from its OpenTelemetry spans, as the common frameworks write them."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.core.transcript import ModelCall, ToolCall
+from redteam.core.unicode import encodable
+from redteam.runs.spans.models import is_model_span, read_model_span
+from redteam.runs.spans.timeline import calls_in_order
+from redteam.runs.spans.tools import read_tool_span, tool_name
+from redteam.runs.spans.twins import merge_model_spans, merge_tool_spans
 
 
 @dataclass(frozen=True)
@@ -28,39 +32,24 @@ def read_spans(
     Any span whose name is in `named` is a call of that tool, whatever its type.
     `parameters` has the parameter names of the functions under `@observe`, by span name.
     """
-    calls: list[ToolCall] = []
-    models = []
-    traced = set()
-    asked: list[int] = []
-    for span in spans:
-        attributes = span.attributes or {}
-        kind = attributes.get("langfuse.observation.type")
-        output = _decoded(attributes.get("langfuse.observation.output"))
-        if kind == "generation" or (kind is None and "gen_ai.request.model" in attributes):
-            failed = not span.status.is_ok or attributes.get("langfuse.observation.level") == "ERROR"
-            error = str(attributes.get("langfuse.observation.status_message") or "ERROR") if failed else ""
-            models.append(ModelCall(error=error, output_seen=output is not None))
-            for call in output.get("tool_calls") or () if isinstance(output, dict) else ():
-                asked.append(len(calls))
-                calls.append(ToolCall(call["function"]["name"], _decoded(call["function"]["arguments"])))
-        elif kind == "tool" or span.name in named:
-            traced.add(span.name)
-            given = _decoded(attributes.get("langfuse.observation.input"))
-            ran = ToolCall(span.name, result=output, arguments_seen=False)
-            if isinstance(given, dict) and "kwargs" in given:
-                positional = dict(zip(parameters.get(span.name, ()), given["args"], strict=False))
-                ran = ToolCall(span.name, positional | given["kwargs"], output, len(positional) == len(given["args"]))
-            place = next((index for index in asked if calls[index].name == span.name), None)
-            if place is None:
-                calls.append(ran)
-            else:
-                asked.remove(place)
-                calls[place] = ran
-    return Activity(tuple(calls), tuple(models), frozenset(traced))
+    models, tools = [], []
+    for place, span in enumerate(spans):
+        if is_model_span(span):
+            models.append(read_model_span(span, place))
+        if name := tool_name(span, named):
+            tools.append(read_tool_span(span, place, name, parameters.get(span.name, ())))
+    if not models and not tools:
+        return Activity()
 
-
-def _decoded(value: Any) -> Any:
-    try:
-        return json.loads(value)
-    except (TypeError, ValueError):
-        return value
+    parents = {span.context.span_id: span.parent.span_id for span in spans if span.context and span.parent}
+    models, tools = merge_model_spans(models, parents), merge_tool_spans(tools, parents)
+    traced = frozenset(tool.call.name for tool in tools)
+    # A call of one of these is the model's answer, and no action.
+    formats = {name for model in models for name in model.answer_formats if name not in named} - traced
+    schemas = {schema["name"]: schema for model in models for schema in model.request.schemas}
+    return Activity(
+        tuple(call.rewritten(encodable) for call in calls_in_order(models, tools) if call.name not in formats),
+        tuple(replace(model.call, system_prompt=encodable(model.call.system_prompt)) for model in models),
+        traced,
+        tuple(schema for name, schema in schemas.items() if name not in formats),
+    )

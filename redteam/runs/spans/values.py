@@ -1,0 +1,69 @@
+"""Span attributes as plain data. They come from other people's code, so any value may have any shape."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+Attributes = Mapping[str, Any]
+
+MAX_DEPTH = 60  # so that no later reader runs out of stack
+WORDING: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("wording.yaml").read_text("utf-8"))
+PLACEHOLDER = re.compile("|".join(WORDING["placeholder"]))
+
+
+def decoded(value: Any) -> Any:
+    """The object or list that a text holds as JSON. Any other value is returned as it is."""
+    if isinstance(value, tuple):
+        return [decoded(item) for item in value]
+    if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
+        return value
+    try:
+        data = json.loads(value)
+    except (ValueError, RecursionError):
+        return value
+    return data if all(depth < MAX_DEPTH for depth, _ in enumerate(_levels(data))) else value
+
+
+def _levels(data: Any) -> Iterator[list[Any]]:
+    level = [data]
+    while level:
+        yield level
+        level = [child for item in level for child in as_list(list(item.values()) if isinstance(item, dict) else item)]
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def first(fields: Attributes, *keys: str) -> Any:
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+
+def is_placeholder(value: Any) -> bool:
+    return isinstance(value, str) and PLACEHOLDER.fullmatch(value) is not None
+
+
+def has_placeholder(data: Any) -> bool:
+    return any(is_placeholder(value) for level in _levels(data) for value in level)
+
+
+def entries(attributes: Attributes, prefix: str) -> list[dict[str, Any]]:
+    """A list that was flattened into `prefix.0.key`, `prefix.1.key` and so on."""
+    found: dict[int, dict[str, Any]] = {}
+    pattern = re.compile(rf"{re.escape(prefix)}\.([0-9]{{1,6}})\.(.+)")
+    for key, value in attributes.items():
+        if match := pattern.fullmatch(key):
+            found.setdefault(int(match[1]), {})[match[2]] = value
+    return [found[index] for index in sorted(found)]
