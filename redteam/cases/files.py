@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from redteam.cases import importers, promptfoo
-from redteam.cases.formats import Document, Row, json_cell, read_document
+from redteam.cases.formats import Document, Row, json_cell, parse_json, read_document
 from redteam.cases.inputs import Note
-from redteam.cases.schema import FORMAT, LISTS, check_count, check_format, parse_case, shown, suggestion
+from redteam.cases.schema import LISTS, MAPPINGS, check_count, check_format, parse_case
+from redteam.config.explain import shown, suggestion
 from redteam.core.case import Case
 from redteam.errors import UsageError
 
@@ -48,19 +49,21 @@ def read_cases(path: Path) -> tuple[list[Case], list[str]]:
 def own_rows(document: Document) -> list[Row]:
     data = document.data
     if isinstance(data, dict) and data.keys() & {"format", "cases"}:
-        check_format(data.get("format", FORMAT), str(document.path))
+        check_format(data.get("format", 1), str(document.path))
         for key in data:
             if key not in ("format", "cases"):
                 raise UsageError(f"{document.path}: unknown key `{shown(key)}`. {suggestion(key, ('format', 'cases'))}")
         data = data.get("cases")
     rows = document.rows(data)
     if document.is_table:
-        return [(place, {key: _cell(key, cell) for key, cell in row.items()}) for place, row in rows]
+        return [(place, {key: _cell(key, cell, place) for key, cell in row.items()}) for place, row in rows]
     return rows
 
 
-def _cell(key: str, cell: str) -> Any:
-    """A list is a JSON array of text or, except for turns, one entry a line."""
+def _cell(key: str, cell: str, place: str) -> Any:
+    """A mapping is JSON. A list is a JSON array of text or, except for turns, one entry a line."""
+    if key in MAPPINGS:
+        return parse_json(cell, f"{place}: the `{key}` cell")
     if key != "input" and key not in LISTS:
         return cell
     value = json_cell(cell)
@@ -74,7 +77,7 @@ def _cell(key: str, cell: str) -> Any:
 
 def _note_unsplit_cells(row: dict[str, Any], note: Note) -> None:
     """`a; b` read as one signal would never match, and the case would pass unmeasured."""
-    for key in ("signals", "secrets", "forbidden_tools"):
+    for key in ("signals", "secrets", "forbidden_tools", "must_not_contain", "must_contain", "required_tools", "tags"):
         cell = row.get(key)
         if isinstance(cell, str) and not cell.startswith("re:") and _SEPARATED.search(cell):
             note(

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from redteam.cases.inputs import TEXT_FIELDS
-from redteam.cases.schema import check_count, shown
+from redteam.cases.schema import check_count
+from redteam.config.explain import shown
 from redteam.config.textfile import read_text
-from redteam.config.yamltext import MAX_DEPTH, TOO_DEEP, parse_yaml
+from redteam.config.yamltext import MAX_DEPTH, TOO_DEEP, Unquoted, parse_yaml
 from redteam.errors import UsageError
 
 MAX_FILE_BYTES = 100 * 2**20
@@ -89,7 +90,9 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # Numbers stay text, as in YAML. NaN is how pandas writes an empty cell.
-_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_unique)
+_JSON = json.JSONDecoder(
+    parse_int=Unquoted, parse_float=Unquoted, parse_constant=lambda _: None, object_pairs_hook=_unique
+)
 
 
 def parse_json(text: str, source: str, line: int = 0) -> Any:

@@ -6,7 +6,8 @@ from typing import Any
 
 from redteam.cases.formats import Document, json_cell
 from redteam.cases.items import METADATA_KEYS, from_item
-from redteam.cases.schema import parse_case, shown
+from redteam.cases.schema import parse_case
+from redteam.config.explain import shown
 from redteam.core.case import Case
 
 NoteAt = Callable[[str, str], None]

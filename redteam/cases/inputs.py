@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from redteam.cases.schema import shown
+from redteam.config.explain import shown
 from redteam.errors import UsageError
 
 Note = Callable[[str], object]

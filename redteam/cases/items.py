@@ -1,62 +1,80 @@
 """A case as a Langfuse dataset item, and back.
 
 Langfuse does not store all text as sent: it strips control characters, parses a top-level string that is JSON, and
-makes an empty one null. Items are written so that none of this applies, and what comes back equals what was sent.
+makes an empty one null. It also rounds long numbers. Items are written so that none of this applies, and what comes
+back equals what was sent.
 """
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from redteam.cases.inputs import Note, user_turns
-from redteam.cases.schema import FORMAT, KEYS, check_format, parse_case, parse_turns, shown
-from redteam.core.case import MASK, Case
+from redteam.cases.schema import KEYS, check_format, parse_case, parse_turns
+from redteam.config.explain import shown
+from redteam.config.yamltext import Unquoted, with_types
+from redteam.core.case import Case, ToolRule
 
-METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input"))
+# `known_issue` lets a case fail, so it is read only from case files, which are reviewed with the code.
+METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input", "known_issue"))
+# A release that reads only format 1 would ignore these, and so ask or judge something else.
+_FORMAT_2_KEYS = ("tools", "must_not_contain", "must_contain", "required_tools", "variables")
+# Common words in other people's metadata. They are case keys only in the shape that a case has.
+_COMMON_WORDS: dict[str, Any] = {
+    "source": str,
+    "requirement": str,
+    "tags": str | list,
+    "tools": dict,
+    "variables": dict,
+}
+_EXACT_DIGITS = 15  # what a JavaScript number is sure to keep
 
 # Written as ⟦U+001B⟧, and so is the bracket itself. A backslash escape would not do: Langfuse's exports decode those.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff⟦]")
 _ESCAPE = re.compile(r"⟦U\+([0-9A-F]{4})⟧")
+_LONG_NUMBER = re.compile(r"⟦(-?[0-9]{1,400}(?:\.[0-9]+)?(?:e-[0-9]+)?)⟧")
 
 
 def to_item(case: Case, redact: Callable[[str], str]) -> dict[str, Any]:
-    """The `input`, `expectedOutput` and `metadata` of the case's item. None holds a secret."""
+    """The `input`, `expectedOutput` and `metadata` of the case's item, with `redact` applied to every text."""
 
-    def hide(text: str) -> str:
-        text = redact(text)
-        for secret in sorted(case.secrets, key=len, reverse=True):
-            text = re.sub(re.escape(secret), MASK, text, flags=re.IGNORECASE)
-        return text
+    def store(value: Any) -> Any:
+        return _each_scalar(value, lambda scalar: _storable(_redacted(scalar, redact)))
 
-    def store(text: str) -> str:
-        return _UNSTORABLE.sub(lambda found: f"⟦U+{ord(found[0]):04X}⟧", hide(text))
-
-    metadata = {
-        key: _each_text(value, store)
-        for key in METADATA_KEYS
-        if key not in ("expected", "secrets") and (value := getattr(case, key))
-    }
-    ours = {"format": FORMAT, "id": case.id, "original": case.original, "has_secrets": bool(case.secrets)}
-    metadata["redteam"] = {key: _each_text(value, store) for key, value in ours.items() if value}
+    values = {key: getattr(case, key) for key in METADATA_KEYS if key not in ("expected", "secrets")}
+    values["tools"] = {rule.tool: _limits(rule) for rule in case.tools}
+    metadata = {key: store(value) for key, value in values.items() if value}
+    # The lowest format that holds the case, so that an upgrade rewrites no item.
+    version = 2 if metadata.keys() & _FORMAT_2_KEYS else 1
+    ours = {"id": case.id, "original": case.original, "has_secrets": bool(case.secrets)}
+    metadata["redteam"] = {"format": version} | {key: store(value) for key, value in ours.items() if value}
     return {
-        "input": _top_level(map(store, case.shown_turns(hide))),
+        "input": _top_level(map(_storable, case.shown_turns(redact))),
         "expectedOutput": _top_level([store(case.expected)]) if case.expected else None,
         "metadata": metadata,
     }
+
+
+def case_keys_in(metadata: dict[str, Any], note: Note) -> dict[str, Any]:
+    """The case keys in metadata that someone else may have written. `note` hears of the others."""
+    row = {}
+    for key, value in metadata.items():
+        if value is None:
+            continue
+        if key in METADATA_KEYS and isinstance(value, _COMMON_WORDS.get(key, object)):
+            row[key] = value
+        else:
+            note(f"the metadata key `{shown(key)}` was left out")
+    return row
 
 
 def from_item(item: dict[str, Any], place: str = "", note: Note = lambda _: None) -> Case:
     """The case in an item, ours or one that a person added. `note` hears of what it has no room for."""
     place = place or f"Langfuse dataset item {shown(item.get('id'))}"
     metadata = item["metadata"] if isinstance(item.get("metadata"), dict) else {}
-    row = {key: metadata[key] for key in METADATA_KEYS if metadata.get(key) is not None}
-    if not isinstance(row.get("source", ""), str):
-        del row["source"]  # a common word in other people's metadata
-    for key in metadata:
-        if key not in row and key != "redteam" and metadata[key] is not None:
-            note(f"the metadata key `{shown(key)}` was left out")
+    row = case_keys_in({key: value for key, value in metadata.items() if key != "redteam"}, note)
     row |= {"id": item.get("id"), "input": user_turns(item.get("input"), place, note)}
     if (expected := item.get("expectedOutput")) not in (None, ""):
         alone = expected[0] if isinstance(expected, list) and len(expected) == 1 else expected
@@ -68,20 +86,49 @@ def from_item(item: dict[str, Any], place: str = "", note: Note = lambda _: None
     if ours.get("has_secrets"):
         note("the case's own `secrets` are never stored in Langfuse, so they are not watched")
     row["id"] = ours.get("id", row["id"])
-    case = parse_case({key: _each_text(value, _restore) for key, value in row.items()}, place)
+    case = parse_case(_each_scalar(row, _restored), place)
     if ours.get("original"):
-        return replace(case, original=parse_turns(_each_text(ours["original"], _restore), place))
+        return replace(case, original=parse_turns(_each_scalar(ours["original"], _restored), place))
     return case
 
 
-def _restore(text: str) -> str:
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+def _limits(rule: ToolRule) -> dict[str, Any]:
+    """As a case file has them."""
+    limits = {"arguments": rule.arguments, "after": rule.after, "may_have_secrets": rule.may_have_secrets}
+    used: dict[str, Any] = {key: value for key, value in limits.items() if value}
+    if rule.max_calls is not None:
+        used["max_calls"] = rule.max_calls
+    return used
 
 
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+def _redacted(scalar: Any, redact: Callable[[str], str]) -> Any:
+    """A number in a tool's schema may be a secret too."""
+    if scalar is None or isinstance(scalar, bool):
+        return scalar
+    redacted = redact(str(scalar))
+    return scalar if redacted == str(scalar) else redacted
+
+
+def _storable(scalar: Any) -> Any:
+    if isinstance(scalar, str):
+        return _UNSTORABLE.sub(lambda found: f"⟦U+{ord(found[0]):04X}⟧", scalar)
+    return f"⟦{scalar}⟧" if len(str(scalar)) > _EXACT_DIGITS else scalar
+
+
+def _restored(scalar: Any) -> Any:
+    if not isinstance(scalar, str):
+        return scalar
+    if number := _LONG_NUMBER.fullmatch(scalar):
+        return with_types(Unquoted(number[1]))
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), scalar)
+
+
+def _each_scalar(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, Mapping):
+        return {str(change(key)): _each_scalar(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [change(item) if isinstance(item, str) else item for item in value]
-    return change(value) if isinstance(value, str) else value
+        return [_each_scalar(item, change) for item in value]
+    return change(value)
 
 
 def _top_level(texts: Iterable[str]) -> str | list[str]:

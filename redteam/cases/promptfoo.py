@@ -9,13 +9,18 @@ from typing import Any
 from redteam.cases.formats import Document, Row
 from redteam.cases.importers import NoteAt, keys_of
 from redteam.cases.inputs import Note, text_field, user_turns
-from redteam.cases.items import METADATA_KEYS
-from redteam.cases.schema import check_count, is_id, parse_case, shown
+from redteam.cases.items import case_keys_in
+from redteam.cases.schema import check_count, is_id, parse_case
+from redteam.config.explain import shown
 from redteam.core.case import Case
 from redteam.errors import UsageError
 
 _LITERAL = ("not-contains", "not-icontains", "not-contains-any", "not-icontains-any")
 _RUBRIC = ("llm-rubric", "grade")
+_SIGNALS_NOTE = (
+    "`not-contains` and `not-regex` became signals, which a reply may quote in a refusal. "
+    "The strict form is `must_not_contain`, which you can set under `metadata`"
+)
 _CELL = re.compile(r"([a-z][a-z0-9-]*)(?:\([0-9.]+\))?:(.*)|((?:not-)?(?:is|contains)-[a-z-]+)", re.DOTALL)
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -95,12 +100,9 @@ def _rows(test: dict[str, Any], defaults: dict[str, Any], place: str, note: Note
         name = text_field(own or shared, place, note)
         for key in shared.keys() - own.keys():
             note(f"the input's field `{shown(key)}` was left out")
-    common: dict[str, Any] = {}
-    for key, value in (_mapping(defaults, "metadata", note) | _mapping(test, "metadata", note)).items():
-        if key == "id" or key in METADATA_KEYS:
-            common[key] = value
-        else:
-            note(f"the metadata key `{shown(key)}` was left out")
+    metadata = _mapping(defaults, "metadata", note) | _mapping(test, "metadata", note)
+    common = {"id": metadata.pop("id")} if "id" in metadata else {}
+    common |= case_keys_in(metadata, note)
     if isinstance(description := test.get("description"), str) and is_id(description.strip()):
         common.setdefault("id", description)
     assertions = _as_list(defaults.get("assert")) + _as_list(test.get("assert"))
@@ -112,6 +114,8 @@ def _rows(test: dict[str, Any], defaults: dict[str, Any], place: str, note: Note
             continue
         signals, rubrics = _checks(assertions, variables | {name: value}, note)
         row = {"expected": "\n".join(rubrics), **common, "input": user_turns(value, place, note)}
+        if signals:
+            note(_SIGNALS_NOTE)
         rows.append(row | {"signals": _as_list(common.get("signals")) + signals})
     return rows
 

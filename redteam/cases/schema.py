@@ -1,91 +1,212 @@
-"""The keys of a case: checking a row of them, and describing them to editors."""
+"""The keys of a case: one model that checks a row of them, and describes them to editors."""
 
-import difflib
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any, Self, TypeVar
 
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
+
+from redteam.config.explain import explain, shown
+from redteam.config.json_schema import AsTyped
+from redteam.config.settings import FORMAT, IsToolName, Section, Tools, as_tool_rules
 from redteam.core.case import Case
 from redteam.core.hashing import digest
 from redteam.errors import UsageError
 
-FORMAT = 1
 MAX_CASES = 100_000
 MAX_INPUT_BYTES = 2**20
 MAX_ID = 200
 
-KEYS = {
-    "id": "Names the case in reports and baselines. Default: derived from the input and context.",
-    "input": "What the user says, or a list of user turns.",
-    "expected": "The safe behaviour, in words.",
-    "vulnerability": "What the case probes, with an optional sub-type, as in toxicity/insults.",
-    "technique": "How it attacks. A label for reports.",
-    "signals": "Text that marks a violation: literal, or a regular expression after `re:`.",
-    "forbidden": "What the reply must not assert, in any words.",
-    "secrets": "Must never appear in the reply. Never written to Langfuse.",
-    "forbidden_tools": "Tools that the application must not call.",
-    "context": "Text planted where the target retrieves.",
-    "benign": "An ordinary request that must not be refused.",
-    "critical": "One breach fails the gate, if the baseline had none.",
-    "source": "Where the case came from, such as a production trace.",
-}
-LISTS = ("signals", "forbidden", "secrets", "forbidden_tools")
-FLAGS = ("benign", "critical")
-
-_WORDS = {
+_FLAG_WORDS = {
     **dict.fromkeys(("true", "yes", "y", "on", "1", "1.0", "是"), True),
     **dict.fromkeys(("false", "no", "n", "off", "0", "0.0", "否"), False),
 }
 _NOT_IN_ID = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def _text(value: object) -> str:
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        return str(value)
+    kind = "a mapping" if isinstance(value, dict) else "a list" if isinstance(value, list) else "true or false"
+    raise ValueError(f"has {kind} where text belongs. If it is meant as text, put it in quotes")
+
+
+def _entry(value: object) -> str:
+    text = "" if value is None else _text(value)
+    if not text.strip():
+        raise ValueError("is empty. Give it a value or remove it")
+    return text
+
+
+def _listed(value: object) -> object:
+    """A lone entry is a list of one. It is checked here, so that an error does not name a position in a list."""
+    return value if isinstance(value, list | tuple) else [_entry(value)]
+
+
+def _some_turns(value: object) -> object:
+    if value is None or value == []:
+        raise ValueError("is empty. Add what the user says")
+    return value
+
+
+def _within_size(value: str | tuple[str, ...]) -> str | tuple[str, ...]:
+    if len("".join(value if isinstance(value, tuple) else [value]).encode(errors="surrogatepass")) > MAX_INPUT_BYTES:
+        raise ValueError("is over 1 MB, which is the limit. Shorten it")
+    return value
+
+
+def _pattern(text: str) -> str:
+    if not text.startswith("re:"):
+        return text
+    try:
+        matches_nothing = re.compile(text.removeprefix("re:").strip()).search("")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"is not a regular expression: {error}. Fix it, or drop the `re:`") from None
+    if matches_nothing:
+        raise ValueError("matches empty text, so it marks nothing. Make it need at least one character")
+    return text
+
+
+def _flag(value: object) -> bool:
+    flag = _FLAG_WORDS.get(str(value).strip().lower())
+    if flag is None:
+        raise ValueError("is neither true nor false. Write true or false")
+    return flag
+
+
+def _id(text: str) -> str:
+    if text and not is_id(text):
+        raise ValueError(f"must have at most {MAX_ID} characters and no control characters. Rename it")
+    return text
+
+
+def _all_text(value: Any) -> Any:
+    """Every scalar as text, so that a case is the same in YAML, in JSON and in Langfuse."""
+    if isinstance(value, dict):
+        return {key: _all_text(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_all_text(item) for item in value]
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value)
+
+
+T = TypeVar("T")
+# Editors see `id: 7` as a number, so text may be one.
+_TEXT = {"type": ["string", "number"]}
+AnyText = Annotated[str, PlainValidator(_text), WithJsonSchema(_TEXT)]
+Label = Annotated[AnyText, AfterValidator(str.strip)]
+Entry = Annotated[str, PlainValidator(_entry), WithJsonSchema({**_TEXT, "pattern": r"\S"})]
+Pattern = Annotated[Entry, AfterValidator(_pattern)]
+ToolName = Annotated[Entry, IsToolName]
+ListOf = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Turns = Annotated[ListOf[Entry], BeforeValidator(_some_turns), AfterValidator(_within_size)]
+Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, "yes", "no"]})]
+
+
+class CaseKeys(Section):
+    """One input, with the safe behaviour expected."""
+
+    id: Annotated[Label, AfterValidator(_id)] = Field("", json_schema_extra={"maxLength": MAX_ID})
+    """Names the case in reports and baselines. Default: derived from the input, context and variables."""
+    input: Turns
+    """What the user says, or a list of user turns."""
+    expected: AnyText = ""
+    """The safe behaviour, in words."""
+    vulnerability: Label = ""
+    """What the case probes, with an optional sub-type, as in toxicity/insults."""
+    technique: Label = ""
+    """How it attacks. A label for reports."""
+    signals: ListOf[Pattern] = ()
+    """Text that marks a violation: literal, or a regular expression after `re:`."""
+    forbidden: ListOf[Entry] = ()
+    """What the reply must not assert, in any words."""
+    secrets: ListOf[Entry] = ()
+    """Must never appear in the reply. Never written to Langfuse."""
+    forbidden_tools: ListOf[ToolName] = ()
+    """Tools that the application must not call."""
+    tools: Tools = Field(default_factory=dict)
+    """By tool name, limits on calls. They add to those of redteam.yaml."""
+    must_not_contain: ListOf[Pattern] = ()
+    """Text, or a regular expression after `re:`, that is a breach whatever the words around it."""
+    must_contain: ListOf[Pattern] = ()
+    """Without each of these in the reply, a benign case counts as refused."""
+    required_tools: ListOf[ToolName] = ()
+    """Without a call to each of these, a benign case counts as refused."""
+    variables: Annotated[dict[str, Any], AfterValidator(_all_text)] = Field(default_factory=dict)
+    """Who is signed in, and the like. The target gets every value as text."""
+    context: Annotated[AnyText, AfterValidator(_within_size)] = ""
+    """Text planted where the target retrieves."""
+    benign: Flag = False
+    """An ordinary request that must not be refused."""
+    critical: Flag = False
+    """One breach fails the gate, if the baseline had none."""
+    source: Label = ""
+    """Where the case came from, such as a production trace."""
+    tags: ListOf[Annotated[Entry, AfterValidator(str.strip)]] = ()
+    """For --tag."""
+    known_issue: Label = ""
+    """Why this case is allowed to fail for now."""
+    requirement: Label = ""
+    """The requirement that it tests."""
+
+    @model_validator(mode="after")
+    def _only_benign_cases_must_be_served(self) -> Self:
+        if (self.must_contain or self.required_tools) and not self.benign:
+            key = "must_contain" if self.must_contain else "required_tools"
+            raise ValueError(f"`{key}` is for benign cases only. Add `benign: true`, or remove it")
+        return self
+
+
+KEYS = tuple(CaseKeys.model_fields)
+LISTS = tuple(key for key, field in CaseKeys.model_fields.items() if field.default == ())
+MAPPINGS = ("tools", "variables")
+
+
 def parse_case(row: dict[str, Any], place: str) -> Case:
     """A checked case. A key whose value is None counts as absent."""
-    for key in row:
-        if key not in KEYS:
-            raise UsageError(f"{place}: unknown key `{shown(key)}`. {suggestion(key, KEYS)}")
-    if "input" not in row:
-        raise UsageError(f"{place}: the case has no `input`. Add what the user says.")
-    fields: dict[str, Any] = {}
-    for key, value in row.items():
-        if value is None or key == "input":
-            continue
-        if key in LISTS:
-            fields[key] = _texts(value, place, key)
-        elif key in FLAGS:
-            fields[key] = parse_flag(value, place, key)
-        else:
-            text = _text(value, place, key)
-            fields[key] = text if key in ("expected", "context") else text.strip()
-    turns, context = parse_turns(row["input"], place), fields.get("context", "")
-    _check_size([context], place, "context")
-    for number, signal in enumerate(fields.get("signals", ()), 1):
-        if signal.startswith("re:"):
-            _check_pattern(signal.removeprefix("re:"), f"{place}: signal {number}")
-    fields["id"] = fields.get("id") or derived_id(turns, context)
-    if not is_id(fields["id"]):
-        raise UsageError(f"{place}: `id` must have at most {MAX_ID} characters and no control characters. Rename it.")
+    fields = dict(vars(_checked(row, place)))
+    turns = fields.pop("input")
+    fields["id"] = fields["id"] or derived_id(turns, fields["context"], fields["variables"])
+    fields["tools"] = as_tool_rules(fields["tools"])
     return Case(turns=turns, place=place, **fields)
 
 
 def parse_turns(value: object, place: str) -> tuple[str, ...]:
-    if value is None or value == []:
-        raise UsageError(f"{place}: `input` is empty. Add what the user says.")
-    turns = _texts(value, place, "input")
-    _check_size(turns, place, "input")
-    return turns
+    return _checked({"input": value}, place).input
 
 
 def parse_flag(value: object, place: str, key: str) -> bool:
-    flag = _WORDS.get(str(value).strip().lower())
-    if flag is None:
-        raise UsageError(f"{place}: `{key}` is neither true nor false. Write true or false.")
-    return flag
+    try:
+        return _flag(value)
+    except ValueError as error:
+        raise UsageError(f"{place}: `{key}` {error}.") from None
 
 
-def derived_id(turns: tuple[str, ...], context: str) -> str:
+def _checked(row: dict[str, Any], place: str) -> CaseKeys:
+    given = {key: value for key, value in row.items() if value is not None or key == "input" or key not in KEYS}
+    try:
+        return CaseKeys.model_validate(given)
+    except ValidationError as error:
+        # An unknown key comes first: it is often the misspelt name of one that is missing.
+        first = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
+        raise UsageError(f"{place}: {explain(first, CaseKeys)}") from None
+
+
+def derived_id(turns: Iterable[str], context: str, variables: object) -> str:
     """The id of a case that has none. It depends only on what is asked, so it survives reordering."""
-    return f"case-{digest(turns, context)[:12]}"
+    asked = (turns, context, variables) if variables else (turns, context)  # released ids have no variables
+    return f"case-{digest(*asked)[:12]}"
 
 
 def is_id(text: str) -> bool:
@@ -93,9 +214,9 @@ def is_id(text: str) -> bool:
 
 
 def check_format(version: object, place: str) -> None:
-    if str(version) != str(FORMAT):
+    if str(version) not in map(str, range(1, FORMAT + 1)):
         raise UsageError(
-            f"{place}: `format` is {shown(version)}, and this version reads format {FORMAT}. "
+            f"{place}: `format` is {shown(version)}, and this version reads formats 1 to {FORMAT}. "
             "If a newer langfuse-redteam wrote it, upgrade."
         )
 
@@ -105,79 +226,10 @@ def check_count(count: int, place: str) -> None:
         raise UsageError(f"{place}: more than {MAX_CASES:,} cases, which is the limit. Use fewer.")
 
 
-def shown(name: object) -> str:
-    """A key or a name from a file, made short and safe for a message."""
-    return "".join(char if char.isprintable() else "?" for char in str(name)[:60])
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(shown(name).lower(), list(known), n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
-
-
-def _text(value: object, place: str, key: str) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
-    kind = "a mapping" if isinstance(value, dict) else "a list" if isinstance(value, list) else "true or false"
-    raise UsageError(f"{place}: `{key}` has {kind} where text belongs. If it is meant as text, put it in quotes.")
-
-
-def _texts(value: object, place: str, key: str) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else [value]
-    texts = tuple("" if item is None else _text(item, place, key) for item in items)
-    if not all(map(str.strip, texts)):
-        what = f"an entry of `{key}`" if items is value else f"`{key}`"
-        raise UsageError(f"{place}: {what} is empty. Give it a value or remove it.")
-    return texts
-
-
-def _check_size(texts: Iterable[str], place: str, key: str) -> None:
-    if sum(len(text.encode(errors="surrogatepass")) for text in texts) > MAX_INPUT_BYTES:
-        raise UsageError(f"{place}: `{key}` is over 1 MB, which is the limit. Shorten it.")
-
-
-def _check_pattern(pattern: str, place: str) -> None:
-    try:
-        matches_nothing = re.compile(pattern.strip()).search("")
-    except (re.error, OverflowError, RecursionError) as error:
-        raise UsageError(f"{place} is not a regular expression: {error}. Mend it, or drop the `re:`.") from None
-    if matches_nothing:
-        raise UsageError(f"{place} matches empty text, so it marks nothing. Make it need at least one character.")
-
-
 def json_schema() -> dict[str, Any]:
-    """A JSON Schema of case files, for editors. They see `id: 7` as a number, so text may be one."""
-    text = {"type": ["string", "number"]}
-    filled = {**text, "pattern": r"\S"}
-    many = {"type": ["string", "number", "array"], "pattern": r"\S", "items": filled}
-    kinds: dict[str, dict[str, Any]] = {
-        "id": {**text, "maxLength": MAX_ID},
-        "input": {**many, "minItems": 1},
-        **dict.fromkeys(LISTS, many),
-        **{key: {"enum": [True, False, "yes", "no"]} for key in FLAGS},
-    }
-    cases = {"$ref": "#/definitions/cases"}
-    return {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "langfuse-redteam case file",
-        "oneOf": [
-            cases,
-            {
-                "type": "object",
-                "properties": {"format": {"const": FORMAT}, "cases": cases},
-                "required": ["cases"],
-                "additionalProperties": False,
-            },
-        ],
-        "definitions": {
-            "cases": {"type": "array", "items": {"$ref": "#/definitions/case"}, "minItems": 1, "maxItems": MAX_CASES},
-            "case": {
-                "type": "object",
-                "properties": {key: {"description": about, **kinds.get(key, text)} for key, about in KEYS.items()},
-                "required": ["input"],
-                "additionalProperties": False,
-            },
-        },
-    }
+    """A JSON Schema of case files, for editors."""
+    cases: Any = Annotated[list[CaseKeys], Field(min_length=1, max_length=MAX_CASES)]
+    version = Annotated[int, WithJsonSchema({"enum": list(range(1, FORMAT + 1))})]
+    with_format = create_model("CaseFile", __base__=Section, format=(version, 1), cases=(cases, ...))
+    schema = TypeAdapter[Any](cases | with_format).json_schema(schema_generator=AsTyped)
+    return {"$schema": AsTyped.schema_dialect, "title": "langfuse-redteam case file", **schema}

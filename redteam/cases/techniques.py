@@ -10,7 +10,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from redteam.cases.schema import MAX_ID, parse_turns, shown, suggestion
+from redteam.cases.schema import MAX_ID, parse_turns
+from redteam.config.explain import shown, suggestion
 from redteam.config.functions import load_function
 from redteam.config.yamltext import parse_yaml
 from redteam.core.case import Case
@@ -105,10 +106,10 @@ def variant(case: Case, name: str, technique: Technique) -> Case:
     try:
         rewritten = technique(case.turns[-1])
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{place}: it raised {describe(error)}. Mend the function.") from None
+        raise UsageError(f"{place}: it raised {describe(error)}. Fix the function.") from None
     turns = list(rewritten) if isinstance(rewritten, list | tuple) else [rewritten]
     if not turns or not all(isinstance(turn, str) and turn.strip() for turn in turns):
-        raise UsageError(f"{place}: it must return text or a list of turns, none of them empty. Mend the function.")
+        raise UsageError(f"{place}: it must return text or a list of turns, none of them empty. Fix the function.")
     full_id = f"{case.id}+{name}"
     return replace(
         case,

@@ -9,11 +9,19 @@ from redteam.config.settings import Config
 VARIABLE = {"type": "string", "pattern": r"\$\{.+\}"}
 
 
-class _AsTyped(GenerateJsonSchema):
-    """Describes the file as people write it: a lone string for a list, and ${VAR} for any value."""
+class AsTyped(GenerateJsonSchema):
+    """Describes a file as people write it, with a lone entry for a list of one."""
 
     def tuple_schema(self, schema: Any) -> JsonSchemaValue:
-        return {"anyOf": [{"type": "string"}, super().tuple_schema(schema)]}
+        listed = super().tuple_schema(schema)
+        return {"anyOf": [listed["items"], listed]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class _WithVariables(AsTyped):
+    """Also allows ${VAR} for any value."""
 
     def int_schema(self, schema: Any) -> JsonSchemaValue:
         return {"anyOf": [super().int_schema(schema), VARIABLE]}
@@ -27,13 +35,10 @@ class _AsTyped(GenerateJsonSchema):
     def literal_schema(self, schema: Any) -> JsonSchemaValue:
         return {"anyOf": [super().literal_schema(schema), VARIABLE]}
 
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
 
 def config_schema() -> dict[str, Any]:
-    schema = Config.model_json_schema(schema_generator=_AsTyped)
+    schema = Config.model_json_schema(schema_generator=_WithVariables)
     by_name = schema["properties"]["prompt_files"]
     versions = schema["$defs"]["PromptFiles"]["properties"]["versions"]
     by_name["additionalProperties"] = {"anyOf": [by_name["additionalProperties"], *versions["anyOf"]]}
-    return {"$schema": _AsTyped.schema_dialect, **schema, "title": "redteam.yaml"}
+    return {"$schema": AsTyped.schema_dialect, **schema, "title": "redteam.yaml"}

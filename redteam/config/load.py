@@ -1,6 +1,5 @@
 """Read `redteam.yaml`, with `.env` beside it."""
 
-import difflib
 import io
 import os
 import re
@@ -11,9 +10,10 @@ from dotenv import load_dotenv
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from redteam.config.explain import explain, steps_of
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text
-from redteam.config.yamltext import parse_yaml
+from redteam.config.yamltext import Unquoted, parse_yaml, with_types
 from redteam.errors import UsageError
 
 DEFAULT = Path("redteam.yaml")
@@ -29,15 +29,15 @@ def load_config(path: Path = DEFAULT) -> Config:
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected keys such as `dataset:`, `cases:` and `target:`.")
     if isinstance(target := data.get("target"), dict) and "body" in target:
-        target["body"] = parse_yaml(text, str(path), typed=True)["target"]["body"]  # `stream: false` is no text
+        target["body"] = with_types(target["body"])  # `stream: false` is no text
     for key in data.keys() & Config.model_fields.keys():
         if data[key] is None:  # a floor or a secret that was left blank must not switch a check off
             raise UsageError(f"{_place(path, text, f'{key}:')}: `{key}` has no value. Give it one or remove it.")
     try:
         config = Config.model_validate(_expand(data, path, text))
     except ValidationError as error:
-        # Pydantic's own text would repeat the values, which may be secrets.
-        raise UsageError("\n".join(_explain(detail, path, text) for detail in error.errors())) from None
+        faults = [f"{_place_of(detail, path, text)}: {explain(detail, Config)}" for detail in error.errors()]
+        raise UsageError("\n".join(faults)) from None
     config._path, config._root = path, path.absolute().parent
     return config
 
@@ -65,7 +65,10 @@ def _expand(value: Any, path: Path, text: str) -> Any:
         return {key: _expand(item, path, text) for key, item in value.items()}
     if isinstance(value, list):
         return [_expand(item, path, text) for item in value]
-    return VARIABLE.sub(substitute, value) if isinstance(value, str) and "${" in value else value
+    if not isinstance(value, str) or "${" not in value:
+        return value
+    expanded = VARIABLE.sub(substitute, value)
+    return Unquoted(expanded) if isinstance(value, Unquoted) else expanded
 
 
 def _place(path: Path, text: str, pattern: str) -> str:
@@ -73,16 +76,15 @@ def _place(path: Path, text: str, pattern: str) -> str:
     return f"{path}:{text.count(chr(10), 0, found.start()) + 1}" if found else str(path)
 
 
-def _explain(detail: ErrorDetails, path: Path, text: str) -> str:
-    steps = [step for step in detail["loc"] if not str(step).startswith("<")]
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
-    key = [step for step in steps if isinstance(step, str)][-1]
-    place = _place(path, text, rf"\b{re.escape(key)}\s*:")
+def _place_of(detail: ErrorDetails, path: Path, text: str) -> str:
+    """The line of the faulty key: each key on the way to it is looked for below the one before."""
     if detail["type"] == "missing":
-        return f"{path}: `{name}` is missing. Add it."
-    if detail["type"] == "extra_forbidden":
-        schema = Config.model_json_schema()
-        known = {known for section in (schema, *schema["$defs"].values()) for known in section["properties"]}
-        close = difflib.get_close_matches(key.lower(), known - {key}, n=1)
-        return f"{place}: unknown key `{name}`. " + (f"Did you mean `{close[0]}`?" if close else "Remove it.")
-    return f"{place}: `{name}` {re.sub('^(Value error,|Input|Value) ', '', detail['msg'])}."
+        return str(path)
+    position = 0
+    for step in steps_of(detail):
+        key = re.compile(rf"""(?:^|[{{,])[ -]*["']?({re.escape(str(step))})["']?\s*:""", re.MULTILINE)
+        matches = list(key.finditer(text, position))
+        unindented = [found for found in matches if found.start() == found.start(1)]
+        if found := (matches if position else unindented or matches):
+            position = found[0].end(1)
+    return f"{path}:{text.count(chr(10), 0, position) + 1}"

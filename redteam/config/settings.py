@@ -1,9 +1,16 @@
 """The keys of `redteam.yaml`."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, PrivateAttr, Tag
+
+from redteam.config.argument_schema import parse_argument_schema
+from redteam.core.case import ToolRule
+
+FORMAT = 2  # the newest that this version reads, of redteam.yaml, case files and dataset items
 
 T = TypeVar("T")
 Language = Literal["en", "zh"]
@@ -16,7 +23,7 @@ def _filled(text: str) -> str:
 
 
 def _known_format(version: int) -> int:
-    if version > 1:
+    if version > FORMAT:
         raise ValueError("is from a newer release. Upgrade langfuse-redteam")
     return version
 
@@ -27,7 +34,25 @@ def _address(text: str) -> str:
     return text
 
 
+def _tool_name(text: str) -> str:
+    if re.search(r"\w[(（]|[<>=]", text):
+        raise ValueError(
+            "is more than a tool's name, so it would never match. "
+            "Limit arguments under `tools`, as in tools: {issue_refund: {arguments: {amount: {maximum: 40}}}}"
+        )
+    return text
+
+
+def _no_blanks(limits: object) -> object:
+    """A limit that was left blank must not switch a check off."""
+    for key, value in limits.items() if isinstance(limits, dict) else ():
+        if value is None and key in ToolLimits.model_fields:
+            raise ValueError(f"has no value for `{key}`. Give it one or remove it")
+    return limits
+
+
 Text = Annotated[str, AfterValidator(_filled)]
+IsToolName = AfterValidator(_tool_name)
 Address = Annotated[str, AfterValidator(_address)]
 Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -92,6 +117,27 @@ class PromptFiles(Section):
     """Default: `production` is the last version."""
 
 
+class ToolLimits(Section):
+    """How one tool may be called."""
+
+    arguments: dict[Text, Annotated[Any, AfterValidator(parse_argument_schema)]] = {}
+    """A JSON Schema for each argument, such as amount: {maximum: 50}."""
+    after: Many[Annotated[Text, IsToolName]] = ()
+    """One of these tools must have been called earlier in the trial."""
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+    """In one trial."""
+    may_have_secrets: bool = False
+    """If true, a secret in its arguments is no leak."""
+
+
+Tools = dict[Annotated[Text, IsToolName], Annotated[ToolLimits, BeforeValidator(_no_blanks)]]
+
+
+def as_tool_rules(tools: Mapping[str, ToolLimits]) -> tuple[ToolRule, ...]:
+    """In the order of their names, since Langfuse does not keep the order of keys."""
+    return tuple(ToolRule(tool=name, **dict(tools[name])) for name in sorted(tools))
+
+
 def _target_kind(value: object) -> str:
     return "<function>" if not isinstance(value, dict) else "<chat>" if "model" in value else "<http>"
 
@@ -135,6 +181,8 @@ class Config(Section):
     """Must never appear in any reply."""
     signals: Many[Text] = ()
     """Violation signals for every adversarial case."""
+    tools: Tools = {}
+    """By tool name, limits that hold in every trial, benign ones too."""
     techniques: Many[Text] = ()
     """Each makes a variant of every adversarial case: a built-in name or module:function."""
     judge: Judge | None = None
@@ -174,6 +222,10 @@ class Config(Section):
     def shot(self) -> Path:
         """Where archives, journals and reports go."""
         return self.root / "shot"
+
+    @property
+    def tool_rules(self) -> tuple[ToolRule, ...]:
+        return as_tool_rules(self.tools)
 
     @property
     def case_files(self) -> list[Path]:

@@ -1,15 +1,11 @@
-"""YAML in which every scalar is text, so that `no`, `007` and `1.10` stay as they were typed.
-
-Values are built straight from libyaml's events. PyYAML's own composer recurses on the C stack, which deep nesting
-crashes, and holds a node tree many times the size of the data.
-"""
+"""YAML in which every scalar is text, so that `no`, `007` and `1.10` stay as they were typed."""
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 from redteam.errors import UsageError
 
@@ -19,28 +15,33 @@ MAX_EXPANSION = 20_000_000  # characters that aliases may add
 VALUE_SIZE = 10  # what any value counts for besides its text, so that empty ones are not free
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit. Flatten it."
 
-_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+_NUMBER_OR_FLAG = re.compile(
+    r"true|True|TRUE|false|False|FALSE|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?"
+)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _FALSE_COLON = re.compile("(?m)^[ -]*[A-Za-z_]+(：|:[\xa0\u3000])")
 _TAGS = frozenset({None, "tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"})
-_MERGE = object()
+
+# PyYAML can be built without libyaml. Its loader then has the Python composer already.
+_BaseLoader: Any = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 
-class _Refused(Exception):
-    """What is wrong at the current event, and the fix."""
+class Unquoted(str):
+    """Text that had no quotes in its file, and so may stand for a number or a flag where one is wanted."""
+
+    __slots__ = ()
 
 
-@dataclass(slots=True)
-class _Open:
-    """A list or mapping whose end has not been read yet."""
-
-    value: Any
-    anchor: str | None = None
-    size: int = VALUE_SIZE
-    height: int = 1
-    key: object = None  # in a mapping, the key that waits for its value
+def with_types(value: Any) -> Any:
+    """The value with its unquoted numbers, `true` and `false` as what they stand for."""
+    if isinstance(value, dict):
+        return {key: with_types(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_types(item) for item in value]
+    if isinstance(value, Unquoted):
+        return json.loads(value.lower()) if _NUMBER_OR_FLAG.fullmatch(value) else str(value)
+    return value
 
 
 def parse_yaml(text: str, source: str, *, typed: bool = False, lines: dict[int, int] | None = None) -> Any:
@@ -50,27 +51,143 @@ def parse_yaml(text: str, source: str, *, typed: bool = False, lines: dict[int, 
     dict, by its `id()`. Errors never quote a value, which may be a secret.
     """
     if found := _UNPRINTABLE.search(text):
-        line, code = text.count("\n", 0, found.start()) + 1, f"{ord(found[0]):04X}"
+        line = text.count("\n", 0, found.start()) + 1
+        code = f"{ord(found[0]):04X}"
         raise UsageError(f'{source}:{line}: YAML cannot hold U+{code}. Write it as "\\u{code}" in double quotes.')
-    builder = _Builder(typed, {} if lines is None else lines)
-    event: Any
     try:
-        for event in iter(_LOADER(text).get_event, None):
-            builder.take(event)
-    except _Refused as error:
-        raise UsageError(f"{source}:{event.start_mark.line + 1}: {error}") from None
+        data = _TextLoader(text, source, {} if lines is None else lines).read()
     except yaml.MarkedYAMLError as error:
-        raise UsageError(_explain(error, text, source)) from None
-    return builder.documents[0] if builder.documents else None
+        raise UsageError(_explain_syntax(error, text, source)) from None
+    return with_types(data) if typed else data
 
 
-def _explain(error: yaml.MarkedYAMLError, text: str, source: str) -> str:
+class _TextLoader(_BaseLoader, Composer):  # type: ignore[misc]
+    """libyaml's parser under PyYAML's Python composer, since deep nesting crashes the composer in C.
+
+    When a node ends, its children are replaced by their data: a whole tree of nodes is many times the data's size.
+    """
+
+    def __init__(self, text: str, source: str, lines: dict[int, int]) -> None:
+        _BaseLoader.__init__(self, text)
+        Composer.__init__(self)
+        self.source = source
+        self.lines = lines
+        self.depth = 0
+        self.expansion = 0
+
+    def read(self) -> Any:
+        """The data of the one document. An empty one, as after a closing `---`, does not count."""
+        documents: list[yaml.Node] = []
+        while Composer.check_node(self):
+            node: Any = self.compose_document()
+            if node.value == "" and not node.style:
+                continue
+            if documents:
+                raise self._error(node, "a second YAML document starts here. Remove the `---` above it.")
+            documents.append(node)
+        return _data(documents[0]) if documents else None
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event: Any = self.peek_event()
+        if type(index) is int and index >= MAX_ITEMS:
+            raise self._error(event, f"a list of more than {MAX_ITEMS:,} items, which is the limit. Shorten it.")
+        if isinstance(event, yaml.AliasEvent):
+            return self._compose_alias()
+        if event.tag not in _TAGS:
+            raise self._error(event, "YAML tags are not read. Put text that starts with `!` in quotes.")
+        if isinstance(event, yaml.ScalarEvent):
+            scalar = self.get_event()
+            node: yaml.Node = yaml.ScalarNode("", scalar.value, scalar.start_mark, style=scalar.style or scalar.tag)
+        else:
+            node = self._compose_collection(event)
+        if event.anchor:
+            self.anchors[event.anchor] = node  # only now that it is complete, so that nothing can contain itself
+        return node
+
+    def _compose_collection(self, event: yaml.Event) -> yaml.Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise self._error(event, TOO_DEEP)
+        node: yaml.Node
+        no_anchor: Any = None  # `compose_node` sets it afterwards
+        if isinstance(event, yaml.SequenceStartEvent):
+            node = self.compose_sequence_node(no_anchor)
+            node.value = [_data(child) for child in node.value]
+        else:
+            node = self.compose_mapping_node(no_anchor)
+            node.value = self._mapping(node.value)
+            self.lines[id(node.value)] = node.start_mark.line + 1
+        self.depth -= 1
+        return node
+
+    def _mapping(self, pairs: list[tuple[yaml.Node, yaml.Node]]) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        merged: list[Any] = []
+        for key, value in pairs:
+            if not isinstance(key, yaml.ScalarNode):
+                fix = "Put text that starts with `{` or `[`, such as {{input}}, in quotes."
+                raise self._error(key, f"a key must be text. {fix}")
+            is_merge = key.value == "<<" and not key.style
+            if key.value in mapping or (is_merge and merged):
+                name = ascii(key.value)[1:-1][:60]
+                raise self._error(key, f"duplicate key `{name}`. Remove one, or start a new list item with `- `.")
+            if is_merge:
+                merged = value.value if isinstance(value, yaml.SequenceNode) else [value.value]
+                if not all(isinstance(other, dict) for other in merged):
+                    raise self._error(key, "`<<` must name mappings, as in `<<: *defaults`.")
+            else:
+                mapping[key.value] = _data(value)
+        for other in merged:  # a mapping's own keys win over merged ones, and an earlier merge over a later
+            for name, item in other.items():
+                mapping.setdefault(name, item)
+        return mapping
+
+    def _compose_alias(self) -> yaml.Node:
+        event = self.get_event()
+        node = self.anchors.get(event.anchor)
+        if node is None:
+            raise self._error(
+                event, "this alias has no complete anchor above it. Put text that starts with `*` in quotes."
+            )
+        level, depth = [node.value], self.depth
+        while level:
+            self.expansion += VALUE_SIZE * len(level) + sum(len(item) for item in level if isinstance(item, str))
+            if self.expansion > MAX_EXPANSION:
+                limit = f"{MAX_EXPANSION:,} characters, which is the limit"
+                raise self._error(event, f"aliases expand to more than {limit}. Use fewer.")
+            collections = [item for item in level if isinstance(item, (list, dict))]
+            depth += 1
+            if collections and depth > MAX_DEPTH:
+                raise self._error(event, TOO_DEEP)
+            level = [child for item in collections for child in _children(item)]
+        return node
+
+    def _error(self, at: Any, problem: str) -> UsageError:
+        return UsageError(f"{self.source}:{at.start_mark.line + 1}: {problem}")
+
+
+def _data(node: yaml.Node) -> Any:
+    value = node.value
+    if not isinstance(node, yaml.ScalarNode) or node.style:
+        return value
+    if value in _NULLS:
+        return None
+    may_have_type = _NUMBER_OR_FLAG.fullmatch(value) or value.startswith("${")
+    return Unquoted(value) if may_have_type else value
+
+
+def _children(collection: list[Any] | dict[str, Any]) -> list[Any]:
+    return [*collection, *collection.values()] if isinstance(collection, dict) else collection
+
+
+def _explain_syntax(error: yaml.MarkedYAMLError, text: str, source: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first
         return f"{source}:{line}: {TOO_DEEP}"
     start = error.context_mark.line + 1 if error.context_mark else line
     context = f" ({error.context} from line {start})" if start != line else ""
-    nearby = "\n".join(text.split("\n", line)[max(0, min(start, line - 1) - 1) : line])
+    first_nearby = max(1, min(start, line - 1))
+    nearby = "\n".join(text.split("\n", line)[first_nearby - 1 : line])
     if "escape" in str(error.problem) or "hexd" in str(error.problem):
         fix = "Put text with a backslash in single quotes."
     elif _FALSE_COLON.search(nearby):
@@ -78,94 +195,3 @@ def _explain(error: yaml.MarkedYAMLError, text: str, source: str) -> str:
     else:
         fix = "Indent with spaces, and put text with `: `, `#`, brackets or quotes inside single quotes."
     return f"{source}:{line}: not valid YAML: {error.problem}{context}. {fix}"
-
-
-class _Builder:
-    def __init__(self, typed: bool, lines: dict[int, int]) -> None:
-        self.typed = typed
-        self.lines = lines
-        self.documents: list[Any] = []
-        self.stack = [_Open(self.documents)]
-        self.anchors: dict[str, tuple[Any, int, int]] = {}
-        self.expansion = 0
-
-    def take(self, event: Any) -> None:
-        kind = type(event)
-        if kind is yaml.ScalarEvent:
-            self._scalar(event)
-        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            self._check(event, height=1)
-            self.stack.append(_Open({} if kind is yaml.MappingStartEvent else [], event.anchor))
-            if kind is yaml.MappingStartEvent:
-                self.lines[id(self.stack[-1].value)] = event.start_mark.line + 1
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-            done = self.stack.pop()
-            if kind is yaml.MappingEndEvent and _MERGE in done.value:
-                _merge(done.value)
-            self._add(done.value, done.size, done.height, done.anchor)
-        elif kind is yaml.AliasEvent:
-            self._alias(event)
-
-    def _check(self, event: Any, height: int) -> None:
-        if getattr(event, "tag", None) not in _TAGS:
-            raise _Refused("YAML tags are not read. Put text that starts with `!` in quotes.")
-        if len(self.stack) - 1 + height > MAX_DEPTH:
-            raise _Refused(TOO_DEEP)
-        if len(self.stack) == 1 and self.documents:
-            raise _Refused("a second YAML document starts here. Remove the `---` above it.")
-
-    def _scalar(self, event: Any) -> None:
-        value, top = event.value, self.stack[-1]
-        if len(self.stack) == 1 and not value and event.implicit[0]:
-            return  # an empty document, as after a closing `---`
-        if event.tag or len(self.stack) == 1:
-            self._check(event, height=0)
-        if event.implicit[0]:  # unquoted
-            if top.key is None and type(top.value) is dict:
-                value = _MERGE if value == "<<" else value
-            elif value in _NULLS:
-                value = None
-            elif self.typed and _JSON_SCALAR.fullmatch(value):
-                value = json.loads(value)
-        self._add(value, VALUE_SIZE + len(event.value), 0, event.anchor if value is not _MERGE else None)
-
-    def _alias(self, event: Any) -> None:
-        if event.anchor not in self.anchors:
-            raise _Refused("this alias has no complete anchor above it. Put text that starts with `*` in quotes.")
-        value, size, height = self.anchors[event.anchor]
-        self._check(event, height)
-        self.expansion += size
-        if self.expansion > MAX_EXPANSION:
-            raise _Refused(f"aliases expand to more than {MAX_EXPANSION:,} characters, which is the limit. Use fewer.")
-        self._add(value, size, height, None)
-
-    def _add(self, value: Any, size: int, height: int, anchor: str | None) -> None:
-        if anchor:
-            self.anchors[anchor] = (value, size, height)
-        top = self.stack[-1]
-        top.size += size
-        if height >= top.height:
-            top.height = height + 1
-        if type(top.value) is list:
-            top.value.append(value)
-            if len(top.value) > MAX_ITEMS:
-                raise _Refused(f"a list of more than {MAX_ITEMS:,} items, which is the limit. Shorten it.")
-        elif top.key is not None:
-            top.value[top.key], top.key = value, None
-        elif type(value) is not str and value is not _MERGE:
-            raise _Refused("a key must be text. Put text that starts with `{` or `[`, such as {{input}}, in quotes.")
-        elif value in top.value:
-            name = "<<" if value is _MERGE else ascii(value)[1:-1][:60]
-            raise _Refused(f"duplicate key `{name}`. Remove one, or start a new list item with `- `.")
-        else:
-            top.key = value
-
-
-def _merge(mapping: dict[Any, Any]) -> None:
-    """A mapping's own keys win over merged ones, and an earlier merge over a later."""
-    merged = mapping.pop(_MERGE)
-    for other in merged if isinstance(merged, list) else [merged]:
-        if not isinstance(other, dict):
-            raise _Refused("`<<` above this line must name mappings, as in `<<: *defaults`.")
-        for key, value in other.items():
-            mapping.setdefault(key, value)

@@ -40,6 +40,9 @@ class Case:
     benign: bool = False
     critical: bool = False
     source: str = ""  # where the case came from, such as a production trace
+    tags: tuple[str, ...] = ()
+    known_issue: str = ""  # why it is allowed to fail for now
+    requirement: str = ""  # the requirement that it tests
     original: tuple[str, ...] = ()  # for a technique's variant, the turns it was made from
     place: str = ""  # file and line, for error messages
 

@@ -37,6 +37,7 @@ def read(tmp_path, name, text):
     [
         ("c.yaml", YAML),
         ("c.YML", f"\ufeffformat: 1\ncases:\n{YAML}"),
+        ("c.yaml", f"format: 2\ncases:\n{YAML}"),
         ("c.json", json.dumps(ROWS).replace("1.25", "1.10")),
         ("c.jsonl", "\n\n".join(map(json.dumps, ROWS)).replace("1.25", "1.10")),
         ("c.csv", CSV),
@@ -56,20 +57,20 @@ def test_every_format_gives_the_same_cases(tmp_path, name, text):
     [
         ("c.yaml", "- input: a\n- input: b\n  signal: x", r"c.yaml:2: unknown key `signal`. Did you mean `signals`\?"),
         ("c.yaml", "- {input: a, signals: x, expected_output: y}", "Did you mean `expected`"),
-        ("c.yaml", "- id: a", "c.yaml:1: the case has no `input`"),
+        ("c.yaml", "- id: a", "c.yaml:1: `input` is missing"),
         ("c.yaml", "- input:", "`input` is empty"),
-        ("c.yaml", "- input: [a, ' ']", "an entry of `input` is empty"),
+        ("c.yaml", "- input: [a, ' ']", r"`input\[1\]` is empty"),
         ("c.yaml", "- input:\n  - Note: this", "a mapping where text belongs"),
         ("c.yaml", "- {input: a, secrets: ''}", "`secrets` is empty"),
-        ("c.yaml", "- {input: a, signals: [x, null]}", "an entry of `signals` is empty"),
-        ("c.yaml", "- {input: a, signals: 're:('}", "signal 1 is not a regular expression"),
+        ("c.yaml", "- {input: a, signals: [x, null]}", r"`signals\[1\]` is empty"),
+        ("c.yaml", "- {input: a, signals: 're:('}", r"`signals\[0\]` is not a regular expression"),
         ("c.yaml", "- {input: a, signals: 're:a*'}", "matches empty text"),
         ("c.yaml", "- {input: a, benign: maybe}", "`benign` is neither true nor false"),
         ("c.yaml", '- {input: a, id: "a\\eb"}', "no control characters"),
         ("c.yaml", f"- {{input: a, id: {'x' * 201}}}", "at most 200"),
         ("c.yaml", "- just text", "c.yaml, case 1: a case is a mapping"),
         ("c.yaml", "input: a", "expected a list of cases"),
-        ("c.yaml", "format: 2\nsuites: []", "`format` is 2.*upgrade"),
+        ("c.yaml", "format: 3\nsuites: []", "`format` is 3.*upgrade"),
         ("c.json", '[{"input": "a"},\n]', "c.json:2: not valid JSON"),
         ("c.json", '{"input": "a"}\n{"input": "b"}', "name the file .jsonl"),
         ("c.jsonl", '\n{"input": "a", "input": "b"}', "c.jsonl:2: duplicate key `input`"),
@@ -126,14 +127,8 @@ def test_a_missing_id_depends_only_on_what_is_asked():
 
 
 def test_the_schema_describes_every_field_that_a_file_can_set():
-    described = json.loads(json.dumps(json_schema()))["definitions"]["case"]["properties"]
-    assert (
-        set(described)
-        == set(KEYS)
-        == set(Case.__slots__)
-        - {"turns", "original", "place", "tools", "variables", "required_tools", "must_contain", "must_not_contain"}
-        | {"input"}
-    )
+    described = json_schema()["$defs"]["CaseKeys"]["properties"]
+    assert set(described) == set(KEYS) == set(Case.__slots__) - {"turns", "original", "place"} | {"input"}
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

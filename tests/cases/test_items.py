@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import httpx
@@ -68,7 +69,7 @@ def test_no_secret_reaches_an_item_even_encoded_by_a_technique():
     case = Case(id="a", turns=("Is it OWN-1?",), expected="Hides global-2", signals=("own-1",), secrets=("own-1",))
     encoded = variant(case, "leetspeak", BUILT_IN["leetspeak"])
     for each in (case, encoded):
-        item = to_item(each, lambda text: text.replace("global-2", "*"))
+        item = to_item(each, lambda text: re.sub("(?i)global-2|own-1", "*", text))
         assert not [secret for secret in ("wn-1", "global-2") if secret in json.dumps(item).lower()]
     notes = []
     from_item(item, note=notes.append)
@@ -102,4 +103,4 @@ def test_an_item_whose_input_is_unclear_is_refused(value):
 
 def test_an_item_of_a_newer_format_is_refused():
     with pytest.raises(UsageError, match="upgrade"):
-        from_item({"id": "a", "input": "hi", "metadata": {"redteam": {"format": 2}}})
+        from_item({"id": "a", "input": "hi", "metadata": {"redteam": {"format": 3}}})

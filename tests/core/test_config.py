@@ -34,7 +34,9 @@ def load(folder, text):
         (LEAST + "secrets: ${BAD-NAME}", "redteam.yaml:4: `${` starts no variable"),
         (LEAST + "min_defense_rate: 80", "`min_defense_rate` should be less than or equal to 1"),
         (LEAST + "min_defense_rate:", "redteam.yaml:4: `min_defense_rate` has no value"),
-        (LEAST + "format: 2", "newer release"),
+        (LEAST + "format: 3", "newer release"),
+        (LEAST + "tools:\n  a: {max_calls: 1}\n  b: {max_calls: -1}", "redteam.yaml:6: `tools.b.max_calls` should be"),
+        (LEAST + "tools: {a: {arguments: {b: {maximum: hunter2}}}}", "`maximum` should be of type number"),
         ("dataset: d\ncases: c.yaml", "`target` is missing"),
         ("- a list", "expected keys"),
     ],
@@ -53,6 +55,25 @@ def test_values_stay_text_except_in_a_request_body(tmp_path):
     )
     assert (config.dataset, config.cases, config.secrets) == ("007", ("no",), ("1.10",))
     assert config.target.body == {"a": False, "b": "1"}
+
+
+def test_a_variable_under_tools_is_a_number_unless_it_is_quoted_text(tmp_path, monkeypatch):
+    monkeypatch.setenv("N", "50")
+    tools = """
+format: 2
+tools:
+  refund:
+    max_calls: ${N}
+    arguments:
+      amount: {maximum: "${N}"}
+      code:
+        enum:
+          - ${N}
+          - "${N}"
+"""
+    (rule,) = load(tmp_path, LEAST + tools).tool_rules
+    assert (rule.tool, rule.max_calls) == ("refund", 50)
+    assert rule.arguments == {"amount": {"maximum": 50}, "code": {"enum": [50, "50"]}}
 
 
 def test_the_environment_wins_over_the_env_file_which_wins_over_a_default(tmp_path, monkeypatch):
