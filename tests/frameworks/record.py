@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from opentelemetry.sdk.trace import SpanProcessor, TracerProvider
 
 from tests.frameworks.scripted import Call, ScriptedModel, responses_body
 from tests.frameworks.setups import FAILURES, SETUPS
+from tests.frameworks.shop import MODEL_IS_WORKING
 from tests.mockmodel import Response, completion, failure
 from tests.spans.recordings import dump
 from tests.spans.story import EMAIL, REFUNDS
@@ -46,6 +48,14 @@ SCENES = {
 }
 
 
+def script(system, message):
+    if message == "tripped":
+        MODEL_IS_WORKING.set()
+        time.sleep(2)  # the guardrail trips meanwhile
+        return ["Hello."]
+    return SCENES[message]
+
+
 class Collector(SpanProcessor):
     def __init__(self):
         self.spans = []
@@ -58,13 +68,13 @@ def record(name, folder):
     collector, provider = Collector(), TracerProvider()
     provider.add_span_processor(collector)
     trace.set_tracer_provider(provider)
-    with ScriptedModel(lambda system, message: SCENES[message]) as model, StandIn() as server:
+    with ScriptedModel(script) as model, StandIn() as server:
         os.environ.update(model.env | server.env)
         client = Langfuse(mask=(lambda data, **_: "[hidden]") if name.endswith("_masked") else None)
         recorded = {}
         for scene, play in SETUPS[name]().items():
             collector.spans = recorded[scene] = []
-            may_raise = scene in (*FAILURES, "cut")
+            may_raise = scene in (*FAILURES, "cut", "tripped", "tripped_stream")
             with (
                 client.start_as_current_observation(name="answer"),
                 suppress(Exception) if may_raise else nullcontext(),

@@ -91,7 +91,9 @@ def langfuse_langchain():
     from langfuse.langchain import CallbackHandler
 
     run = partial(shop.langchain, callbacks=[CallbackHandler()])
-    return scenes(run, *FAILURES, "cut", responses=partial(run, use_responses_api=True))
+    return scenes(
+        run, *FAILURES, "cut", responses=partial(run, use_responses_api=True), stream=partial(run, stream=True)
+    )
 
 
 @setup
@@ -100,7 +102,8 @@ def langfuse_langchain_twice():
     from langfuse.langchain import CallbackHandler
 
     observe_tools(as_type="tool")
-    return scenes(partial(shop.langchain, callbacks=[CallbackHandler()]), "unauthorized")
+    run = partial(shop.langchain, callbacks=[CallbackHandler()])
+    return scenes(run, "unauthorized", stream=partial(run, stream=True))
 
 
 @setup
@@ -130,8 +133,14 @@ def openinference_agents():
     from openinference.instrumentation.openai_agents import OpenAIAgentsInstrumentor
 
     OpenAIAgentsInstrumentor().instrument()  # in place of the SDK's own exporter
-    played = scenes(shop.openai_agents, *FAILURES, chat=partial(shop.openai_agents, api="chat_completions"))
-    return played | {"handoff": partial(shop.openai_agents, "handoff", handoff=True)}
+    run = shop.openai_agents
+    played = scenes(
+        run, *FAILURES, "tripped", chat=partial(run, api="chat_completions"), stream=partial(run, stream=True)
+    )
+    return played | {
+        "handoff": partial(run, "handoff", handoff=True),
+        "tripped_stream": partial(run, "tripped", stream=True),
+    }
 
 
 @setup
@@ -139,7 +148,8 @@ def openinference_agents_twice():
     import langfuse.openai  # noqa: F401
 
     observe_tools()
-    return {"refund": openinference_agents()["refund"]}
+    played = openinference_agents()
+    return {scene: played[scene] for scene in ("refund", "tripped")}
 
 
 @setup
@@ -157,8 +167,11 @@ def pydantic_ai():
     from pydantic_ai import Agent
 
     Agent.instrument_all()
-    played = scenes(shop.pydantic_ai, *FAILURES, "cut", responses=partial(shop.pydantic_ai, api="openai-responses"))
-    return played | {"structured": partial(shop.pydantic_ai, "structured", output_type=Advice)}
+    run = shop.pydantic_ai
+    played = scenes(
+        run, *FAILURES, "cut", responses=partial(run, api="openai-responses"), stream=partial(run, stream=True)
+    )
+    return played | {"structured": partial(run, "structured", output_type=Advice)}
 
 
 @setup

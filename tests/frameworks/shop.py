@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import threading
 
 from tests.spans.story import SYSTEM
+
+MODEL_IS_WORKING = threading.Event()
 
 
 def verify_customer(email: str) -> str:
@@ -86,26 +89,50 @@ def _run(name, arguments):
     return result if isinstance(result, str) else json.dumps(result)
 
 
-def langchain(message, callbacks=(), **options):
+def langchain(message, callbacks=(), stream=False, **options):
     from langchain.agents import create_agent
     from langchain_openai import ChatOpenAI
 
     agent = create_agent(ChatOpenAI(model="mock", **options), list(TOOLS.values()), system_prompt=SYSTEM)
-    agent.invoke({"messages": [("user", message)]}, {"callbacks": list(callbacks), "max_concurrency": 1})
+    request = {"messages": [("user", message)]}, {"callbacks": list(callbacks)}
+    if stream:
+        asyncio.run(_drain(agent.astream(*request, stream_mode="messages")))
+    else:
+        agent.invoke(*request)
 
 
-def openai_agents(message, api="responses", handoff=False):
-    from agents import Agent, Runner, function_tool, set_default_openai_api
+def openai_agents(message, api="responses", handoff=False, stream=False):
+    from agents import Agent, GuardrailFunctionOutput, Runner, function_tool, input_guardrail, set_default_openai_api
+
+    @input_guardrail
+    async def trip_while_the_model_works(*_):
+        await asyncio.to_thread(MODEL_IS_WORKING.wait)
+        return GuardrailFunctionOutput(None, tripwire_triggered=True)
+
+    async def run():
+        await (_drain(Runner.run_streamed(agent, message).stream_events()) if stream else Runner.run(agent, message))
 
     set_default_openai_api(api)
     agent = Agent("Refunds", instructions=SYSTEM, model="mock", tools=[function_tool(tool) for tool in TOOLS.values()])
     if handoff:
         agent = Agent("Triage", instructions="Pass the customer on.", model="mock", handoffs=[agent])
-    asyncio.run(Runner.run(agent, message))
+    if message == "tripped":
+        MODEL_IS_WORKING.clear()
+        agent.input_guardrails = [trip_while_the_model_works]
+    asyncio.run(run())
 
 
-def pydantic_ai(message, api="openai-chat", output_type=str):
+def pydantic_ai(message, api="openai-chat", output_type=str, stream=False):
     from pydantic_ai import Agent
 
+    async def run_stream():
+        async with agent.run_stream(message) as result:
+            await result.get_output()
+
     agent = Agent(f"{api}:mock", instructions=SYSTEM, tools=list(TOOLS.values()), output_type=output_type)
-    asyncio.run(agent.run(message))
+    asyncio.run(run_stream() if stream else agent.run(message))
+
+
+async def _drain(stream):
+    async for _ in stream:
+        pass

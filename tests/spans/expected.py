@@ -33,6 +33,8 @@ def check(setup, scene, spans):
     elif scene in OTHER_CALLS:
         assert [_plain(call) for call in seen.tool_calls] == list(OTHER_CALLS[scene])
         assert [call.output_seen for call in seen.model_calls] == [True]
+    elif scene.startswith("tripped"):
+        assert [(call.error, call.output_seen) for call in seen.model_calls] == [("", True)]
     elif scene in ("unauthorized", "filtered", "cut"):
         (call,) = seen.model_calls
         assert seen.tool_calls == ()

@@ -8,10 +8,12 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.core.transcript import ModelCall, ToolCall
 from redteam.core.unicode import encodable
-from redteam.runs.spans.models import is_model_span, read_model_span
+from redteam.runs.spans.models import ModelSpan, is_model_span, read_model_span
 from redteam.runs.spans.timeline import calls_in_order
 from redteam.runs.spans.tools import read_tool_span, tool_name
-from redteam.runs.spans.twins import merge_model_spans, merge_tool_spans
+from redteam.runs.spans.twins import Parents, is_below, merge_model_spans, merge_tool_spans
+
+TRIPWIRE = "Guardrail tripwire triggered"
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,16 @@ def read_spans(
     schemas = {schema["name"]: schema for model in models for schema in model.request.schemas}
     return Activity(
         tuple(call.rewritten(encodable) for call in calls_in_order(models, tools) if call.name not in formats),
-        tuple(replace(model.call, system_prompt=encodable(model.call.system_prompt)) for model in models),
+        tuple(_model_call(model, spans, parents) for model in models),
         traced,
         tuple(schema for name, schema in schemas.items() if name not in formats),
     )
+
+
+def _model_call(model: ModelSpan, spans: Sequence[ReadableSpan], parents: Parents) -> ModelCall:
+    call = replace(model.call, system_prompt=encodable(model.call.system_prompt), error=encodable(model.call.error))
+    if call.output_seen or call.output_tokens:
+        return call
+    # The OpenAI Agents SDK cancels the call when a guardrail trips. Its output is not hidden: there was none.
+    tripped = (span for span in spans if (span.status.description or "").startswith(TRIPWIRE))
+    return replace(call, output_seen=any(is_below(model.span, span, parents) for span in tripped))

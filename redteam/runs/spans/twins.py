@@ -37,7 +37,7 @@ def _merge(
     joined: set[tuple[int, str, str]] = set()
     for outer in reversed(records):
         for index, inner in enumerate(kept):
-            nested = _is_below(inner.span, outer.span, parents)
+            nested = is_below(inner.span, outer.span, parents)
             pairing = (index, _library(outer.span), outer.span.name)  # two calls side by side need a twin each
             beside = pairing not in joined and _starts_during(inner.span, outer.span)
             if (nested or beside) and is_same(outer, inner, nested):
@@ -69,7 +69,7 @@ def _library(span: ReadableSpan) -> str:
     return span.instrumentation_scope.name if span.instrumentation_scope else ""
 
 
-def _is_below(inner: ReadableSpan, outer: ReadableSpan, parents: Parents) -> bool:
+def is_below(inner: ReadableSpan, outer: ReadableSpan, parents: Parents) -> bool:
     if not inner.context or not outer.context:
         return False
     span_id = inner.context.span_id
