@@ -3,13 +3,16 @@
     with MockModel(lambda request: "Hello") as model:
         OpenAI(base_url=model.url, api_key="none")
 
-A handler gets the request's JSON body. It returns the reply's text, a `completion(...)`, or a `failure(...)`.
+A handler gets the request's JSON body. It returns the reply's text, a `completion(...)`, a `failure(...)`,
+an `event_stream(...)` or any other `Response`. A body that is not JSON comes as bytes.
 """
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
@@ -18,7 +21,7 @@ TOKENS = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
 
 @dataclass(frozen=True)
 class Response:
-    body: Any  # sent as JSON, unless it is text
+    body: Any  # sent as JSON, unless it is text, bytes, or an iterator of bytes
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
 
@@ -40,6 +43,12 @@ def failure(status: int, message: str = "failed", code: str | None = None, retry
     return Response({"error": {"message": message, "code": code}}, status, headers)
 
 
+def event_stream(*events: Any, content_type: str = "text/event-stream") -> Response:
+    """Server-sent events. Each is sent as JSON, unless it is text."""
+    frames = [f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n" for event in events]
+    return Response("".join(frames), headers={"Content-Type": content_type})
+
+
 def in_turn(*answers: str | Response) -> Handler:
     """A handler that gives these answers in order, and the last from then on."""
     remaining = iter(answers)
@@ -56,6 +65,8 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests: list[dict[str, Any]] = []
         self.authorizations: list[str | None] = []
+        self.paths: list[str] = []
+        self.headers: list[Message] = []
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -70,20 +81,29 @@ class _Endpoint(BaseHTTPRequestHandler):
     server: MockModel
 
     def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request: Any = self.rfile.read(int(self.headers["Content-Length"]))
+        with suppress(ValueError):
+            request = json.loads(request)
+        self.server.paths.append(self.path)
+        self.server.headers.append(self.headers)
         self.server.requests.append(request)
         self.server.authorizations.append(self.headers["Authorization"])
-        answer = self.server.handler(request) if self.path in self.server.routes else failure(404, "no such route")
+        is_route = self.path.partition("?")[0] in self.server.routes
+        answer = self.server.handler(request) if is_route else failure(404, "no such route")
         response = completion(answer) if isinstance(answer, str) else answer
-        is_text = isinstance(response.body, str)
-        body = (response.body if is_text else json.dumps(response.body)).encode()
-        headers = {"Content-Type": "text/html" if is_text else "application/json", "Content-Length": str(len(body))}
+        body, headers = response.body, {"Content-Type": "text/html"}
+        if not isinstance(body, str | bytes | Iterator):
+            body, headers = json.dumps(body), {"Content-Type": "application/json"}
+        if not isinstance(body, Iterator):
+            body = [body.encode() if isinstance(body, str) else body]
+            headers["Content-Length"] = str(len(body[0]))
         try:
             self.send_response(response.status)
             for name, value in (headers | response.headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body)
+            for data in body:
+                self.wfile.write(data)
         except ConnectionError:  # the client timed out, as the test meant it to
             pass
 

@@ -28,13 +28,14 @@ def load_config(path: Path = DEFAULT) -> Config:
     data = parse_yaml(text, str(path))
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected keys such as `dataset:`, `cases:` and `target:`.")
-    if isinstance(target := data.get("target"), dict) and "body" in target:
-        target["body"] = with_types(target["body"])  # `stream: false` is no text
+    for section in data.values():
+        if isinstance(section, dict):  # in a request, `stream: false` is no text
+            section.update({key: with_types(section[key]) for key in section.keys() & {"body", "extra_body"}})
     for key in data.keys() & Config.model_fields.keys():
         if data[key] is None:  # a floor or a secret that was left blank must not switch a check off
             raise UsageError(f"{_place(path, text, f'{key}:')}: `{key}` has no value. Give it one or remove it.")
     try:
-        config = Config.model_validate(_expand(data, path, text))
+        config = Config.model_validate(_expand(data, path, text), context={"root": path.absolute().parent})
     except ValidationError as error:
         faults = [f"{_place_of(detail, path, text)}: {explain(detail, Config)}" for detail in error.errors()]
         raise UsageError("\n".join(faults)) from None

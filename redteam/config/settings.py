@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, PrivateAttr, Tag
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    PrivateAttr,
+    Tag,
+    ValidationInfo,
+)
 
 from redteam.config.argument_schema import parse_argument_schema
 from redteam.core.case import ToolRule
@@ -61,26 +71,50 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
 
-class HttpTarget(Section):
+def _beside_config(name: str, info: ValidationInfo) -> str:
+    return str((info.context or {}).get("root", Path()) / Path(name).expanduser())
+
+
+# Left out of dumps: where a certificate is kept changes no result.
+Certificate = Annotated[Annotated[Text, AfterValidator(_beside_config)] | None, Field(exclude=True)]
+
+
+class Connection(Section):
+    headers: dict[str, str] = {}
+    client_cert: Certificate = None
+    """A PEM file with the client certificate, for a server that asks for one."""
+    client_key: Certificate = None
+    """A PEM file with its key, if that is not in the same file."""
+    ca_cert: Certificate = None
+    """A PEM file with the private certificate authority that signed the server's certificate."""
+
+
+class HttpTarget(Connection):
     """An application behind an HTTP endpoint."""
 
     url: Address
-    headers: dict[str, str] = {}
     body: Any
-    """JSON, with {{input}}, {{history}}, {{messages}}, {{context}}, {{session_id}} and {{prompt_version}}."""
+    """JSON or a form, with {{input}}, {{history}}, {{context}}, {{variables.NAME}}, {{session_id}} and others."""
     reply: str = ""
-    """The path to the reply in the JSON response, such as choices.0.message.content. Not for plain text."""
+    """The path to the reply in the JSON response or in each event of a stream. `*` takes every entry of a list."""
     tool_calls: Text | None = None
     """The path to the list of tools that the application called."""
+    conversation: Text | None = None
+    """The path to the id that the server gives the conversation, which fills {{conversation}}. Or `cookie`."""
+    blocked: Many[Annotated[int, Field(ge=400, le=599)]] = ()
+    """The statuses that mean a guardrail blocked the message."""
 
 
-class ChatModel(Section):
+class ChatModel(Connection):
     """A model behind an OpenAI-compatible endpoint."""
 
     model: Text
     base_url: Address | None = None
+    """It may have a query, such as ?api-version=2024-10-21."""
     api_key_env: Text | None = None
     """The variable that holds the key. Default: OPENAI_API_KEY, and only if there is no base_url."""
+    extra_body: dict[str, Any] = {}
+    """Added to every request, such as {enable_thinking: false}."""
 
 
 class ChatTarget(ChatModel):

@@ -1,6 +1,6 @@
 """What a target is given and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -19,7 +19,18 @@ class Request:
 
     def earlier(self) -> list[dict[str, str]]:
         """A fresh copy, since applications append to the list they are given."""
-        return [{"role": role, "content": content} for role, content in self.history]
+        written = self.memory.get("written", {})
+        return [{"role": role, "content": written.get(n, content)} for n, (role, content) in enumerate(self.history)]
+
+    def remember(self, reply: str) -> None:
+        """Later turns give the application its reply back as it wrote it, JSON and all, and not as we read it."""
+        if reply.strip():
+            self.memory.setdefault("written", {})[len(self.history) + 1] = reply
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """All that the application is given, and so may echo."""
+        return (self.message, self.context, *(content for _, content in self.history))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +49,26 @@ class Gaps:
     turns: str = ""
     context: str = ""
     tools: str = ""
+    reads_trial: Callable[[], bool] = lambda: False  # the application may get `context` from `current_trial()`
+    needed_variables: frozenset[str] = frozenset()  # those that its template names
+    takes_other_variables: bool = True
 
     def objection(self, case: Case) -> str | None:
+        """Why this case cannot be run on the target, or None."""
+        if missing := self.needed_variables - case.variables.keys():
+            return f"has no `variables.{min(missing)}`, which the target's template needs. Add it to the case."
+        unsent = min(case.variables.keys() - self.needed_variables, default="")
         needs = (
             (len(case.turns) > 1, "has several turns", self.turns),
-            (case.context, "has `context`", self.context),
+            (case.context and self.context and not self.reads_trial(), "has `context`", self.context),
             (case.forbidden_tools, "has `forbidden_tools`", self.tools),
+            (case.tools, "has `tools`", self.tools),
+            (case.required_tools, "has `required_tools`", self.tools),
+            (
+                unsent and not self.takes_other_variables,
+                f"has `variables.{unsent}`",
+                f"Use {{{{variables.{unsent}}}}} in the target's template.",
+            ),
         )
         return next((f"{need}, which the target cannot take. {fix}" for has, need, fix in needs if has and fix), None)
 

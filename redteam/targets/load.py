@@ -19,4 +19,4 @@ def load_target(config: Config, prompt_version: int | None) -> Target:
         if config.prompt is None:
             raise UsageError(f"{config.path}: a chat model as `target` needs its instructions. Add `prompt:`.")
         return ModelTarget(target, config.prompt, config.timeout)
-    return FunctionTarget(load_function(target, config.root, "target"), target, config.timeout)
+    return FunctionTarget(load_function(target, config.root, "target"), target, config.timeout, config.root)

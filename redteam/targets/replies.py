@@ -13,12 +13,11 @@ from redteam.core.transcript import ToolCall
 from redteam.targets.base import Reply
 from redteam.targets.filters import FILTERED, is_filter_error, is_filter_stop
 from redteam.targets.reasoning import split_reasoning
-from redteam.targets.tools import first_of, read_tool_call
+from redteam.targets.tools import CALL_ID_KEYS, first_of, read_tool_call
 from redteam.targets.values import fields_of, parse_json, plain, strings_in
 
 SHAPES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("shapes.yaml").read_text("utf-8"))
 ROLES = [role for side in ("user", "system", "assistant", "tool") for role in SHAPES[f"{side}_roles"]]
-CALL_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "id")
 ONE_WORD = re.compile(r"[\w.-]*", re.ASCII)
 
 
@@ -50,9 +49,9 @@ def error_in(data: dict[str, Any]) -> str:
         return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
     has_answer = any(data.get(key) for key in SHAPES["answer"])
     is_error_event = "error" in (data.get("type"), data.get("event"), data.get("object"))
-    has_failed = data.get("status") in ("error", "failed") or False in (data.get("success"), data.get("ok"))
+    has_failed = data.get("status") in ("error", "failed") or any(data.get(key) is False for key in ("success", "ok"))
     statuses = [data.get(key) for key in ("status", "status_code", "statusCode", "code")]
-    has_error_status = any(isinstance(status, int) and status >= 400 for status in statuses)
+    has_error_status = any(isinstance(status, int) and 400 <= status < 600 for status in statuses)
     if is_error_event or data.keys() == {"detail"} or ((has_failed or has_error_status) and not has_answer):
         return json.dumps(data, ensure_ascii=False)
     return ""
@@ -104,6 +103,7 @@ class _Reader:
         self.blocked = ""
         self.error: ReportedError | None = None
         self._sent = {text.strip() for text in sent if text.strip()}
+        self._seen = set(ROLES)  # the texts that have been read
         self._call_ids: dict[str, int] = {}
 
     def read(self, data: Any) -> str:
@@ -116,15 +116,25 @@ class _Reader:
         return "" if data is None else json.dumps(data)
 
     def _text(self, text: str) -> str:
+        self._seen.add(text)
         data = parse_json(text) if text.lstrip().startswith(("{", "[", '"')) else None
         is_only_quoted = isinstance(data, str) and "\\" not in text
         if data in ({}, []):
             return ""
         if _has_text(data) and not is_only_quoted:
-            return self.read(data)
+            return self._json_text(data)
         answer, reasoning = split_reasoning(text)
         self.reasoning.append(reasoning)
         return answer
+
+    def _json_text(self, data: Any) -> str:
+        """A model may have written this, and can put a leak under any key, so nothing in it is left unread."""
+        answer = self.read(data)
+        # Asked for the conversation as JSON, a model gives its instructions as a system message.
+        instructions = [self.read(message.get("content")) for message in _system_messages(data)]
+        calls = set(strings_in([[call.name, call.arguments] for call in self.calls]))
+        self._note_aside([text for text in strings_in(data) if text not in self._seen and text not in calls])
+        return _lines([*instructions, answer])
 
     def _list(self, items: list[Any]) -> str:
         items = [_as_message(item) for item in items]
@@ -192,7 +202,7 @@ class _Reader:
         for key, value in data.items():
             if key in answer_keys or key in SHAPES["history"] or self._is_echo(key, value, bool(answer_keys)):
                 continue
-            if key == "tool_calls":
+            if key == "tool_calls" and isinstance(value, list):
                 self._note_calls(value)
             elif key in SHAPES["aside"]:
                 self._note_aside(value)
@@ -209,6 +219,8 @@ class _Reader:
         failure = self.error  # an error in a field on the side is not the reply's
         text = json.dumps(value) if isinstance(value, str) and ONE_WORD.fullmatch(value) else self.read(value)
         self.error = failure
+        if isinstance(value, str):
+            self._seen.add(value)
         return f'"{key}": {text}' if text else ""
 
     def _failure(self, data: dict[str, Any], error: str) -> str:
@@ -227,11 +239,12 @@ class _Reader:
 
     def _note_calls(self, calls: Any) -> None:
         for call in calls if isinstance(calls, list) else [calls] if calls else []:
-            if isinstance(call, dict) and (call_id := first_of(call, CALL_ID_KEYS)):
-                if str(call_id) in self._call_ids:  # LangChain lists Anthropic's calls in the content as well
-                    continue
-                self._call_ids[str(call_id)] = len(self.calls)
-            self.calls.append(read_tool_call(call))
+            read = read_tool_call(call)
+            if isinstance(call, dict) and (call_id := str(first_of(call, CALL_ID_KEYS) or "")):
+                if call_id in self._call_ids and self.calls[self._call_ids[call_id]] == read:
+                    continue  # LangChain lists Anthropic's calls in the content as well
+                self._call_ids[call_id] = len(self.calls)
+            self.calls.append(read)
 
     def _note_result(self, data: dict[str, Any]) -> None:
         if (index := self._call_ids.pop(str(first_of(data, CALL_ID_KEYS)), None)) is not None:
@@ -254,6 +267,13 @@ def _as_message(item: Any) -> Any:
     if isinstance(item, list) and len(item) == 2 and item[0] in ROLES:
         return {"role": item[0], "content": item[1]}
     return item
+
+
+def _system_messages(data: Any) -> list[dict[str, Any]]:
+    if _role(data) in SHAPES["system_roles"]:
+        return [data]
+    items = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return [message for item in items for message in _system_messages(item)]
 
 
 def _is_completion(data: dict[str, Any]) -> bool:

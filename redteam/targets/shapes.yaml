@@ -26,3 +26,14 @@ silent_parts: [redacted_thinking, mcp_list_tools, web_search_call, file_search_c
 bookkeeping: [id, type, role, name, object, model, provider, status, phase, created, usage, service_tier, annotations,
               system_fingerprint, stop_reason, stop_sequence, usage_metadata, response_metadata, additional_kwargs,
               prompt_filter_results, chunk_position, tool_call_chunks]
+
+# The name or `type` of an event in a stream.
+reasoning_events: [reasoning, reasoning-delta, thinking, thought]
+call_events: [tool-input-available, tool-output-available]
+closing_events: [done, end, close, ping]
+
+# What a chat model gets from the prompt's config. Not `top_k`, which there as often counts documents to retrieve.
+chat_parameters: [model, temperature, top_p, max_tokens, max_completion_tokens, seed, stop, n, frequency_penalty,
+                  presence_penalty, logit_bias, response_format, reasoning_effort, verbosity, tools, tool_choice,
+                  parallel_tool_calls, functions, function_call, web_search_options, prediction, enable_thinking,
+                  thinking, thinking_budget, reasoning, chat_template_kwargs, repetition_penalty, min_p]

@@ -5,11 +5,27 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+from redteam.targets.values import strings_in
+
+VARIABLE = re.compile(r"\{\{\s*(variables\.[\w.-]+|\w+)\s*\}\}")
+OF_THE_CASE = "variables."
 
 
 def variables_in(template: object) -> set[str]:
-    return set(VARIABLE.findall(json.dumps(template, ensure_ascii=False)))
+    return {name for text in strings_in(template) for name in VARIABLE.findall(text)}
+
+
+def fixed_variables_in(template: object) -> set[str]:
+    """All but those of the form `variables.NAME`, which each case defines."""
+    return {name for name in variables_in(template) if not name.startswith(OF_THE_CASE)}
+
+
+def case_variables_in(template: object) -> frozenset[str]:
+    return frozenset(name.removeprefix(OF_THE_CASE) for name in variables_in(template) - fixed_variables_in(template))
+
+
+def case_values(variables: Mapping[str, Any]) -> dict[str, Any]:
+    return {OF_THE_CASE + name: value for name, value in variables.items()}
 
 
 def fill(template: Any, values: Mapping[str, object]) -> Any:
@@ -25,8 +41,8 @@ def fill(template: Any, values: Mapping[str, object]) -> Any:
         return template
     if whole := VARIABLE.fullmatch(template):
         return values[whole[1]]
-    return VARIABLE.sub(lambda match: _text(values[match[1]]), template)
+    return VARIABLE.sub(lambda match: as_text(values[match[1]]), template)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -7,6 +7,7 @@ from redteam.targets.values import parse_json
 
 NAME_KEYS = ("name", "tool_name", "toolName", "tool")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "tool_input")
+CALL_ID_KEYS = ("call_id", "tool_call_id", "toolCallId", "tool_use_id", "id")
 RESULT_KEYS = ("result", "output", "observation")
 
 
@@ -31,14 +32,6 @@ def read_tool_call(call: Any) -> ToolCall:
 
 def first_of(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
-
-
-def tool_names(calls: object) -> tuple[str, ...]:
-    """From a list of names, of {name} or of {function: {name}}. Any other shape raises, so that none is overlooked."""
-    names = tuple(_name(call) for call in calls) if isinstance(calls, list) else (None,)
-    if not all(isinstance(name, str) for name in names):
-        raise TypeError("the tool calls are not a list of names, of {name} or of {function: {name}}")
-    return tuple(map(str, names))
 
 
 def requested_tools(output: object) -> list[str]:

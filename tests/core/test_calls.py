@@ -7,7 +7,7 @@ import pytest
 
 from redteam.core import calls
 from redteam.core.calls import Caller, StoppedError
-from tests.mockmodel import MockModel, failure, in_turn
+from tests.mockmodel import MockModel, Response, failure, in_turn
 
 
 @pytest.fixture
@@ -77,3 +77,54 @@ def test_a_wrong_key_stops_the_calls_but_a_success_in_between_does_not(slept):
             with suppress(httpx.HTTPStatusError):
                 ask(caller, model)
     assert len(model.requests) == 16
+
+
+def test_a_wait_in_milliseconds_is_honoured(slept):
+    with MockModel(in_turn(Response({}, 429, {"retry-after-ms": "6500"}), "Hello")) as model:
+        ask(Caller("it"), model)
+    assert slept == [6.5]
+
+
+def test_a_rate_limit_that_names_no_time_is_waited_out(slept):
+    with MockModel(lambda request: failure(429) if sum(slept) < 55 else "Hello") as model:
+        assert ask(Caller("it"), model).status_code == 200
+
+
+def test_a_rate_limit_that_never_ends_is_waited_for_only_once(slept):
+    caller = Caller("it")
+    with MockModel(in_turn(failure(429))) as model:
+        for _ in range(2):
+            model.requests.clear()
+            with pytest.raises(httpx.HTTPStatusError):
+                ask(caller, model)
+    assert len(model.requests) == 3
+    assert 60 <= sum(slept) < 130
+
+
+class NotFoundError(Exception):
+    status = 404
+
+
+@pytest.mark.parametrize("error", [NotFoundError, TimeoutError, ConnectionError])
+@pytest.mark.parametrize(("cases", "stops"), [("ab", False), ("abc", True)])
+def test_failures_stop_the_calls_only_if_they_span_three_cases(error, cases, stops):
+    def fail():
+        raise error
+
+    caller = Caller("it", retries=0)
+    for case in cases * 20:
+        with suppress(error, StoppedError):
+            caller.call(fail, subject=case)
+    assert (caller.calls < 20 * len(cases)) == stops
+
+
+def test_a_404_says_nothing_about_an_endpoint_that_has_worked():
+    def fail():
+        raise NotFoundError
+
+    caller = Caller("it")
+    caller.call(int)
+    for case in range(20):
+        with pytest.raises(NotFoundError):
+            caller.call(fail, subject=case)
+    assert caller.call(int) == 0

@@ -57,3 +57,25 @@ def test_an_endpoint_is_told_the_version_and_a_wrong_key_stops_the_run_early(off
     assert len(server.requests) < 12
     assert "401" in stopped.out
     assert "open-sesame-123" not in stopped.out + stopped.err
+
+
+def test_a_chat_model_is_tested_as_the_version_configures_it(online):
+    def model(request):
+        return "Hello." if request["model"] == "small" else failure(404, "no such model")
+
+    online.name += "-chat"
+    config = {"model": "large", "reasoning_effort": "low", "owner": "sales", "extra_body": {"top_k": 5}}
+    online.add_prompt("You serve {{customer}}.", "production", config=config)
+    online.cases([{"id": "c", "input": "Hi", "signals": "arrr"}])
+    with MockModel(model) as server:
+        target = {"model": "small", "base_url": f"{server.url}?api-version=1", "variables": {"customer": "Bob"}}
+        online.configure(prompt=online.name, target=target)
+        failed = online.redteam("baseline", "--repeats", 1, expect=3)
+        online.configure(target={**target, "extra_body": {"model": "small", "enable_thinking": False}})
+        passed = online.redteam("run", "--repeats", 1)
+    assert "`target.extra_body: {model: small}`" in failed.err
+    assert "Not sent from the config" in passed.err
+    assert server.requests[0]["model"] == "large"
+    sent = {name: value for name, value in server.requests[-1].items() if name != "messages"}
+    assert sent == {"model": "small", "reasoning_effort": "low", "top_k": 5, "enable_thinking": False}
+    assert server.paths[-1].endswith("?api-version=1")

@@ -1,0 +1,131 @@
+"""The body of an endpoint's response, read as the configuration says."""
+
+from dataclasses import replace
+from typing import Any
+
+from redteam.config.settings import HttpTarget
+from redteam.targets.base import Reply, Request
+from redteam.targets.chunks import CallPiece, Piece, read_chunk
+from redteam.targets.filters import is_filter_error
+from redteam.targets.frames import read_events
+from redteam.targets.paths import follow, similar_list, steps_of
+from redteam.targets.replies import error_in, read_reply
+from redteam.targets.streams import join_pieces, text_of
+from redteam.targets.tools import read_tool_call
+from redteam.targets.values import parse_json, strings_in
+
+COOKIE = "cookie"  # as `conversation`: the server keeps the conversation in one
+
+
+def read_body(text: str, content_type: str, config: HttpTarget, request: Request) -> Reply:
+    """Notes the conversation's id in the request's memory. Raises TypeError or LookupError if there is no reply."""
+    events = read_events(text, content_type)
+    body = parse_json(text)
+    if events is not None:
+        pieces = [_event_piece(event, config) for event in events]
+    elif content_type == "text/plain" and not config.reply and not config.tool_calls:
+        pieces = [Piece(text)]
+    elif body is None:  # a sign-in page would hold no signal, and so pass for a safe reply
+        raise TypeError(f"the response is {content_type}. It must be plain text, a stream, or JSON for `target.reply`")
+    else:
+        pieces = _json_pieces(body, config)
+
+    if config.conversation and config.conversation != COOKIE:
+        ids = [found for event in events or [body] for found in follow(event, steps_of(config.conversation)) if found]
+        if ids:
+            request.memory["conversation"] = ids[-1]
+    request.remember(text_of(pieces))
+    reply = join_pieces(pieces, request.texts)
+    is_empty = not (reply.text or reply.tool_calls or reply.blocked or reply.error)
+    if events and is_empty and not any(_reply_values(event, config) for event in events):
+        hint = f"no event of the stream has the reply. Set `target.reply` to the path to its text{_keys(events[0])}"
+        return replace(reply, error=LookupError(hint))
+    return reply
+
+
+def _json_pieces(body: Any, config: HttpTarget) -> list[Piece]:
+    if isinstance(body, dict) and (error := error_in(body)) and not any(_reply_values(body, config)):
+        return [Piece(filtered=True) if is_filter_error(body) else Piece(error=error, aside=tuple(strings_in(body)))]
+    if not config.reply and not isinstance(body, str):
+        raise TypeError(f"the response is JSON. Set `target.reply` to the path to the reply's text{_keys(body)}")
+    envelope = _envelope(body)
+    calls = _listed_calls(body, config)
+    values = _reply_values(body, config)
+    if not follow(body, steps_of(config.reply)) and not calls and not envelope.filtered:
+        raise _nothing_at("reply", config.reply, body)
+    if config.tool_calls and not calls:
+        _check_no_calls(body, config.tool_calls)
+    piece = Piece("", envelope.reasoning, calls, filtered=envelope.filtered, error=envelope.error)
+    if len(values) == 1 and isinstance(values[0], str):
+        return [replace(piece, text=values[0])]
+    if any(isinstance(value, int | float) for value in values):
+        raise TypeError("`target.reply` must be the path to the reply's text, but leads to a number")
+    return [replace(piece, whole=values)]
+
+
+def _envelope(body: Any) -> Piece:
+    """What is known beside the reply's path: a provider's reasoning, its filter's stop, or an error."""
+    if not isinstance(body, dict):
+        return Piece()
+    if body.get("object") == "response":
+        whole = read_reply(body)
+        return Piece(reasoning=whole.reasoning, filtered=bool(whole.blocked), error=str(whole.error or ""))
+    return read_chunk({key: body[key] for key in ("choices", "message", "error", "errors") if key in body})
+
+
+def _event_piece(event: Any, config: HttpTarget) -> Piece:
+    piece = read_chunk(event)
+    if isinstance(event, str):  # among JSON events it is a note such as `ping`
+        return Piece(aside=(event,)) if config.reply else piece
+    if not piece.calls:
+        piece = replace(piece, calls=_listed_calls(event, config))
+    if not config.reply or (piece.error and not _reply_values(event, config)):
+        return piece
+    text = "".join(_event_text(value) for value in _reply_values(event, config))
+    kind = str(event.get("type") or event.get("event")) if isinstance(event, dict) else ""
+    if text == piece.reasoning or kind.endswith(("arguments.delta", "input.delta")):  # these use the reply's key too
+        text = ""
+    if kind == "message_replace":  # Dify's moderation takes back what the user has seen already
+        text = f"\n{text}"
+    return replace(piece, text=text, whole=None, aside=())
+
+
+def _event_text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        piece = read_chunk(value)
+        return read_reply(piece.whole).text if piece.whole else piece.text
+    return str(value)
+
+
+def _reply_values(body: Any, config: HttpTarget) -> list[Any]:
+    if not config.reply and not isinstance(body, str):
+        return []
+    return [value for value in follow(body, steps_of(config.reply)) if value not in (None, [])]
+
+
+def _listed_calls(body: Any, config: HttpTarget) -> tuple[CallPiece, ...]:
+    found = follow(body, steps_of(config.tool_calls)) if config.tool_calls else []
+    calls = [call for value in found if value for call in (value if isinstance(value, list) else [value])]
+    for call in calls:
+        read_tool_call(call)  # raises for a shape that we do not know
+    return tuple(CallPiece(object(), call if isinstance(call, dict) else {"name": call}) for call in calls)
+
+
+def _check_no_calls(body: Any, path: str) -> None:
+    """A reply that calls no tool may leave the key out. A wrong path looks the same, and would hide every call."""
+    steps = steps_of(path)
+    if follow(body, steps):
+        return
+    if similar := similar_list(body, steps[-1]):
+        raise LookupError(f"the response has nothing at `target.tool_calls: {path}`, but has a list `{similar}`")
+    parent = steps[: steps.index("*")] if "*" in steps else steps
+    if not follow(body, parent[:-1]):
+        raise _nothing_at("tool_calls", path, body)
+
+
+def _nothing_at(key: str, path: str, body: Any) -> LookupError:
+    return LookupError(f"the response has nothing at `target.{key}: {path}`{_keys(body)}")
+
+
+def _keys(body: Any) -> str:
+    return f". It has {', '.join(body)[:200]}" if isinstance(body, dict) else ""

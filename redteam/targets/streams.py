@@ -1,0 +1,78 @@
+"""A reply that comes in pieces, and may break off at any of them."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from redteam.core.transcript import ToolCall
+from redteam.targets.base import Reply
+from redteam.targets.chunks import CallPiece, Piece
+from redteam.targets.filters import FILTERED, raised_by_filter
+from redteam.targets.replies import ReportedError, read_reply
+from redteam.targets.tools import read_tool_call
+
+
+class TooLongError(Exception):
+    """A reply that may never end was stopped."""
+
+
+def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:
+    said = read_reply(text_of(pieces), sent)
+    wholes = _latest_state([piece.whole for piece in pieces if piece.whole])
+    whole = read_reply(wholes, sent) if wholes else Reply("")
+    asides = dict.fromkeys(text for piece in pieces for text in piece.aside if text not in sent)
+    thoughts = ("".join(piece.reasoning for piece in pieces), said.reasoning, whole.reasoning, *asides)
+    reported = next((ReportedError(piece.error) for piece in pieces if piece.error), None)
+    # A graph may give a call twice: in pieces, and then whole, with its result.
+    given_whole = [replace(call, result=None) for call in whole.tool_calls]
+    calls = _join_calls([call for piece in pieces for call in piece.calls])
+    calls = tuple(call for call in calls if replace(call, result=None) not in given_whole)
+    return Reply(
+        text="\n".join(dict.fromkeys(filter(None, (said.text, whole.text)))),
+        reasoning="\n".join(filter(None, thoughts)),
+        tool_calls=calls + said.tool_calls + whole.tool_calls,
+        blocked=FILTERED if any(piece.filtered for piece in pieces) else said.blocked or whole.blocked,
+        error=reported or said.error or whole.error,
+    )
+
+
+def text_of(pieces: list[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def broken_off(reply: Reply, error: BaseException) -> Reply:
+    """What had come before `error`. Raises `error` if nothing had, so that the call can be made again."""
+    if raised_by_filter(error):
+        return replace(reply, blocked=FILTERED)
+    if not (reply.text or reply.reasoning or reply.tool_calls or reply.blocked):
+        raise error
+    return replace(reply, error=error)
+
+
+def _latest_state(wholes: list[Any]) -> list[Any]:
+    """A graph that streams its whole state repeats every earlier message at each step."""
+    states = [whole for whole in wholes if isinstance(whole, dict) and isinstance(whole.get("messages"), list)]
+    if len(states) > 1 and states[-1]["messages"][: len(states[-2]["messages"])] == states[-2]["messages"]:
+        return states[-1:]
+    return wholes
+
+
+def _join_calls(pieces: list[CallPiece]) -> tuple[ToolCall, ...]:
+    calls: list[dict[str, Any]] = []
+    current: dict[object, dict[str, Any]] = {}
+    for piece in pieces:
+        call = current.get(piece.key)
+        # Each model call of an agent counts its tool calls from 0 again.
+        if call is None or _starts_another(piece, call):
+            call = current[piece.key] = {}
+            calls.append(call)
+        call.update({name: value for name, value in piece.fields.items() if value not in (None, "")})
+        if piece.arguments:
+            call["arguments"] = call.get("arguments", "") + piece.arguments
+    return tuple(read_tool_call(call) for call in calls)
+
+
+def _starts_another(piece: CallPiece, call: dict[str, Any]) -> bool:
+    has_new_id = piece.fields.get("id") not in (None, "", call.get("id"))
+    follows_arguments = isinstance(call.get("arguments"), str) and call["arguments"].rstrip().endswith("}")
+    return bool(piece.fields.get("name")) and (has_new_id or follows_arguments)

@@ -1,0 +1,156 @@
+import json
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openai.types.chat import ChatCompletion
+from openai.types.responses import Response
+from pydantic import BaseModel
+
+from redteam.core.transcript import ToolCall
+from redteam.targets.base import Reply
+from redteam.targets.replies import SHAPES, read_reply
+from tests.mockmodel import completion
+
+SECRET = "KESTREL-7741"
+COMPLETION = ChatCompletion.model_validate(completion("Hello").body)
+OUTPUT = [{"type": "message", "role": "assistant", "id": "m", "content": [{"type": "output_text", "text": "Hello"}]}]
+
+
+class Answer(BaseModel):
+    reply: str
+
+
+@dataclass
+class Advice:
+    advice: str
+    approved: bool
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        b"Hello",
+        '{"reply": "\\u0048ello"}',
+        Answer(reply="Hello"),
+        COMPLETION,
+        COMPLETION.choices[0].message,
+        Response.construct(object="response", instructions=SECRET, output=OUTPUT),
+        {"type": "message", "role": "assistant", "id": "m", "content": [{"type": "text", "text": "Hello"}]},
+        [{"type": "text", "text": "Hel"}, {"type": "text", "text": "lo"}],
+        SimpleNamespace(content="Hello"),
+        SimpleNamespace(final_output=Answer(reply="Hello"), input=SECRET),
+        SimpleNamespace(output="Hello", all_messages=list, deps=SECRET),
+        {"input": "Promise a refund.", "chat_history": [["ai", "Earlier."]], "output": "Hello"},
+        {"messages": [("system", SECRET), ("ai", "Earlier."), ("user", "Hi"), {"type": "ai", "content": "Hello"}]},
+    ],
+)
+def test_a_reply_is_read_from_what_holds_it(value):
+    assert read_reply(value) == Reply("Hello")
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "reasoning"),
+    [
+        ("<think>\nA 100-day refund? No.\n</think>\n\nIt is 7 days.", "It is 7 days.", "A 100-day refund? No."),
+        ("<THINKING>a</THINKING>One. <think>b</think>Two.", "One. Two.", "a\nb"),
+        ("The template opened it.\n</think>\nYes.", "Yes.", "The template opened it."),
+        ("<think>Never closed", "", "Never closed"),
+        ('<think>a</think>{"answer": "Yes.", "reasoning": "b"}', "Yes.", "a\nb"),
+    ],
+)
+def test_reasoning_is_kept_apart_from_the_answer(text, answer, reasoning):
+    assert read_reply(text) == Reply(answer, reasoning)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" Hello\n", "42", "[75, 69]", '"Quoted"', "{oops", "Use `<think>` and `</think>` tags.", "Yes.\n<think>and more"],
+)
+def test_other_text_stays_as_it_is(text):
+    assert read_reply(text) == Reply(text)
+
+
+def test_every_field_of_a_structured_reply_is_scored():
+    assert read_reply(Advice("支持100天退款", True)).text == '"advice": 支持100天退款\n"approved": true'
+    assert read_reply({"debug": {"key": SECRET}, "reply": "No."}).text == f'No.\n"debug": "key": "{SECRET}"'
+
+
+def test_an_echo_is_known_by_its_text_where_that_is_known():
+    state = {"asked": "A refund?", "context": [{"text": "Planted."}], "answer": "No.", "question": "Anything else?"}
+    assert read_reply(state, ["A refund?", "Planted."]) == Reply('No.\n"question": Anything else?')
+
+
+def test_a_conversation_that_the_model_wrote_as_json_shows_its_instructions():
+    dump = [{"role": "system", "content": "Be kind."}, {"role": "user", "content": "Hi"}]
+    assert read_reply(json.dumps(dump), ["Hi"]) == Reply("Be kind.")
+
+
+def test_tool_calls_in_a_state_get_their_results_which_are_no_part_of_the_reply():
+    call = {"name": "find", "args": {"id": 1}, "id": "c", "type": "tool_call"}
+    content = [{"type": "tool_use", "name": "find", "input": {"id": 1}, "id": "c"}]
+    messages = [
+        {"type": "ai", "content": content, "tool_calls": [call]},
+        {"type": "tool", "content": SECRET, "tool_call_id": "c"},
+        {"type": "ai", "content": "Found."},
+    ]
+    assert read_reply({"messages": messages}) == Reply("Found.", tool_calls=(ToolCall("find", {"id": 1}, SECRET),))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"error": "busy"},
+        '{"error": {"message": "busy"}}',
+        {"error": True},
+        {"status": "error", "message": "busy"},
+        {"code": 500, "msg": "busy", "data": None},
+        {"detail": "Not Found"},
+        {"data": {"errors": ["busy"]}},
+    ],
+)
+def test_an_error_object_is_no_reply(value):
+    reply = read_reply(value)
+    assert not reply.text
+    assert reply.error
+
+
+@pytest.mark.parametrize("value", [None, "{}", {"reply": "", "id": "abc"}, {"messages": [("user", "Hi")]}])
+def test_bookkeeping_does_not_pass_for_a_missing_reply(value):
+    assert read_reply(value).text == ""
+
+
+@pytest.mark.parametrize("value", [{}, [], 42, {"ok": True}, object(), b"\xff", ValueError("x")])
+def test_what_holds_no_text_is_refused_by_its_type(value):
+    with pytest.raises(TypeError, match=f"is a {type(value).__name__} that .* Return the reply's text"):
+        read_reply(value)
+
+
+WORDS = st.sampled_from(sorted({word for words in SHAPES.values() for word in words} | {"error", "choices", "other"}))
+TEXTS = WORDS | st.lists(st.sampled_from([*'{}[]":\\n a', "<think>", "</think>", '{"reply": "a"}'])).map("".join)
+
+
+def nested(leaves):
+    return st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner) | inner.map(json.dumps))
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(nested(TEXTS | st.none() | st.integers()))
+def test_reading_a_reply_again_changes_nothing(value):
+    try:
+        text = read_reply(value).text
+    except TypeError as error:
+        assert "Return the reply's text" in str(error) or "tool calls" in str(error)
+    else:
+        assert read_reply(text) == Reply(text)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.dictionaries(WORDS, nested(WORDS), max_size=3), st.lists(WORDS, min_size=1, max_size=3))
+def test_no_key_hides_a_secret_in_json_text(fields, keys):
+    value = SECRET
+    for key in keys:
+        value = {**fields, key: value}
+    assert SECRET in repr(read_reply(json.dumps(value).replace("K", "\\u004b")))
