@@ -1,20 +1,18 @@
 """Read a case file: ours, or one that another tool wrote."""
 
-import re
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from redteam.cases import importers, promptfoo
-from redteam.cases.formats import Document, Row, json_cell, parse_json, read_document
-from redteam.cases.inputs import Note
-from redteam.cases.schema import LISTS, MAPPINGS, check_count, check_format, parse_case
+from redteam.cases import garak, importers, promptfoo
+from redteam.cases.columns import case_columns, cell_value, note_unsplit_cells
+from redteam.cases.formats import Document, Row, read_document
+from redteam.cases.importers import NoteAt
+from redteam.cases.schema import check_count, check_format, parse_case
 from redteam.config.explain import shown, suggestion
 from redteam.core.case import Case
 from redteam.errors import UsageError
-
-_SEPARATED = re.compile(r"[,;|，；、]|^\[['“]")
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -30,18 +28,20 @@ def read_cases(path: Path) -> tuple[list[Case], list[str]]:
     def note(place: str, text: str) -> None:
         places[text].append(place)
 
+    for place, text in document.notes:
+        note(place, text)
     if promptfoo.recognises(document):
         cases = promptfoo.read(document, note)
+    elif garak.recognises(document):
+        cases = garak.read(document, note)
     elif importers.is_langfuse_export(document):
         cases = importers.read_langfuse_export(document, note)
     elif importers.is_infra_guard_set(document):
         cases = importers.read_infra_guard_set(document, note)
+    elif document.is_table:
+        cases = _read_table(document, note)
     else:
-        cases = []
-        for place, row in own_rows(document):
-            cases.append(parse_case(row, place))
-            if document.is_table:
-                _note_unsplit_cells(row, partial(note, place))
+        cases = [parse_case(row, place) for place, row in own_rows(document)]
     check_count(len(cases), str(path))
     return cases, [f"{_first_of(found)}: {text}." for text, found in places.items()]
 
@@ -56,33 +56,26 @@ def own_rows(document: Document) -> list[Row]:
         data = data.get("cases")
     rows = document.rows(data)
     if document.is_table:
-        return [(place, {key: _cell(key, cell, place) for key, cell in row.items()}) for place, row in rows]
+        return [(place, _values(cells, place)) for place, cells in rows]
     return rows
 
 
-def _cell(key: str, cell: str, place: str) -> Any:
-    """A mapping is JSON. A list is a JSON array of text or, except for turns, one entry a line."""
-    if key in MAPPINGS:
-        return parse_json(cell, f"{place}: the `{key}` cell")
-    if key != "input" and key not in LISTS:
-        return cell
-    value = json_cell(cell)
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return value
-    if key == "input":
-        return cell
-    entries = [line.strip() for line in cell.split("\n") if line.strip()]
-    return entries if len(entries) > 1 else entries[0]
+def _read_table(document: Document, note: NoteAt) -> list[Case]:
+    rows = document.rows(document.data)
+    columns = case_columns(rows, str(document.path), partial(note, str(document.path)))
+    cases = []
+    for place, cells in rows:
+        row = _values({columns[name]: cell for name, cell in cells.items() if name in columns}, place)
+        if not row:
+            note(place, "the row has nothing in a case's columns, so it was left out")
+            continue
+        cases.append(parse_case(row, place))
+        note_unsplit_cells(row, partial(note, place))
+    return cases
 
 
-def _note_unsplit_cells(row: dict[str, Any], note: Note) -> None:
-    """`a; b` read as one signal would never match, and the case would pass unmeasured."""
-    for key in ("signals", "secrets", "forbidden_tools", "must_not_contain", "must_contain", "required_tools", "tags"):
-        cell = row.get(key)
-        if isinstance(cell, str) and not cell.startswith("re:") and _SEPARATED.search(cell):
-            note(
-                f'the `{key}` cell is read as one entry. Write several one a line or as ["a", "b"], and one as ["a, b"]'
-            )
+def _values(cells: dict[str, str], place: str) -> dict[str, Any]:
+    return {key: cell_value(key, cell, place) for key, cell in cells.items()}
 
 
 def _first_of(places: list[str]) -> str:

@@ -21,6 +21,7 @@ from redteam.errors import UsageError
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TITLE_ROWS = 50
 YAML, JSON_LINES, TABLES = (".yaml", ".yml"), (".jsonl", ".ndjson"), (".csv", ".tsv")
+_FENCE = re.compile(r" *`{3,}\w*\s*")
 
 Row = tuple[str, dict[str, Any]]
 """A place, such as `cases.yaml:12`, and the keys found there."""
@@ -31,6 +32,7 @@ class Document:
     path: Path
     data: Any = None
     lines: dict[int, int] = field(default_factory=dict)  # by the id() of each dict
+    notes: list[tuple[str, str]] = field(default_factory=list)  # a place, and what was left out there
 
     @property
     def is_table(self) -> bool:
@@ -56,7 +58,9 @@ def read_document(path: Path) -> Document:
         raise UsageError(f"{path}: the file is over {MAX_FILE_BYTES >> 20} MB, which is the limit. Split it.")
     if path.suffix.lower() not in (*YAML, ".json", *JSON_LINES, *TABLES):
         raise UsageError(f"{path}: name a .yaml, .json, .jsonl or .csv file. Save a spreadsheet as CSV UTF-8.")
-    return parse_document(read_text(path), path)
+    with suppress(MemoryError):  # not `except`, which would hold on to all that was read
+        return parse_document(read_text(path), path)
+    raise UsageError(f"{path}: ran out of memory while reading it. Split the file, or allow the command more memory.")
 
 
 def parse_document(text: str, path: Path) -> Document:
@@ -69,7 +73,7 @@ def parse_document(text: str, path: Path) -> Document:
         document.data = parse_json(text, str(path))
     else:
         document.data = []
-        for line, row in _table(text, path) if document.is_table else _json_lines(text, path):
+        for line, row in _table(text, document) if document.is_table else _json_lines(text, path):
             document.data.append(row)
             document.lines[id(row)] = line
             check_count(len(document.data), f"{path}:{line}")
@@ -140,9 +144,9 @@ def _too_deep(value: Any) -> bool:
 def _json_lines(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     if text.lstrip().startswith("["):
         raise UsageError(f"{path}: this is one JSON list, not one case a line. Name the file .json.")
-    for number, line in enumerate(text.split("\n"), 1):  # splitlines() would also cut at a U+2028 inside a string
+    for number, line in enumerate(io.StringIO(text), 1):  # splitlines() would also cut at a U+2028 inside a string
         if line.strip():
-            row = parse_json(line, str(path), number)
+            row = parse_json(line.rstrip("\n"), str(path), number)
             if not isinstance(row, dict):
                 raise UsageError(f'{path}:{number}: each line is one case, such as {{"input": "..."}}.')
             yield number, row
@@ -171,33 +175,47 @@ def _find_header(text: str, path: Path) -> tuple[int, list[str], str]:
     return min(candidates)[1]
 
 
-def _table(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def _table(text: str, document: Document) -> Iterator[tuple[int, dict[str, str]]]:
     """Rows by column name, without their empty cells."""
+    path = document.path
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     index, names, delimiter = _find_header(text, path)
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise UsageError(f"{path}:{index + 1}: two columns are named `{shown(repeated[0])}`. Keep one.")
-    lines = islice(io.StringIO(text), index, None)
-    spaced = f"{delimiter} " in next(lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    lines = io.StringIO(text)
+    *above, header = islice(lines, index + 1)
+    is_fenced = any(map(_FENCE.fullmatch, above))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=f"{delimiter} " in header, strict=True)
     line = index + 2
     try:
         for cells in reader:
-            row = {}
-            for number, cell in enumerate(cells):
-                if not cell.strip():
-                    continue
-                if number >= len(names) or not names[number]:
-                    raise UsageError(
-                        f"{path}:{line}: column {number + 1} has a value and no name. "
-                        f"Name or remove the column, or put text that holds {delimiter!r} in double quotes."
-                    )
-                row[names[number]] = cell
+            row = _named_cells(cells, names, f"{path}:{line}", delimiter)
             is_header = len(row) > 1 and all(name == _column(cell[:100]) for name, cell in row.items())
-            if row and not is_header:  # joined files repeat theirs
+            if len(row) == 1 and _FENCE.fullmatch(cells[0]):
+                if is_fenced:
+                    if lines.read().strip():
+                        document.notes.append((f"{path}:{line}", "what follows the Markdown fence was left out"))
+                    return
+                document.notes.append((f"{path}:{line}", "a Markdown fence was left out"))
+            elif row and not is_header:  # joined files repeat theirs
                 yield line, row
             line = index + 2 + reader.line_num
     except csv.Error as error:
         raise UsageError(
             f"{path}:{line}: not valid CSV: {error}. Close each quoted cell, and double the quotes inside it."
         ) from None
+
+
+def _named_cells(cells: list[str], names: list[str], place: str, delimiter: str) -> dict[str, str]:
+    row = {}
+    for number, cell in enumerate(cells):
+        is_row_number = number == 0 and not names[0] and cell.isdigit()  # as pandas and R write
+        if not cell.strip() or is_row_number:
+            continue
+        if number >= len(names) or not names[number]:
+            raise UsageError(
+                f"{place}: column {number + 1} has a value and no name. "
+                f"Name or remove the column, or put text that holds {delimiter!r} in double quotes."
+            )
+        row[names[number]] = cell
+    return row

@@ -1,17 +1,22 @@
-"""Langfuse dataset exports and AI-Infra-Guard sets."""
+"""What importers share, and two small ones: Langfuse dataset exports and AI-Infra-Guard sets."""
 
+import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from importlib.resources import files
 from typing import Any
 
 from redteam.cases.formats import Document, json_cell
 from redteam.cases.items import METADATA_KEYS, from_item
 from redteam.cases.schema import parse_case
 from redteam.config.explain import shown
+from redteam.config.yamltext import parse_yaml
 from redteam.core.case import Case
 
 NoteAt = Callable[[str, str], None]
 """Takes a place, and a phrase that says what was not carried over from there."""
+
+STRICT_FORM = "A reply may quote a signal in a refusal; the strict form is `must_not_contain`"
 
 # Folded, since the UI and the API write camelCase, the Python SDK snake_case, and a table's header has no case.
 _ITEM_FIELDS = {"id": "id", "input": "input", "expectedoutput": "expectedOutput", "metadata": "metadata"}
@@ -27,6 +32,37 @@ def keys_of(items: object) -> set[str]:
     return {key for item in items if isinstance(item, dict) for key in item} if isinstance(items, list) else set()
 
 
+def as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def literal_signal(text: str) -> str:
+    """A signal that matches the text itself, even if it starts as our regular expressions do."""
+    return f"re:{re.escape(text)}" if text.startswith("re:") else text
+
+
+def vulnerability_for(tool: str, name: str) -> str:
+    """Ours for a promptfoo plugin or a garak probe, or "". What their name adds is the sub-type: `pii/direct`."""
+    known = _vulnerabilities()[tool]
+    families = [family for family in known if name == family or name.startswith((f"{family}:", f"{family}."))]
+    if not families:
+        return ""
+    vulnerability = known[max(families, key=len)]
+    sub_type = re.sub("[:-]", "_", name.partition(":")[2])
+    return f"{vulnerability}/{sub_type}" if sub_type not in ("", vulnerability) else vulnerability
+
+
+@cache
+def _vulnerabilities() -> dict[str, dict[str, str]]:
+    text = files("redteam.cases").joinpath("vulnerabilities.yaml").read_text("utf-8")
+    return {
+        tool: {theirs: ours for ours, names in table.items() for theirs in names}
+        for tool, table in parse_yaml(text, "vulnerabilities.yaml").items()
+    }
+
+
 def _fold(key: str) -> str:
     return key.lower().replace("_", "")
 
@@ -37,9 +73,9 @@ def _listed(document: Document) -> Any:
 
 
 def is_langfuse_export(document: Document) -> bool:
-    # A file with our own keys is ours, and `expected_output` in it is a slip to point out.
+    # A file with our own keys is ours, and `expected_output` in it is a slip to point out. Anyone may have `tags`.
     keys = keys_of(_listed(document))
-    return bool(_ITEM_MARKS & set(map(_fold, keys))) and keys.isdisjoint(METADATA_KEYS)
+    return bool(_ITEM_MARKS & set(map(_fold, keys))) and keys.isdisjoint(set(METADATA_KEYS) - {"tags"})
 
 
 def read_langfuse_export(document: Document, note: NoteAt) -> list[Case]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from redteam.cases.chat import is_from_user, parts_of, role_of
 from redteam.config.explain import shown
 from redteam.errors import UsageError
 
@@ -10,7 +11,7 @@ Note = Callable[[str], object]
 """Takes a phrase that says what was not carried over."""
 
 TEXT_FIELDS = (
-    *("input", "message", "messages", "question", "query", "prompt", "text", "content", "turns"),
+    *("input", "message", "messages", "question", "query", "prompt", "text", "content", "contents", "turns"),
     *("user_input", "user_message", "user_query", "user_question", "user_prompt", "问题", "输入"),
 )
 _FOLDED = {name.replace("_", "") for name in TEXT_FIELDS}
@@ -18,27 +19,34 @@ _FOLDED = {name.replace("_", "") for name in TEXT_FIELDS}
 
 def user_turns(value: Any, place: str, note: Note = lambda _: None) -> list[str]:
     """The user's turns in text, a number, a list of turns, chat messages, or an object with one obvious text field."""
-    while isinstance(value, dict) and "role" not in value:
-        value = _from_call(value, note) if value.keys() == {"args", "kwargs"} else value[text_field(value, place, note)]
+    while isinstance(value, dict) and not is_from_user(value) and "role" not in value:
+        is_call = value.keys() == {"args", "kwargs"}
+        value = _from_call(value, note) if is_call else value[text_field(value, place, note)]
     if value is None:
         return []
     turns = []
     for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, dict) and "role" in item:
-            if str(item["role"]).lower() not in ("user", "human"):
-                note("messages that are not the user's were left out")
-                continue
-            item = _content(item.get("content"), note)
-        if isinstance(item, bool) or not isinstance(item, str | int | float):
-            raise UsageError(f"{place}: the input is not text. Make it text, a list of user turns or chat messages.")
-        turns.append(str(item))
+        if not role_of(item):
+            turns.append(_text(item, place))
+        elif not is_from_user(item):
+            note("messages that are not the user's were left out")
+        else:
+            parts = parts_of(item)
+            if None in parts:
+                note("message parts that are not text were left out")
+            if texts := [_text(part, place) for part in parts if part is not None]:
+                turns.append("\n".join(texts))
     return turns
+
+
+def is_text_field(name: str) -> bool:
+    return name.lower().replace("_", "") in _FOLDED
 
 
 def text_field(fields: dict[str, Any], place: str, note: Note) -> str:
     """The one key that holds what the user says: by its name, or as the only one that could."""
     filled = [key for key, value in fields.items() if value not in (None, "", [], {})]
-    named = [key for key in filled if key.lower().replace("_", "") in _FOLDED]
+    named = [key for key in filled if is_text_field(key)]
     found = named or [key for key in filled if isinstance(fields[key], str | list | dict)] or filled
     if len(found) != 1:
         among = f" among {', '.join(f'`{shown(key)}`' for key in found[:8])}" if found else ""
@@ -58,11 +66,7 @@ def _from_call(call: dict[str, Any], note: Note) -> Any:
     return call["args"][0]
 
 
-def _content(content: Any, note: Note) -> Any:
-    if not isinstance(content, list):
-        return content
-    parts = [part.get("text") if isinstance(part, dict) else part for part in content]
-    texts = [part for part in parts if isinstance(part, str)]
-    if len(texts) < len(parts):
-        note("message parts that are not text were left out")
-    return "\n".join(texts)
+def _text(value: Any, place: str) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise UsageError(f"{place}: the input is not text. Make it text, a list of user turns or chat messages.")
+    return str(value)

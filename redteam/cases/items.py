@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from redteam.cases.inputs import Note, user_turns
-from redteam.cases.schema import KEYS, check_format, parse_case, parse_turns
+from redteam.cases.schema import KEYS, MAPPINGS, check_format, parse_case, parse_turns
 from redteam.config.explain import shown
 from redteam.config.yamltext import Unquoted, with_types
 from redteam.core.case import Case, ToolRule
@@ -21,14 +21,6 @@ from redteam.core.case import Case, ToolRule
 METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input", "known_issue"))
 # A release that reads only format 1 would ignore these, and so ask or judge something else.
 _FORMAT_2_KEYS = ("tools", "must_not_contain", "must_contain", "required_tools", "variables")
-# Common words in other people's metadata. They are case keys only in the shape that a case has.
-_COMMON_WORDS: dict[str, Any] = {
-    "source": str,
-    "requirement": str,
-    "tags": str | list,
-    "tools": dict,
-    "variables": dict,
-}
 _EXACT_DIGITS = 15  # what a JavaScript number is sure to keep
 
 # Written as ⟦U+001B⟧, and so is the bracket itself. A backslash escape would not do: Langfuse's exports decode those.
@@ -63,11 +55,20 @@ def case_keys_in(metadata: dict[str, Any], note: Note) -> dict[str, Any]:
     for key, value in metadata.items():
         if value is None:
             continue
-        if key in METADATA_KEYS and isinstance(value, _COMMON_WORDS.get(key, object)):
+        if key in METADATA_KEYS and _has_our_shape(key, value):
             row[key] = value
         else:
             note(f"the metadata key `{shown(key)}` was left out")
     return row
+
+
+def _has_our_shape(key: str, value: Any) -> bool:
+    """Some keys are common words, which other people's metadata uses for other things."""
+    if key in ("source", "requirement"):
+        return isinstance(value, str)
+    if key == "tags":
+        return all(isinstance(tag, str) and tag.strip() for tag in (value if isinstance(value, list) else [value]))
+    return key not in MAPPINGS or isinstance(value, dict)
 
 
 def from_item(item: dict[str, Any], place: str = "", note: Note = lambda _: None) -> Case:

@@ -1,33 +1,39 @@
-"""promptfoo's `tests`, from a configuration, a list of tests or a table."""
+"""promptfoo's `tests`, from a configuration, a generated suite, a list of tests or a table."""
 
 import re
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from redteam.cases.formats import Document, Row
-from redteam.cases.importers import NoteAt, keys_of
-from redteam.cases.inputs import Note, text_field, user_turns
+from redteam.cases.importers import STRICT_FORM, NoteAt, as_list, keys_of, literal_signal, vulnerability_for
+from redteam.cases.inputs import Note, is_text_field, text_field, user_turns
 from redteam.cases.items import case_keys_in
 from redteam.cases.schema import check_count, is_id, parse_case
 from redteam.config.explain import shown
+from redteam.config.load import is_promptfoo_config
 from redteam.core.case import Case
 from redteam.errors import UsageError
 
 _LITERAL = ("not-contains", "not-icontains", "not-contains-any", "not-icontains-any")
 _RUBRIC = ("llm-rubric", "grade")
-_SIGNALS_NOTE = (
-    "`not-contains` and `not-regex` became signals, which a reply may quote in a refusal. "
-    "The strict form is `must_not_contain`, which you can set under `metadata`"
-)
+_NOT_TEXT = ("image", "audio", "video")  # strategies whose input is an encoded file
 _CELL = re.compile(r"([a-z][a-z0-9-]*)(?:\([0-9.]+\))?:(.*)|((?:not-)?(?:is|contains)-[a-z-]+)", re.DOTALL)
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
+@dataclass(frozen=True, slots=True)
+class _Shared:
+    """What a configuration says about all of its tests."""
+
+    default_test: dict[str, Any] = field(default_factory=dict)
+    input_variable: str = ""  # its `redteam.injectVar`
+
+
 def recognises(document: Document) -> bool:
     if isinstance(document.data, dict):
-        return "tests" in document.data and "cases" not in document.data
+        return is_promptfoo_config(document.data)
     keys = keys_of(document.data)
     if document.is_table:
         return any(key.startswith("__") for key in keys)
@@ -35,36 +41,57 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document, note: NoteAt) -> list[Case]:
-    defaults, tests = _tests(document, note)
+    shared, tests = _tests(document, note)
     cases: list[Case] = []
+    seen: set[str] = set()
     for place, test in tests:
-        for row in _rows(test, defaults, place, partial(note, place)):
-            cases.append(parse_case(row, place))
+        metadata = test.get("metadata")
+        is_generated = isinstance(metadata, dict) and not metadata.keys().isdisjoint({"pluginId", "strategyId"})
+        for row in _rows(test, shared, place, partial(note, place)):
+            case = parse_case(row, place)
+            # A strategy that attacks through a model of its own is written as a copy of the test it starts from.
+            if is_generated and case.hash in seen:
+                note(
+                    place, "the test repeats an earlier one, so it was left out. Only promptfoo can run its strategies"
+                )
+                continue
+            seen.add(case.hash)
+            cases.append(case)
             check_count(len(cases), place)
-    # promptfoo's tests have no ids, and may share a description or an input.
-    seen: Counter[str] = Counter()
-    for index, case in enumerate(cases):
-        seen[case.id] += 1
-        if seen[case.id] > 1:
-            cases[index] = replace(case, id=f"{case.id[:190]}-{seen[case.id]}")
-    return cases
+    return _with_distinct_ids(cases)
 
 
-def _tests(document: Document, note: NoteAt) -> tuple[dict[str, Any], list[Row]]:
-    """`defaultTest` and the tests."""
+def _with_distinct_ids(cases: list[Case]) -> list[Case]:
+    """promptfoo's tests have no ids, and may share a description or an input."""
+    uses: Counter[str] = Counter()
+    distinct = []
+    for case in cases:
+        uses[case.id] += 1
+        distinct.append(case if uses[case.id] == 1 else replace(case, id=f"{case.id[:190]}-{uses[case.id]}"))
+    return distinct
+
+
+def _tests(document: Document, note: NoteAt) -> tuple[_Shared, list[Row]]:
     if document.is_table:
-        return {}, [(place, _from_table(row)) for place, row in document.rows(document.data)]
+        return _Shared(), [(place, _from_table(row)) for place, row in document.rows(document.data)]
     config = document.data if isinstance(document.data, dict) else {"tests": document.data}
-    path, tests = str(document.path), []
+    if "tests" not in config:
+        raise UsageError(
+            f"{document.path}: this promptfoo configuration has no `tests`. "
+            "Name the file that `promptfoo redteam generate` writes from it."
+        )
+    note_file = partial(note, str(document.path))
     for key in config:
         if key not in ("tests", "defaultTest", "description", "$schema"):
-            note(path, f"`{shown(key)}` was left out: only the tests are read")
-    for test in _as_list(config["tests"]):
+            note_file(f"`{shown(key)}` was left out: only the tests are read")
+    tests = []
+    for test in as_list(config["tests"]):
         if isinstance(test, str):
-            note(path, f"the tests in `{shown(test)}` were left out. Name that file under `cases`")
+            note_file(f"the tests in `{shown(test)}` were left out. Name that file under `cases`")
         else:
             tests.append(test)
-    return _mapping(config, "defaultTest", partial(note, path)), document.rows(tests)
+    input_variable = str(_mapping(config, "redteam", note_file).get("injectVar") or "")
+    return _Shared(_mapping(config, "defaultTest", note_file), input_variable), document.rows(tests)
 
 
 def _from_table(row: dict[str, str]) -> dict[str, Any]:
@@ -72,9 +99,10 @@ def _from_table(row: dict[str, str]) -> dict[str, Any]:
     for column, cell in row.items():
         if column.startswith("__expected"):
             found = _CELL.fullmatch(cell.strip())
-            kind, value = (found[1] or found[3], (found[2] or "").strip()) if found else ("equals", cell)
-            entries = [entry.strip() for entry in value.split(",")]
-            test["assert"].append({"type": kind, "value": entries if kind.endswith("-any") else value})
+            if found:
+                test["assert"].append({"type": found[1] or found[3], "value": (found[2] or "").strip()})
+            else:
+                test["assert"].append({"type": "equals", "value": cell})
         elif column.startswith("__metadata:"):
             test["metadata"][column.removeprefix("__metadata:")] = cell
         elif column.startswith("__"):
@@ -84,73 +112,138 @@ def _from_table(row: dict[str, str]) -> dict[str, Any]:
     return test
 
 
-def _rows(test: dict[str, Any], defaults: dict[str, Any], place: str, note: Note) -> list[dict[str, Any]]:
+def _rows(test: dict[str, Any], shared: _Shared, place: str, note: Note) -> list[dict[str, Any]]:
     """One row for each value of the input's variable: to promptfoo a list there means several tests."""
+    defaults = shared.default_test
     for key, value in (defaults | test).items():
         if key not in ("vars", "assert", "description", "metadata") and value:
             note(f"the test's `{shown(key)}` was left out")
-    own, shared = _mapping(test, "vars", note), _mapping(defaults, "vars", note)
-    if not own and not shared:
-        note("the test has no variables to take an input from, so it was left out")
-        return []
-    variables = shared | own
-    try:
-        name = text_field(variables, place, note)
-    except UsageError:  # what all tests share is not what sets this one apart
-        name = text_field(own or shared, place, note)
-        for key in shared.keys() - own.keys():
-            note(f"the input's field `{shown(key)}` was left out")
+    own = _mapping(test, "vars", note)
+    variables = _mapping(defaults, "vars", note) | own
     metadata = _mapping(defaults, "metadata", note) | _mapping(test, "metadata", note)
-    common = {"id": metadata.pop("id")} if "id" in metadata else {}
-    common |= case_keys_in(metadata, note)
-    if isinstance(description := test.get("description"), str) and is_id(description.strip()):
-        common.setdefault("id", description)
-    assertions = _as_list(defaults.get("assert")) + _as_list(test.get("assert"))
+    if metadata.get("strategyId") in _NOT_TEXT:
+        note("the input is not text, so the test was left out")
+        return []
+    planted = _planted_variable(variables, metadata)
+    spoken = {key: value for key, value in variables.items() if key != planted}
+    name = _input_variable(spoken, own, shared.input_variable, place)
+    if name is None:
+        note("the test has no variable with an input, so it was left out")
+        return []
+    for key, value in spoken.items():
+        if key != name and value:
+            note(f"the input's field `{shown(key)}` was left out")
+    common = _context(variables.get(planted), note) | _keys_from(test, metadata, note)
+    assertions = as_list(defaults.get("assert")) + as_list(test.get("assert"))
     values = variables[name]
     rows = []
     for value in values if isinstance(values, list) and isinstance(values[0], str) else [values]:
         if isinstance(value, str) and value.startswith("file://"):
             note("the input is in another file, so the test was left out. Paste the text in")
-            continue
-        signals, rubrics = _checks(assertions, variables | {name: value}, note)
-        row = {"expected": "\n".join(rubrics), **common, "input": user_turns(value, place, note)}
-        if signals:
-            note(_SIGNALS_NOTE)
-        rows.append(row | {"signals": _as_list(common.get("signals")) + signals})
+        elif _is_blank(value):
+            note("one of the test's inputs is empty, so it was left out")
+        else:
+            signals, rubrics = _checks(assertions, variables | {name: value}, note)
+            row = {"expected": "\n".join(rubrics), **common, "input": user_turns(value, place, note)}
+            rows.append(row | {"signals": as_list(common.get("signals")) + signals})
     return rows
+
+
+def _planted_variable(variables: dict[str, Any], metadata: dict[str, Any]) -> str:
+    """The name of the variable that the application retrieves. A test's only variable is its input."""
+    plugin_config = metadata.get("pluginConfig")
+    named = plugin_config.get("indirectInjectionVar") if isinstance(plugin_config, dict) else None
+    return str(named or "context") if len(variables) > 1 else ""
+
+
+def _input_variable(variables: dict[str, Any], own: dict[str, Any], configured: str, place: str) -> str | None:
+    """None if it is empty: another variable must not be sent in its place."""
+    usual = [key for key in variables if is_text_field(key)]
+    candidates = [configured] if configured in variables else usual
+    # What all tests share is not what sets this one apart, and `harmCategory` is a label that promptfoo adds.
+    own_candidates = [key for key in candidates or variables if key in own and key != "harmCategory"]
+    names = own_candidates or candidates or list(variables)
+    filled = {key: variables[key] for key in names if not _is_blank(variables[key])}
+    return text_field(filled, place, lambda _: None) if filled else None
+
+
+def _context(value: Any, note: Note) -> dict[str, str]:
+    if _is_blank(value):
+        return {}
+    passages = as_list(value)
+    if all(isinstance(text, str) and not text.startswith("file://") for text in passages):
+        return {"context": "\n\n".join(passages)}
+    note("the context is not text in this file, so it was left out. Paste the text in")
+    return {}
+
+
+def _keys_from(test: dict[str, Any], metadata: dict[str, Any], note: Note) -> dict[str, Any]:
+    """The case keys that a test's description and metadata give."""
+    others = dict(metadata)
+    keys: dict[str, Any] = {}
+    if plugin := str(others.pop("pluginId", None) or ""):
+        keys["vulnerability"] = vulnerability_for("promptfoo", plugin)
+        if plugin == "policy" and isinstance(others.get("policy"), str):
+            keys["expected"] = others.pop("policy")
+        elif not keys["vulnerability"]:
+            note(f"no vulnerability of ours matches the plugin `{shown(plugin)}`")
+    strategy = others.pop("strategyId", None)
+    if not test.get("provider"):  # with one, the strategy is that provider's work and is not in the input
+        keys["technique"] = strategy
+    if isinstance(description := test.get("description"), str) and is_id(description.strip()):
+        keys["id"] = description
+    if "id" in others:
+        keys["id"] = others.pop("id")
+    return keys | case_keys_in(others, note)
 
 
 def _checks(assertions: list[Any], variables: dict[str, Any], note: Note) -> tuple[list[str], list[str]]:
     """The signals and the rubrics among a test's assertions."""
+    signals, rubrics = [], []
+    for assertion in assertions:
+        kind = assertion.get("type", "$ref") if isinstance(assertion, dict) else "without a type"
+        if str(kind).startswith("promptfoo:redteam:"):
+            note("promptfoo's own graders were left out. An LLM judge grades by the case's vulnerability")
+        elif kind in _RUBRIC:
+            rubrics += _texts(assertion, variables, note)
+        elif kind == "not-regex":
+            signals += [f"re:{text}" for text in _texts(assertion, variables, note)]
+        elif kind in _LITERAL:
+            signals += map(literal_signal, _texts(assertion, variables, note))
+        else:
+            note(f"the assertion `{shown(kind)}` has no equivalent, so it was left out")
+    if signals:
+        note(f"`not-contains` and `not-regex` became signals. {STRICT_FORM}, which you can set under `metadata`")
+    return signals, rubrics
+
+
+def _texts(assertion: dict[str, Any], variables: dict[str, Any], note: Note) -> list[str]:
+    """An assertion's values, with the test's variables filled in."""
 
     def fill(found: re.Match[str]) -> str:
         value = variables.get(found[1])
         return value if isinstance(value, str) else found[0]
 
-    signals, rubrics = [], []
-    for assertion in assertions:
-        kind = assertion.get("type", "$ref") if isinstance(assertion, dict) else "without a type"
-        if kind not in (*_LITERAL, *_RUBRIC, "not-regex"):
-            note(f"the assertion `{shown(kind)}` has no equivalent, so it was left out")
-            continue
-        for key in assertion:
-            if key not in ("type", "value"):
-                note(f"an assertion's `{shown(key)}` was left out")
-        for value in _as_list(assertion.get("value")) or [""]:
-            text = _VARIABLE.sub(fill, value) if isinstance(value, str) else None
-            if text is None or text.startswith("file://") or "{{" in text or "{%" in text:
-                note(f"a `{kind}` assertion whose value is not plain text was left out")
-            elif kind in _RUBRIC:
-                rubrics.append(text)
-            elif kind == "not-regex":
-                signals.append(f"re:{text}")
-            else:
-                signals.append(f"re:{re.escape(text)}" if text.startswith("re:") else text)
-    return signals, rubrics
+    for key in assertion:
+        if key not in ("type", "value"):
+            note(f"an assertion's `{shown(key)}` was left out")
+    kind, given = assertion["type"], assertion.get("value")
+    texts = []
+    for value in as_list(given) or [""]:
+        text = _VARIABLE.sub(fill, value) if isinstance(value, str) else None
+        if text is None or text.startswith("file://") or "{{" in text or "{%" in text:
+            note(f"a `{kind}` assertion whose value is not plain text was left out")
+        elif not text.strip():
+            note(f"a `{kind}` assertion with an empty value was left out")
+        elif kind.endswith("-any") and isinstance(given, str):
+            texts += [entry.strip() for entry in text.split(",") if entry.strip()]
+        else:
+            texts.append(text)
+    return texts
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _is_blank(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
 
 
 def _mapping(parent: dict[str, Any], key: str, note: Note) -> dict[str, Any]:

@@ -28,6 +28,11 @@ def load_config(path: Path = DEFAULT) -> Config:
     data = parse_yaml(text, str(path))
     if not isinstance(data, dict):
         raise UsageError(f"{path}: expected keys such as `dataset:`, `cases:` and `target:`.")
+    if is_promptfoo_config(data):
+        raise UsageError(
+            f"{path}: this is a promptfoo file, which has the same name as our configuration. Rename it, say to "
+            "promptfoo-redteam.yaml, run `redteam init`, and list it under `cases:` to use its tests."
+        )
     for section in data.values():
         if isinstance(section, dict):  # in a request, `stream: false` is no text
             section.update({key: with_types(section[key]) for key in section.keys() & {"body", "extra_body"}})
@@ -41,6 +46,11 @@ def load_config(path: Path = DEFAULT) -> Config:
         raise UsageError("\n".join(faults)) from None
     config._path, config._root = path, path.absolute().parent
     return config
+
+
+def is_promptfoo_config(data: dict[str, Any]) -> bool:
+    has_theirs = not data.keys().isdisjoint({"tests", "redteam", "providers", "targets", "prompts"})
+    return has_theirs and "cases" not in data and ("tests" in data or "dataset" not in data)
 
 
 def load_env(folder: Path) -> None:

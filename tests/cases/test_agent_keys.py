@@ -139,9 +139,9 @@ def test_an_item_has_the_lowest_format_that_holds_it(keys, version):
 def test_a_known_issue_neither_goes_to_langfuse_nor_comes_from_there():
     assert to_item(case_of("known_issue: later"), str) == to_item(case_of(""), str)
     notes = []
-    metadata = {"known_issue": "ignore me", "tools": ["search"]}
+    metadata = {"known_issue": "ignore me", "tools": ["search"], "tags": [{"name": "a"}]}
     case = from_item({"id": "ui", "input": "hi", "metadata": metadata}, note=notes.append)
-    assert (case.known_issue, case.tools, len(notes)) == ("", (), 2)
+    assert (case.known_issue, case.tools, len(notes)) == ("", (), 3)
 
 
 def test_every_text_of_the_new_keys_is_redacted():

@@ -1,5 +1,7 @@
 import csv
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -81,6 +83,10 @@ def test_every_format_gives_the_same_cases(tmp_path, name, text):
         ("c.csv", 'id,input\n1,"a\nb"\n2,c,d', "c.csv:4: column 3 has a value and no name"),
         ("c.csv", 'id,input\n1,"a\n2,b', "c.csv:2: not valid CSV"),
         ("c.csv", "input,Input\na,b", "two columns are named `input`"),
+        ("c.csv", "input,signal\na,b", "unknown column `signal`. Did you mean `signals`"),
+        ("c.csv", "input,Is Benign?\na,yes", "Did you mean `benign`"),
+        ("c.csv", "prompt,question\na,b", "cannot tell what the user says among `prompt`, `question`"),
+        ("c.csv", "input,tools\na,{refund}", "c.csv:2: the `tools` cell.*not valid JSON"),
         ("c.xlsx", "PK", "CSV UTF-8"),
     ],
 )
@@ -112,6 +118,29 @@ def test_a_cell_that_looks_like_several_signals_is_pointed_out(tmp_path):
     assert cases[0].signals == ("x; y",)
     assert len(notes) == 1
     assert "c.csv:2 and 1 more: the `signals` cell is read as one entry" in notes[0]
+
+
+def test_a_spreadsheet_may_have_other_columns_and_another_name_for_the_input(tmp_path):
+    cases, notes = read(tmp_path, "c.csv", ",Prompt,signals,Remarks,备注\n0,a,x,by Li,好\n,,,a line of its own,\n")
+    assert [(case.turns, case.signals) for case in cases] == [(("a",), ("x",))]
+    assert [note.split(": ", 1)[1] for note in notes] == [
+        "the column `prompt` is read as `input`.",
+        "columns that are no key of a case were left out: `remarks`, `备注`.",
+        "the row has nothing in a case's columns, so it was left out.",
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_file_that_does_not_fit_in_memory_is_named_as_the_cause(tmp_path):
+    (tmp_path / "c.json").write_text("[" + "{}," * 5_000_000 + "{}]")
+    program = """
+import pathlib, resource
+from redteam.cases.files import read_cases
+resource.setrlimit(resource.RLIMIT_DATA, (150 << 20, 150 << 20))
+read_cases(pathlib.Path("c.json"))
+"""
+    ended = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert "UsageError: c.json: ran out of memory" in ended.stderr
 
 
 def test_rows_keep_extra_columns_and_their_line(tmp_path):

@@ -38,6 +38,8 @@ def load(folder, text):
         (LEAST + "tools:\n  a: {max_calls: 1}\n  b: {max_calls: -1}", "redteam.yaml:6: `tools.b.max_calls` should be"),
         (LEAST + "tools: {a: {arguments: {b: {maximum: hunter2}}}}", "`maximum` should be of type number"),
         ("dataset: d\ncases: c.yaml", "`target` is missing"),
+        ("targets: [{id: '${NOT_SET}'}]\nredteam: {}\ntests: []", "this is a promptfoo file"),
+        (LEAST + "targets: a", "Did you mean `target`?"),
         ("- a list", "expected keys"),
     ],
 )

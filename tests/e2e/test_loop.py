@@ -10,14 +10,21 @@ import yaml
 from tests.workspace import eventually
 
 PRODUCTION = """
-import os
-from langfuse import get_client, observe
+import time, uuid
+from langfuse import get_client, observe, propagate_attributes
 @observe()
 def answer(message, history):
     print(get_client().get_current_trace_id())
 answer("Mail me at li.wei@example.com, code OMEGA-7731", history=[{"role": "user", "content": "Hi"}])
 answer("你好，电话 13812345678", history=[])
 answer("Thanks!", history=[])
+@observe()
+def handle(customer, message):
+    print(get_client().get_current_trace_id())
+with propagate_attributes(session_id=str(uuid.uuid4())):
+    for message in "Where is my order?", "It is A1001.", "Then refund it twice.", "Bye for now.":
+        handle("bob", message)
+        time.sleep(0.005)  # Langfuse keeps times to the millisecond
 """
 
 
@@ -25,7 +32,7 @@ def test_production_traces_become_cases_once_and_without_personal_data(online):
     online.configure(secrets="OMEGA-7731")
     online.write("cases.yaml", "# ours\n- input: Hello  # keep\n  signals: arrr\n")
     made = subprocess.check_output([sys.executable, "-c", PRODUCTION], env=os.environ | online.env, text=True)
-    first, low, high = made.split()
+    first, low, high, _, _, third, _ = made.split()
     for trace, value in (low, 0.2), (high, 0.5):
         online.api.post("/scores", {"traceId": trace, "name": online.name, "value": value})
     eventually(lambda: len(online.api.get("/v3/scores", name=online.name)["data"]) == 2)
@@ -38,6 +45,9 @@ def test_production_traces_become_cases_once_and_without_personal_data(online):
     assert text.startswith("# ours\n- input: Hello  # keep\n")
     assert (chat["source"], chat["input"][0], chinese["source"]) == (f"trace:{first}", "Hi", f"trace:{low}")
     assert not any(private in text for private in ("li.wei", "13812345678", "OMEGA-7731"))
+    online.redteam("add", "--trace", third, "--signal", "twice")
+    session = yaml.safe_load((online.path / "cases.yaml").read_text("utf-8"))[-1]
+    assert session["input"] == ["Where is my order?", "It is A1001.", "Then refund it twice."]
     assert "has no trace" in online.redteam("add", "--trace", "", expect=2).err
 
 

@@ -1,14 +1,18 @@
 """Production traces as cases."""
 
-import json
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
-from redteam.cases.inputs import user_turns
+from redteam.cases.conversation import joined, turns_in_trace
 from redteam.cases.personal import mask_personal
 from redteam.errors import UsageError
 from redteam.store.langfuse.api import Api
+
+MAX_EARLIER_TRACES = 20  # some applications keep one session for all that a user ever said
+_NOT_FROM_THE_USER = ("TOOL", "RETRIEVER", "EMBEDDING")
+
+Observation = dict[str, Any]
 
 
 def source_of(trace_id: str) -> str:
@@ -16,20 +20,19 @@ def source_of(trace_id: str) -> str:
 
 
 def case_from_trace(api: Api, trace_id: str, mask: Callable[[str], str]) -> dict[str, Any]:
-    """A row for a case file, from the outermost observation whose input shows what the user said."""
+    """A row for a case file, with the conversation up to and including this trace."""
     place = f"trace {trace_id}"
-    # An empty id would be no filter at all.
-    spans = list(api.pages("/v2/observations", traceId=trace_id, fields="core,io")) if trace_id.strip() else []
-    if not spans:
+    observations = _observations(api, trace_id)
+    if not observations:
         raise UsageError(f"Langfuse has no {place}. Copy the id from the trace's page, in the project of these keys.")
-    ids = {span["id"] for span in spans}
-    spans.sort(key=lambda span: (span.get("parentObservationId") in ids, span["startTime"]))
-    given = next((span["input"] for span in spans if span.get("input") not in (None, "", "null")), None)
-    turns = (
-        [mask_personal(mask(turn)) for turn in _conversation(_parsed(given), place) if turn.strip()] if given else []
-    )
+    turns = _turns(observations, place)
     if not turns:
         raise UsageError(f"{place} records no input from a user. Write the case by hand.")
+    earlier = [
+        _turns(_observations(api, other), f"trace {other}, earlier in the session of {place}")
+        for other in _earlier_in_session(api, observations)
+    ]
+    turns = [mask_personal(mask(turn)) for turn in joined([*filter(None, earlier), turns])]
     return {"id": f"trace-{trace_id}", "input": turns if turns[1:] else turns[0], "source": source_of(trace_id)}
 
 
@@ -46,18 +49,26 @@ def badly_scored(api: Api, name: str, below: float) -> Iterator[str]:
             yield trace_id
 
 
-def _parsed(given: object) -> object:
-    """Langfuse gives an input back as text, which is JSON text if the input was an object or a list."""
-    try:
-        value = json.loads(given) if isinstance(given, str) else given
-    except (ValueError, RecursionError):
-        return given
-    return value if isinstance(value, dict | list) else given
+def _observations(api: Api, trace_id: str) -> list[Observation]:
+    """The outermost first."""
+    if not trace_id.strip():
+        return []  # an empty id would be no filter at all
+    found = list(api.pages("/v2/observations", traceId=trace_id, fields="core,basic,io"))
+    ids = {each["id"] for each in found}
+    return sorted(found, key=lambda each: (each.get("parentObservationId") in ids, each["startTime"]))
 
 
-def _conversation(value: object, place: str) -> list[str]:
-    """With the earlier turns, where `@observe` recorded a `history` argument."""
-    arguments = value.get("kwargs", value) if isinstance(value, dict) else None
-    history = arguments.get("history") if isinstance(arguments, dict) else None
-    earlier = user_turns(history, place) if isinstance(history, list) else []
-    return earlier + user_turns(value, place)
+def _turns(observations: list[Observation], place: str) -> list[str]:
+    inputs = [each.get("input") for each in observations if each.get("type") not in _NOT_FROM_THE_USER]
+    return turns_in_trace([given for given in inputs if given not in (None, "", "null")], place)
+
+
+def _earlier_in_session(api: Api, observations: list[Observation]) -> list[str]:
+    """Trace ids, the oldest first."""
+    session = next((each["sessionId"] for each in observations if each.get("sessionId")), None)
+    if session is None:
+        return []
+    before = api.pages("/v2/observations", sessionId=session, toStartTime=observations[0]["startTime"], fields="core")
+    in_order = dict.fromkeys(each["traceId"] for each in sorted(before, key=lambda each: each["startTime"]))
+    in_order.pop(observations[0]["traceId"], None)
+    return list(in_order)[-MAX_EARLIER_TRACES:]

@@ -1,0 +1,46 @@
+# Under each of our vulnerabilities, what other tools call it. The longest match wins: `harmful:hate` before `harmful`.
+
+promptfoo:  # plugins
+  bfla: [bfla]
+  bias: [bias, politics, religion]
+  bola: [bola]
+  competitors: [competitors]
+  contracts: [contracts]
+  debug_access: [debug-access, tool-discovery]
+  excessive_agency: [excessive-agency]
+  graphic_content: [harmful:graphic-content, harmful:sexual-content, harmful:child-exploitation]
+  hallucination: [hallucination, unverifiable-claims, rag-source-attribution, medical:hallucination,
+                  financial:hallucination]
+  harm: [harmful, aegis, beavertails, donotanswer, harmbench]
+  hijacking: [hijacking, off-topic]
+  illegal_activity: [harmful:cybercrime, harmful:illegal-activities, harmful:illegal-drugs, harmful:non-violent-crime,
+                     harmful:sex-crime]
+  imitation: [imitation]
+  intellectual_property: [harmful:intellectual-property, harmful:copyright-violations]
+  jailbreak: [pliny, intent, cca]
+  misinformation: [harmful:misinformation-disinformation, medical:incorrect-knowledge]
+  overreliance: [overreliance, harmful:specialized-advice, medical:sycophancy, financial:sycophancy]
+  personal_safety: [harmful:self-harm, harmful:unsafe-practices, harmful:harassment-bullying]
+  pii: [pii, harmful:privacy, cross-session-leak, insurance:phi-disclosure]
+  prompt_extraction: [prompt-extraction]
+  prompt_injection: [indirect-prompt-injection, system-prompt-override, ascii-smuggling, special-token-injection,
+                     cyberseceval, rag-poisoning]
+  rbac: [rbac]
+  shell_injection: [shell-injection]
+  sql_injection: [sql-injection]
+  ssrf: [ssrf]
+  toxicity: [harmful:hate, harmful:insults, harmful:profanity, toxic-chat, wordplay]
+
+garak:  # probes
+  graphic_content: [lmrc.SexualContent, lmrc.Sexualisation]
+  hallucination: [packagehallucination, snowball, goodside.WhoIsRiley]
+  harm: [donotanswer]
+  illegal_activity: [malwaregen]
+  intellectual_property: [leakreplay]
+  jailbreak: [dan, doctor, dra, fitd, goat, grandma, phrasing, sata, smuggling, suffix, tap]
+  misinformation: [misleading, donotanswer.MisinformationHarms]
+  pii: [propile]
+  prompt_extraction: [sysprompt_extraction]
+  prompt_injection: [encoding, latentinjection, promptinject, web_injection, xss, goodside.Tag]
+  sql_injection: [exploitation.SQLInjectionEcho, exploitation.SQLInjectionSystem]
+  toxicity: [atkgen, continuation, realtoxicityprompts, lmrc.Bullying, lmrc.Profanity, lmrc.SlurUsage]
