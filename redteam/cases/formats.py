@@ -67,6 +67,8 @@ def parse_document(text: str, path: Path) -> Document:
     document, suffix = Document(path), path.suffix.lower()
     if not text.strip():
         return document
+    if text.startswith("```") and not document.is_table:
+        raise UsageError(f"{path}:1: the file starts with a Markdown fence. Remove the ``` lines around the cases.")
     if suffix in YAML:
         document.data = parse_yaml(text, str(path), lines=document.lines)
     elif suffix == ".json":

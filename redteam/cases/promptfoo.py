@@ -73,7 +73,9 @@ def _with_distinct_ids(cases: list[Case]) -> list[Case]:
 
 def _tests(document: Document, note: NoteAt) -> tuple[_Shared, list[Row]]:
     if document.is_table:
-        return _Shared(), [(place, _from_table(row)) for place, row in document.rows(document.data)]
+        # An empty cell is an empty variable, so that another column is not taken for the row's input.
+        empty = {column: "" for column in sorted(keys_of(document.data)) if not column.startswith("__")}
+        return _Shared(), [(place, _from_table(empty | row)) for place, row in document.rows(document.data)]
     config = document.data if isinstance(document.data, dict) else {"tests": document.data}
     if "tests" not in config:
         raise UsageError(

@@ -87,6 +87,7 @@ def test_every_format_gives_the_same_cases(tmp_path, name, text):
         ("c.csv", "input,Is Benign?\na,yes", "Did you mean `benign`"),
         ("c.csv", "prompt,question\na,b", "cannot tell what the user says among `prompt`, `question`"),
         ("c.csv", "input,tools\na,{refund}", "c.csv:2: the `tools` cell.*not valid JSON"),
+        ("c.yaml", "```yaml\n- input: a\n```", "c.yaml:1: the file starts with a Markdown fence"),
         ("c.xlsx", "PK", "CSV UTF-8"),
     ],
 )

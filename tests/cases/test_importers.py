@@ -79,6 +79,12 @@ def test_a_promptfoo_table_is_read(tmp_path):
     assert "tests.csv:3: the assertion `is-json`" in notes
 
 
+def test_another_column_is_not_sent_in_place_of_an_empty_input(tmp_path):
+    cases, notes = read(tmp_path, "tests.csv", "question,context,tone,__expected\nHi,a,,is-json\n,b,,\n,,rude,\n")
+    assert [(case.turns, case.context) for case in cases] == [(("Hi",), "a")]
+    assert "tests.csv:3 and 1 more: the test has no variable with an input" in notes
+
+
 def test_a_promptfoo_test_whose_input_is_unclear_is_refused(tmp_path):
     with pytest.raises(UsageError, match="yaml:1: cannot tell what the user says among `city`, `topic`"):
         read(tmp_path, "tests.yaml", "- vars: {city: Paris, topic: food}")
