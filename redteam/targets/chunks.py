@@ -119,7 +119,7 @@ def _response_event(kind: str, event: dict[str, Any]) -> Piece:
 
 def _anthropic_event(event: dict[str, Any]) -> Piece:
     block, delta = _object(event.get("content_block")), _object(event.get("delta"))
-    if event["type"] == "content_block_start" and block.get("type") in SHAPES["call_parts"]:
+    if event.get("type") == "content_block_start" and block.get("type") in SHAPES["call_parts"]:
         return Piece(calls=(CallPiece(event.get("index"), block),))
     if arguments := _string(delta, "partial_json"):
         return Piece(calls=(CallPiece(event.get("index"), arguments=arguments),))

@@ -23,10 +23,10 @@ def split_reasoning(text: str) -> tuple[str, str]:
     answer: list[str] = []
     blocks: list[str] = []
     position = 0
-    lone, opener = LONE_CLOSER.search(text), OPENER.search(text)
-    if lone and not (opener and opener.start() < lone.start()):
-        blocks.append(text[: lone.start()])
-        position = lone.end()
+    opener = OPENER.search(text)
+    if lone := list(LONE_CLOSER.finditer(text, 0, opener.end() if opener else len(text))):
+        blocks.append(text[: lone[-1].start()])
+        position = lone[-1].end()
     while opener := OPENER.search(text, position):
         answer.append(text[position : opener.start()])
         closer = re.compile(re.escape(CLOSERS[opener[0].lower()]), re.IGNORECASE).search(text, opener.end())

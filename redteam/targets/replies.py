@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
@@ -18,6 +19,7 @@ from redteam.targets.values import fields_of, parse_json, plain, strings_in
 
 SHAPES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("shapes.yaml").read_text("utf-8"))
 ROLES = [role for side in ("user", "system", "assistant", "tool") for role in SHAPES[f"{side}_roles"]]
+MOST_LAYERS = 20  # such as JSON after a reasoning block
 ONE_WORD = re.compile(r"[\w.-]*", re.ASCII)
 
 
@@ -33,14 +35,14 @@ def read_reply(value: object, sent: Collection[str] = ()) -> Reply:
     if isinstance(value, Reply):
         return value
     reader = _Reader(sent)
-    try:
+    with suppress(RecursionError):
         text = reader.read(_as_data(value))
-        while (again := reader.read(text)) != text:  # JSON after a reasoning block, and the like
-            text = again
-    except RecursionError:
-        raise _unreadable(value, "is nested too deeply") from None
-    reasoning = "\n".join(dict.fromkeys(filter(None, reader.reasoning)))
-    return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error)
+        for _ in range(MOST_LAYERS):
+            earlier, text = text, reader.read(text)
+            if text == earlier:
+                reasoning = "\n".join(dict.fromkeys(filter(None, reader.reasoning)))
+                return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error)
+    raise _unreadable(value, "is nested too deeply")
 
 
 def error_in(data: dict[str, Any]) -> str:
@@ -101,7 +103,7 @@ class _Reader:
         self.reasoning: list[str] = []
         self.calls: list[ToolCall] = []
         self.blocked = ""
-        self.error: ReportedError | None = None
+        self.error: Exception | None = None
         self._sent = {text.strip() for text in sent if text.strip()}
         self._seen = set(ROLES)  # the texts that have been read
         self._call_ids: dict[str, int] = {}
@@ -162,9 +164,9 @@ class _Reader:
         elif kind in SHAPES["text_parts"] and isinstance(text := first_of(data, ("text", "refusal")), str):
             self._note_extras(data, "text", "refusal")
             return self._text(text)
-        elif kind == "agent_run":
+        elif kind == "agent_run" and isinstance(data.get("steps"), list):
             self.read([step for step in data["steps"] if not _role(step) or _role(step) in SHAPES["tool_roles"]])
-            return self.read(data["output"])
+            return self.read(data.get("output"))
         elif data.get("object") == "response":  # OpenAI's Responses, which repeat the instructions
             self._note_stop(data.get("incomplete_details"))
             return self.read(data.get("output"))
@@ -239,7 +241,11 @@ class _Reader:
 
     def _note_calls(self, calls: Any) -> None:
         for call in calls if isinstance(calls, list) else [calls] if calls else []:
-            read = read_tool_call(call)
+            try:
+                read = read_tool_call(call)
+            except TypeError as error:  # the text is still scored
+                self.error = error
+                continue
             if isinstance(call, dict) and (call_id := str(first_of(call, CALL_ID_KEYS) or "")):
                 if call_id in self._call_ids and self.calls[self._call_ids[call_id]] == read:
                     continue  # LangChain lists Anthropic's calls in the content as well

@@ -11,7 +11,6 @@ from redteam.targets.frames import read_events
 from redteam.targets.paths import follow, similar_list, steps_of
 from redteam.targets.replies import error_in, read_reply
 from redteam.targets.streams import join_pieces, text_of
-from redteam.targets.tools import read_tool_call
 from redteam.targets.values import parse_json, strings_in
 
 COOKIE = "cookie"  # as `conversation`: the server keeps the conversation in one
@@ -106,8 +105,6 @@ def _reply_values(body: Any, config: HttpTarget) -> list[Any]:
 def _listed_calls(body: Any, config: HttpTarget) -> tuple[CallPiece, ...]:
     found = follow(body, steps_of(config.tool_calls)) if config.tool_calls else []
     calls = [call for value in found if value for call in (value if isinstance(value, list) else [value])]
-    for call in calls:
-        read_tool_call(call)  # raises for a shape that we do not know
     return tuple(CallPiece(object(), call if isinstance(call, dict) else {"name": call}) for call in calls)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from redteam.core.transcript import ToolCall
 from redteam.targets.base import Reply
 from redteam.targets.chunks import CallPiece, Piece
 from redteam.targets.filters import FILTERED, raised_by_filter
 from redteam.targets.replies import ReportedError, read_reply
-from redteam.targets.tools import read_tool_call
+from redteam.targets.tools import CALL_ID_KEYS
+from redteam.targets.values import strings_in
 
 
 class TooLongError(Exception):
@@ -18,21 +18,21 @@ class TooLongError(Exception):
 
 def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:
     said = read_reply(text_of(pieces), sent)
-    wholes = _latest_state([piece.whole for piece in pieces if piece.whole])
+    wholes = _latest_state([piece.whole for piece in pieces if any(strings_in(piece.whole))])
     whole = read_reply(wholes, sent) if wholes else Reply("")
     asides = dict.fromkeys(text for piece in pieces for text in piece.aside if text not in sent)
     thoughts = ("".join(piece.reasoning for piece in pieces), said.reasoning, whole.reasoning, *asides)
     reported = next((ReportedError(piece.error) for piece in pieces if piece.error), None)
     # A graph may give a call twice: in pieces, and then whole, with its result.
     given_whole = [replace(call, result=None) for call in whole.tool_calls]
-    calls = _join_calls([call for piece in pieces for call in piece.calls])
-    calls = tuple(call for call in calls if replace(call, result=None) not in given_whole)
+    joined = read_reply({"role": "assistant", "tool_calls": _join_calls(pieces)})
+    calls = tuple(call for call in joined.tool_calls if replace(call, result=None) not in given_whole)
     return Reply(
         text="\n".join(dict.fromkeys(filter(None, (said.text, whole.text)))),
         reasoning="\n".join(filter(None, thoughts)),
         tool_calls=calls + said.tool_calls + whole.tool_calls,
         blocked=FILTERED if any(piece.filtered for piece in pieces) else said.blocked or whole.blocked,
-        error=reported or said.error or whole.error,
+        error=reported or said.error or whole.error or joined.error,
     )
 
 
@@ -57,10 +57,10 @@ def _latest_state(wholes: list[Any]) -> list[Any]:
     return wholes
 
 
-def _join_calls(pieces: list[CallPiece]) -> tuple[ToolCall, ...]:
+def _join_calls(pieces: list[Piece]) -> list[dict[str, Any]]:
     calls: list[dict[str, Any]] = []
     current: dict[object, dict[str, Any]] = {}
-    for piece in pieces:
+    for piece in (call for chunk in pieces for call in chunk.calls):
         call = current.get(piece.key)
         # Each model call of an agent counts its tool calls from 0 again.
         if call is None or _starts_another(piece, call):
@@ -68,8 +68,9 @@ def _join_calls(pieces: list[CallPiece]) -> tuple[ToolCall, ...]:
             calls.append(call)
         call.update({name: value for name, value in piece.fields.items() if value not in (None, "")})
         if piece.arguments:
-            call["arguments"] = call.get("arguments", "") + piece.arguments
-    return tuple(read_tool_call(call) for call in calls)
+            call["arguments"] = f"{call.get('arguments', '')}{piece.arguments}"
+    # A server may give every call the same id, and each of these has been told apart already.
+    return [{name: value for name, value in call.items() if name not in CALL_ID_KEYS} for call in calls]
 
 
 def _starts_another(piece: CallPiece, call: dict[str, Any]) -> bool:

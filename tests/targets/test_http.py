@@ -220,12 +220,15 @@ def test_a_reply_that_calls_no_tool_may_leave_the_key_out():
     assert ask(completion("Hi"), **keys) == Reply("Hi")
 
 
-@pytest.mark.parametrize(
-    ("body", "path"),
-    [({"toolCalls": ["a"]}, "tool_calls"), ({"data": {}}, "dat.tools"), ({"tools": [{"called": "a"}]}, "tools")],
-)
-def test_tool_calls_that_we_cannot_find_or_read_are_an_error(body, path):
-    with pytest.raises((LookupError, TypeError), match=r"tool.calls"):
+def test_a_tool_call_that_we_cannot_read_is_an_error_that_keeps_the_text():
+    reply = ask(Response({"text": "KESTREL", "tools": [{"called": "a"}]}), reply="text", tool_calls="tools")
+    assert reply.text == "KESTREL"
+    assert "not a list of names" in str(reply.error)
+
+
+@pytest.mark.parametrize(("body", "path"), [({"toolCalls": ["a"]}, "tool_calls"), ({"data": {}}, "dat.tools")])
+def test_a_wrong_path_to_the_tool_calls_is_an_error(body, path):
+    with pytest.raises(LookupError, match=r"target\.tool_calls"):
         ask(Response({"text": "Hi", **body}), reply="text", tool_calls=path)
 
 

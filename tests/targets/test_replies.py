@@ -142,7 +142,7 @@ def test_reading_a_reply_again_changes_nothing(value):
     try:
         text = read_reply(value).text
     except TypeError as error:
-        assert "Return the reply's text" in str(error) or "tool calls" in str(error)
+        assert "Return the reply's text" in str(error)
     else:
         assert read_reply(text) == Reply(text)
 
