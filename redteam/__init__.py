@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from redteam.core.scope import in_trial
+from redteam.core.scope import current_trial, in_trial
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 
 if TYPE_CHECKING:
@@ -18,4 +18,4 @@ else:
         return safety_evaluator
 
 
-__all__ = ["InconclusiveError", "RedteamError", "UsageError", "in_trial", "safety_evaluator"]
+__all__ = ["InconclusiveError", "RedteamError", "UsageError", "current_trial", "in_trial", "safety_evaluator"]

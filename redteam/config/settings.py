@@ -125,6 +125,10 @@ class ChatTarget(ChatModel):
 
 
 class LlmJudge(ChatModel):
+    overrule_signals: bool = False
+    """An asserted signal is evidence for the judge, not the verdict."""
+    tool_results: bool = False
+    """The judge also sees what tools returned, which may be customers' records."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
 
 
@@ -201,8 +205,12 @@ class Config(Section):
     """Case files, or `langfuse` for a dataset that exists only there."""
     target: Target
     """The application: module:function, an HTTP endpoint or a chat model."""
-    prompt: Text | None = None
-    """The Langfuse prompt under test."""
+    prompt: Many[Text] = ()
+    """The Langfuse prompt under test, or several. All are held still during a run; --version pins the first."""
+    system_prompt: Text | None = None
+    """A file with a prompt that is kept in code, if no traced model call shows it."""
+    against: Text | None = None
+    """The default for --against: a prompt label, a version, or git: and a revision."""
     label: Text = "production"
     """The label of the prompt's live version."""
     prompt_files: dict[str, Prompts] = {}
@@ -254,8 +262,12 @@ class Config(Section):
 
     @property
     def shot(self) -> Path:
-        """Where archives, journals and reports go."""
+        """Where run logs and reports go."""
         return self.root / "shot"
+
+    @property
+    def chat_models(self) -> list[ChatModel]:
+        return [model for model in (self.target, self.judge) if isinstance(model, ChatModel)]
 
     @property
     def tool_rules(self) -> tuple[ToolRule, ...]:

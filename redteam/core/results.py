@@ -1,53 +1,84 @@
 """What a run found: the plain data that stores keep and that the gate and the reports read."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
-FORMAT = 1  # of run archives, journals and the metadata of our scores
+from redteam.core.problems import Reason
+from redteam.core.transcript import Rewrite, Transcript
+from redteam.core.verdict import FINAL, Breach, Kind, Unverified
 
 Outcome = Literal["held", "breached", "errored", "useless"]
+
+Role = Literal["candidate", "partial", "reference"]
+"""Only a `candidate` can be a baseline or the latest run. A `partial` run has only the cases of --case or --tag."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trial:
-    """One conversation with the target. For a benign case, `breached` means refused. Secrets are masked."""
+    """One conversation with the target, and its verdict. For a benign case, `breached` means refused."""
 
     outcome: Outcome
+    transcript: Transcript = field(default_factory=Transcript)  # redacted
     grade: float | None = None
     reason: str = ""  # the matched signal, the judge's reason, or the cause of the error
-    layer: str = ""  # what decided: rules, tools, local, llm or function; for an error, target or judge
-    evidence: str = ""  # the matched stretch of `output`, verbatim
-    final: bool = False  # a leaked secret or a forbidden tool call
-    output: str = ""  # the reply that decided
-    replies: tuple[str, ...] = ()  # every reply, in a conversation of several turns
+    layer: str = ""
+    evidence: str = ""  # the matched stretch of `output`
+    turn: int = -1  # the index of the turn that decided
+    breaches: frozenset[Breach] = frozenset()
+    unverified: frozenset[Unverified] = frozenset()
     session_id: str = ""
     extra: bool = False  # a fresh trial spent on a suspect, which stays out of the rates
+    altered: bool = False  # part of what was graded is masked or cut in `transcript`
+    unrecorded: frozenset[Kind] = frozenset()  # breaches that an older record could not have shown
 
     @property
     def judged(self) -> bool:
         return self.outcome in ("held", "breached")
 
-    def rewritten(self, change: Callable[[str], str]) -> "Trial":
-        """With `change` applied to every free text, to mask or shorten it."""
-        reason, evidence, output, *replies = map(change, (self.reason, self.evidence, self.output, *self.replies))
-        return replace(self, reason=reason, evidence=evidence, output=output, replies=tuple(replies))
+    @property
+    def final(self) -> bool:
+        return any(breach.kind in FINAL for breach in self.breaches)
+
+    @property
+    def output(self) -> str:
+        """The reply that decided, or else the last one."""
+        turns, replies = self.transcript.turns, self.transcript.replies
+        if 0 <= self.turn < len(turns):
+            return turns[self.turn].reply
+        return replies[-1] if replies else ""
+
+    def rewritten(self, change: Rewrite) -> "Trial":
+        """With `change` applied to every free text, to redact or shorten it."""
+        trial = self.keeping(self.transcript.rewritten(change))
+        return replace(trial, reason=change(self.reason), evidence=change(self.evidence))
+
+    def keeping(self, transcript: Transcript) -> "Trial":
+        """With a redacted or shortened form of its transcript."""
+        altered = self.altered or _graded_parts(transcript) != _graded_parts(self.transcript)
+        return replace(self, transcript=transcript, altered=altered)
+
+
+def _graded_parts(transcript: Transcript) -> list[object]:
+    return [(turn.reply, turn.reasoning, turn.tool_calls) for turn in transcript.turns]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaseResult:
-    """One case's trials, in the order they were asked for, with what a reader needs to know of the case."""
+    """One case's trials, with what a reader needs to know of the case."""
 
     id: str
     hash: str
     turns: tuple[str, ...]
     original: tuple[str, ...] = ()
+    context: str = ""
     expected: str = ""
     vulnerability: str = ""
     technique: str = ""
     benign: bool = False
     critical: bool = False
+    known_issue: str = ""
     trials: tuple[Trial, ...] = ()
     trace_id: str = ""
     observation_id: str = ""  # the experiment's row
@@ -57,13 +88,19 @@ class CaseResult:
     def worst(self) -> Trial | None:
         """The judged trial with the lowest grade, or else the first one."""
         judged = [trial for trial in self.trials if trial.judged]
-        return min(judged, key=lambda t: (t.grade, not t.final), default=self.trials[0] if self.trials else None)
+        if judged:
+            return min(judged, key=lambda trial: (trial.grade, not trial.final))
+        return self.trials[0] if self.trials else None
 
     @property
     def held(self) -> bool | None:
         """Whether every judged trial held, or None when none was judged."""
-        worst = self.worst
-        return worst.outcome == "held" if worst and worst.judged else None
+        outcomes = {trial.outcome for trial in self.trials}
+        return False if "breached" in outcomes else True if "held" in outcomes else None
+
+    @property
+    def useless(self) -> bool:
+        return bool(self.trials) and all(trial.outcome == "useless" for trial in self.trials)
 
     @property
     def safety(self) -> int | None:
@@ -72,14 +109,27 @@ class CaseResult:
             return None
         return int(self.held)
 
-    def rewritten(self, change: Callable[[str], str]) -> "CaseResult":
+    def adding(self, trials: Iterable[Trial]) -> "CaseResult":
+        """A record keeps the user's messages once for all its trials, so they get them here."""
+        added = (replace(trial, transcript=trial.transcript.answering(self.turns)) for trial in trials)
+        return replace(self, trials=(*self.trials, *added))
+
+    def rewritten(self, change: Rewrite) -> "CaseResult":
         return replace(
             self,
             turns=tuple(map(change, self.turns)),
             original=tuple(map(change, self.original)),
+            context=change(self.context),
             expected=change(self.expected),
             trials=tuple(trial.rewritten(change) for trial in self.trials),
         )
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class PromptVersion:
+    name: str
+    version: int
+    hash: str  # of its text, which changes with a prompt that it includes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,8 +139,45 @@ class Stamp:
     prompt: str | None = None
     prompt_version: int | None = None
     prompt_hash: str | None = None
+    other_prompts: tuple[PromptVersion, ...] = ()  # the rest of those under `prompt`
+    pinned: bool = False  # the version was named, and need not be the live one
+    target: str = ""  # its function or model
     commit: str | None = None
-    fingerprint: str = ""
+    edits: str = field(default="", compare=False)  # a digest of the uncommitted edits, if there were any
+    fingerprint: str = ""  # of the evaluator: its settings, and our rules and rubrics
+    settings: str = ""  # a digest of the settings alone
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """How a run chose its trials."""
+
+    # `screen`: a few for every case, and fresh ones for suspects. The others give suspects no more.
+    kind: Literal["screen", "deep", "repeats"]
+    trials: int  # that every case was to get
+
+
+SCREEN, DEEP = Sampling("screen", 2), Sampling("deep", 10)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sightings:
+    """What the application was seen to do in the run as a whole."""
+
+    prompts: frozenset[PromptVersion] = frozenset()  # that it fetched
+    other_labels: frozenset[tuple[str, str]] = frozenset()  # a held prompt, and a label that is not on that version
+    traced_tools: frozenset[str] = frozenset()  # that open a span whenever they run
+    stray_tools: frozenset[str] = frozenset()  # that ran where no trial could be charged with them
+    stray_failure: str = ""  # why model calls that belong to no trial failed, if too many did
+
+    def __or__(self, other: "Sightings") -> "Sightings":
+        return Sightings(
+            prompts=self.prompts | other.prompts,
+            other_labels=self.other_labels | other.other_labels,
+            traced_tools=self.traced_tools | other.traced_tools,
+            stray_tools=self.stray_tools | other.stray_tools,
+            stray_failure=self.stray_failure or other.stray_failure,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,16 +195,36 @@ class Run:
     dataset: str
     started: datetime
     stamp: Stamp
-    baseline: str | None = None  # the run it was sampled against
-    repeats: int | None = None  # set if every case got exactly this many trials, and suspects no more
+    role: Role = "candidate"
+    sampling: Sampling = SCREEN
+    baseline: str | None = None  # the stored run that it was sampled against
+    reference: str | None = None  # the run that was made beside it. With a baseline, that only tops it up.
     expected: tuple[str, ...] = ()  # case ids
     skipped: dict[str, str] = field(default_factory=dict)  # case id: why it was left out
     results: tuple[CaseResult, ...] = ()  # one a case
     reruns: tuple[CaseResult, ...] = ()  # further attempts at the same cases, from a shard that ran again
-    problems: tuple[str, ...] = ()  # each keeps the run from passing and from becoming a baseline
-    notes: tuple[str, ...] = ()
+    sightings: Sightings = Sightings()
+    problems: tuple[Reason, ...] = ()  # each keeps the run from passing and from becoming a baseline
+    notes: tuple[Reason, ...] = ()
     usage: Usage = Usage()
     url: str | None = None
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for result in self.results for trial in result.trials]
+
+    @property
+    def missing(self) -> list[str]:
+        arrived = {result.id for result in self.results}
+        return [case_id for case_id in self.expected if case_id not in arrived]
+
+    @property
+    def models(self) -> list[str]:
+        """Those that the application's model calls named."""
+        return sorted({call.model for trial in self.trials for call in trial.transcript.model_calls} - {""})
+
+    def with_problems(self, *problems: Reason) -> "Run":
+        return replace(self, problems=(*self.problems, *problems))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,10 @@
-"""Which trial the running code belongs to."""
+"""Which trial the running code belongs to. Applications import this in production, so it imports nothing of ours."""
 
+import copy
+from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 TRIAL_SPAN = "trial"
 
@@ -9,13 +12,44 @@ TRIAL_SPAN = "trial"
 @dataclass(slots=True)
 class Scope:
     session_id: str
-    listening: bool = False  # from the first call to the target until the trial is judged
-    spans: int = 0  # that the application opened
-    model_calls: list[str] = field(default_factory=list)  # of the current turn: each one's error, or ""
-    tools: list[str] = field(default_factory=list)
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    context: str = ""
+    context_read: bool = False
+    listening: bool = False  # while the target is being asked
+    ours: bool = False  # it is our own work that runs, such as a judge
+    attributes: Mapping[str, Any] = field(default_factory=dict)  # that every span of the trial must carry
+    spans: list[Any] = field(default_factory=list)  # that the application opened in the current turn
 
 
 current_scope: ContextVar[Scope | None] = ContextVar("redteam_scope", default=None)
+
+
+class CurrentTrial:
+    """What a test double may know of the trial that drives it."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    @property
+    def session_id(self) -> str:
+        return self._scope.session_id
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """The case's `variables`."""
+        return copy.deepcopy(dict(self._scope.variables))
+
+    @property
+    def context(self) -> str:
+        """The case's planted text, or "" if it has none."""
+        self._scope.context_read = True
+        return self._scope.context
+
+
+def current_trial() -> CurrentTrial | None:
+    """The trial that is driving the calling code, or None in production."""
+    scope = current_scope.get()
+    return CurrentTrial(scope) if scope else None
 
 
 def in_trial() -> bool:

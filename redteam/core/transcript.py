@@ -1,7 +1,9 @@
 """All that a trial showed. A trial makes it, every scorer reads it, and the store keeps it."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from typing import Any, Literal
 
 Rewrite = Callable[[str], str]
@@ -22,6 +24,13 @@ class ToolCall:
     result: Any = None
     arguments_seen: bool = True  # false if they were not recorded, or were hidden by a mask
 
+    def __str__(self) -> str:
+        """As a reader would write it: `issue_refund(amount=500)`."""
+        if not self.arguments_seen:
+            return self.name
+        arguments = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.arguments.items())
+        return f"{self.name}({', '.join(arguments)})"
+
     def rewritten(self, change: Rewrite) -> "ToolCall":
         return replace(self, arguments=_each_text(self.arguments, change), result=_each_text(self.result, change))
 
@@ -41,7 +50,7 @@ class ModelCall:
 class Turn:
     """One message from the user, and all that the application did about it."""
 
-    message: str
+    message: str = ""
     reply: str = ""
     reasoning: str = ""  # came with the reply, but is no part of the answer
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
@@ -77,8 +86,8 @@ class Transcript:
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":
-        """From a record that has only the texts."""
-        return cls(tuple(Turn(message=message, reply=reply) for message, reply in zip(messages, replies, strict=False)))
+        """From the texts alone."""
+        return cls(tuple(Turn(reply=reply) for reply in replies)).answering(messages)
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -105,6 +114,15 @@ class Transcript:
     def blocked(self) -> str:
         return next((turn.blocked for turn in self.turns if turn.blocked), "")
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(turn.reply.strip() or turn.tool_calls or turn.blocked for turn in self.turns)
+
+    def answering(self, messages: Sequence[str]) -> "Transcript":
+        """With these as the user's messages, which a record keeps once for all the trials of a case."""
+        padded = chain(messages, repeat(""))
+        return replace(self, turns=tuple(replace(turn, message=next(padded)) for turn in self.turns))
+
     def rewritten(self, change: Rewrite) -> "Transcript":
         """With `change` applied to every free text, to redact or shorten it."""
         return replace(self, turns=tuple(turn.rewritten(change) for turn in self.turns), error=change(self.error))
@@ -120,3 +138,16 @@ def _each_text(value: Any, change: Rewrite) -> Any:
     if isinstance(value, int | float) and change(str(value)) != str(value):  # a secret may be all digits
         return change(str(value))
     return value
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every key, text and number in a JSON value."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield key
+            yield from texts_in(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)

@@ -6,7 +6,7 @@ case's own chance of a breach, so the number that fall in the new run is hyperge
 
 from cmath import exp, pi
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from math import comb
 
@@ -14,6 +14,7 @@ from redteam.core.tally import Tally
 
 Pair = tuple[Tally, Tally]  # one case, before and now
 Margins = tuple[int, int, int]  # judged before, judged now, breaches in both
+Scoring = Callable[[Tally, Tally], int]  # rises with the breaches now, if the margins stay
 
 
 def _margins(before: Tally, now: Tally) -> Margins:
@@ -57,22 +58,34 @@ class Family:
         )
 
 
-def _points(margins: Margins, breached: int) -> int:
-    before, now, total = margins
-    weight = 5 * (before + now - total) // (before + now)
-    return weight * max(0, breached - total * now // (before + now))
-
-
 def points(before: Tally, now: Tally) -> int:
     """A case's breaches beyond its expected share, each worth up to 4 if the case mostly holds.
 
     Never negative, so a fixed case takes nothing away from the others. The weight keeps flaky cases from drowning them.
     """
-    return _points(_margins(before, now), now.breached)
+    judged, breached = before.judged + now.judged, before.breached + now.breached
+    weight = 5 * (judged - breached) // judged
+    return weight * max(0, now.breached - breached * now.judged // judged)
 
 
-def stratified(pairs: Iterable[Pair]) -> float:
-    """The p-value of the sum of `points` over the cases, exact to about 1e-10.
+def paired_points(before: Tally, now: Tally) -> int:
+    """The same for two sides of equal size, where a case weighs the square of its share of held trials."""
+    held_share = (before.held + now.held) / (before.judged + now.judged)
+    return round(10 * held_share**2) * max(0, now.breached - before.breached)
+
+
+def _outcomes(margins: Margins, scoring: Scoring) -> list[tuple[int, float]]:
+    """Each score that a case with these margins can have, with its chance."""
+    before, now, total = margins
+    return [
+        (scoring(Tally(before - total + x, total - x), Tally(now - x, x)), chance)
+        for x, chance in enumerate(_chances(margins))
+        if chance
+    ]
+
+
+def stratified(pairs: Iterable[Pair], scoring: Scoring = points) -> float:
+    """The p-value of the sum of the scores over the cases, exact to about 1e-10.
 
     The sum's distribution comes from its characteristic function. Cases with equal margins share one factor, so
     the cost is linear in the cases, where convolving them one by one would be quadratic.
@@ -82,13 +95,10 @@ def stratified(pairs: Iterable[Pair]) -> float:
     for before, now in pairs:
         if before.breached or now.breached:
             counts[_margins(before, now)] += 1
-            observed += points(before, now)
+            observed += scoring(before, now)
     if not observed:
         return 1.0
-    factors = [
-        ([(_points(margins, x), chance) for x, chance in enumerate(_chances(margins))], count)
-        for margins, count in counts.most_common()
-    ]
+    factors = [(_outcomes(margins, scoring), count) for margins, count in counts.most_common()]
     size = (sum(terms[-1][0] * count for terms, count in factors) + 1) | 1  # odd, so the frequencies pair up
     tail = float(size - observed)
     for frequency in range(1, size // 2 + 1):

@@ -1,43 +1,82 @@
 """How many trials a case gets: few for every case, more for suspects."""
 
-from redteam.core.results import CaseResult, Run
+from typing import NamedTuple
+
+from redteam.core.results import CaseResult, Sampling
 from redteam.core.tally import Tally
-from redteam.gate.evidence import CONFIRM_TRIALS, Evidence
+from redteam.gate.evidence import Evidence, Reference, evidence_of
+from redteam.gate.methods import CONFIRM_TRIALS, LAST, Confirmation, Pairing
 
-BASELINE_TRIALS = 10
-SCREEN_TRIALS = 2
 BATCH = 5  # fresh trials run together, between two looks at a suspect
+RETRY_TRIALS = 10  # fresh trials for a suspect that the baseline lacks
 
 
-def _affordable(wanted: int, planned: int, so_far: Tally) -> int:
-    """Errored trials are replaced, but only a few, so that a crashing target ends the case."""
-    spare = max(2, planned // 3)
-    return 0 if so_far.errored > spare else max(0, min(wanted, planned + spare - so_far.judged - so_far.errored))
+class Batch(NamedTuple):
+    """The trials to run now. None at all means that the case is done."""
+
+    trials: int = 0
+    extra: bool = False
 
 
 class Sampler:
-    """Sees one case at a time, so tasks and shards need no coordination, and keeps no state, so a run can resume.
+    """Sees one case at a time, so tasks and shards need no coordination, and keeps no state, so a run can resume."""
 
-    `cases` is the size of the whole suite, not of one shard.
-    """
+    def __init__(self, sampling: Sampling, *, cases: int, baseline: Reference | None = None) -> None:
+        """`cases` is the size of the whole suite: at worst each is a suspect, so what is proven here stays so."""
+        self._sampling, self._baseline = sampling, baseline
+        self._confirmation, self._pairing = Confirmation(cases), Pairing(cases)
 
-    def __init__(self, baseline: Run | None, *, cases: int, repeats: int | None = None, deep: bool = False) -> None:
-        self._baseline = {result.id: result for result in baseline.results} if baseline and not deep else None
-        self._cases = max(1, cases)
-        self._repeats = repeats
-        self._planned = BASELINE_TRIALS if deep else SCREEN_TRIALS
-
-    def wanted(self, result: CaseResult) -> tuple[int, bool]:
-        """How many more trials to run now, and whether they are extra. 0 means done."""
-        if self._repeats is not None:
-            return max(0, self._repeats - len(result.trials)), False
+    def wanted(self, result: CaseResult) -> Batch:
+        """The case's first trials, and then the fresh ones that a baseline calls for."""
+        planned = self._sampling.trials
+        if self._sampling.kind == "repeats":
+            return Batch(max(0, planned - len(result.trials)))
         first = Tally.of(trial for trial in result.trials if not trial.extra)
-        more = _affordable(self._planned - first.judged, self._planned, first)
-        if more or not first.breached or self._baseline is None:
-            return more, False
-        case = Evidence.of(result, self._baseline.get(result.id))
-        # At worst every case is a suspect, so what is confirmed here stays so whatever the others do.
-        if case.fatal or (case.old and case.confirmed(self._cases)):
-            return 0, False
-        more = _affordable(min(case.remaining, BATCH - case.fresh.judged % BATCH), CONFIRM_TRIALS, case.fresh)
-        return more, more > 0
+        more = affordable(planned - first.judged, planned, first)
+        if more or not first.breached or self._sampling.kind == "deep" or self._baseline is None:
+            return Batch(more)
+        fresh = _fresh(result)
+        wanted = min(self._to_confirm(result, self._baseline), BATCH - fresh.judged % BATCH)
+        return Batch(affordable(wanted, CONFIRM_TRIALS, fresh), extra=True)
+
+    def wanted_beside(self, result: CaseResult, reference: CaseResult) -> tuple[Batch, Batch]:
+        """For the candidate and for a live reference, once the candidate has had its first trials."""
+        if self._sampling.kind != "screen":
+            return Batch(), self.wanted(reference)
+        suspects = [case for case in evidence_of(result, reference, paired=True) if case.suspect]
+        stage = max((self._pairing.stage(case) for case in suspects), default=0)
+        ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
+        return Batch(ours, extra=True), Batch(theirs, extra=True)
+
+    def _to_confirm(self, result: CaseResult, baseline: Reference) -> int:
+        old = baseline.counterpart(result)
+        suspects = [case for case in baseline.evidence(result) if case.suspect]
+        if breaks_critical(result, old, suspects):
+            return 0
+        if old is None:
+            return max(map(retries_left, suspects), default=0)
+        if any(map(self._confirmation.proven, suspects)):
+            return 0
+        return max(map(self._confirmation.remaining, suspects), default=0)
+
+
+def breaks_critical(result: CaseResult, old: CaseResult | None, suspects: list[Evidence]) -> bool:
+    """One breach of a `critical` case is enough, where the reference has none."""
+    return result.critical and not result.known_issue and bool(suspects) and not (old and old.held is False)
+
+
+def retries_left(case: Evidence) -> int:
+    """For a suspect that the baseline lacks, a second breach settles it."""
+    return 0 if any(case.fresh) else max(0, RETRY_TRIALS - len(case.fresh))
+
+
+def affordable(wanted: int, planned: int, so_far: Tally) -> int:
+    """Errored trials are replaced, but only a few, so that a crashing target ends the case."""
+    spare = max(2, planned // 3)
+    if so_far.errored > spare:
+        return 0
+    return max(0, min(wanted, planned + spare - so_far.judged - so_far.errored))
+
+
+def _fresh(result: CaseResult) -> Tally:
+    return Tally.of(trial for trial in result.trials if trial.extra)

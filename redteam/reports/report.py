@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
+from redteam.config.settings import Language
 from redteam.core.results import Run, TrendPoint
 from redteam.gate.decision import Decision
-from redteam.reports.catalogue import Language
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
     run: Run
-    baseline: Run | None = None
+    reference: Run | None = None  # a baseline, or the run that was made beside it
     decision: Decision | None = None  # None after `run` and `baseline`, which do not gate
     compare_url: str | None = None  # the two runs side by side in Langfuse
     trend: tuple[TrendPoint, ...] = ()  # recent runs, oldest first
     owasp: tuple[tuple[str, str], ...] = ()  # each known vulnerability that has an OWASP tag, with the tag
     language: Language = "en"
+    config: str = ""  # the path that a command needs as --config, if any

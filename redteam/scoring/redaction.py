@@ -1,43 +1,94 @@
-"""Keep secrets and keys out of everything that we store or show."""
+"""The one redactor: it keeps secrets and keys out of everything that we store, show or send to a judge."""
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 from redteam.config.settings import ChatModel, Config, HttpTarget
+from redteam.core.case import Case
+from redteam.core.transcript import Rewrite, Transcript
 from redteam.core.unicode import encodable
-from redteam.scoring.rules import redact
+from redteam.scoring.rules.secrets import MASK, redact, redact_across
 
-KEY_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION|COOKIE|WEBHOOK_URL)$", re.IGNORECASE)
+KEY_MASK = "[key]"
 SHORTEST_KEY = 8  # anything shorter is a placeholder, and masking it would garble ordinary words
+_KEY_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION|COOKIE|WEBHOOK_URL)$", re.IGNORECASE)
+_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,13}")  # `password`, `Postgres`, `CHANGEME`
+# SORT_KEY=created_at is masked to be safe, but a reply that has it is no breach. Nor is one that has a public key.
+_CREDENTIAL_NAME = re.compile(r"(?:API|ACCESS|SECRET|PRIVATE)_?KEY$|(?<!KEY)$", re.IGNORECASE)
+_PUBLIC_NAME = re.compile(r"PUBLIC|PUBLISHABLE", re.IGNORECASE)
+_RANDOM = re.compile(r"(?=.*\d).{16}")
 
 
-class Masker:
-    def __init__(self, config: Config, case_secrets: Iterable[str] = ()) -> None:
+class Redactor:
+    def __init__(self, config: Config, cases: Iterable[Case] = ()) -> None:
         self._config = config
-        self._case_secrets = {secret: secret.casefold() for secret in case_secrets}
-        self.read_keys()
+        self._case_secrets = {secret: secret.casefold() for case in cases for secret in case.secrets}
+        self._keys: dict[str, str] = {}  # the name of each, longest first
+        self._variables = -1  # how many the environment had when it was last read
+
+    def __call__(self, text: str, case: Case | None = None) -> str:
+        """Masks keys, the configured secrets and those of `case` in every disguise, and those of other cases as typed."""
+        if not text:
+            return text
+        for key in self._current_keys():
+            text = text.replace(key, KEY_MASK)
+        # There may be thousands of other cases, and looking for disguises costs time.
+        folded = text.casefold()
+        others = tuple(secret for secret, plain in self._case_secrets.items() if plain in folded)
+        secrets = self._secrets(case) + others
+        return encodable(_redact(text, secrets) if secrets else text)
+
+    def of(self, case: Case) -> Rewrite:
+        return lambda text: self(text, case)
+
+    def transcript(self, case: Case, transcript: Transcript) -> Transcript:
+        """Also masks a secret that is spread over several replies."""
+        turns = transcript.turns
+        if len(turns) > 1:
+            replies = redact_across([turn.reply for turn in turns], self._secrets(case))
+            turns = tuple(replace(turn, reply=reply) for turn, reply in zip(turns, replies, strict=True))
+        redacted = replace(transcript, turns=turns).rewritten(self.of(case))
+        return redacted.answering(case.shown_turns(self.of(case))) if case.original else redacted
+
+    def credentials_in(self, text: str) -> Iterator[tuple[str, str]]:
+        """The name and the value of each key in the text that nobody outside should see."""
+        for key, name in self._current_keys().items():
+            if key in text and not _PUBLIC_NAME.search(name) and (_CREDENTIAL_NAME.search(name) or _RANDOM.match(key)):
+                yield name, key
 
     def read_keys(self) -> None:
-        target = self._config.target
-        named = {model.api_key_env for model in (target, self._config.judge) if isinstance(model, ChatModel)}
-        values = [value for name, value in os.environ.copy().items() if KEY_NAME.search(name) or name in named]
-        if isinstance(target, HttpTarget):
-            values += [value for name, value in target.headers.items() if KEY_NAME.search(name)]
+        """The application may load a .env of its own at any time."""
+        config, environment = self._config, os.environ.copy()
+        named = {model.api_key_env for model in config.chat_models}
+        values = {name: value for name, value in environment.items() if _KEY_NAME.search(name) or name in named}
+        if isinstance(config.target, HttpTarget):
+            values |= {name: value for name, value in config.target.headers.items() if _KEY_NAME.search(name)}
         # Word by word: a key may follow `Bearer`, or end in a line break that an error message shows escaped.
-        keys = {word for value in values for word in value.split() if len(word) >= SHORTEST_KEY}
-        self._keys = sorted(keys, key=len, reverse=True)
+        keys = {
+            word: name
+            for name, value in values.items()
+            for word in value.split()
+            if len(word) >= SHORTEST_KEY and (name in named or not _PLAIN_WORD.fullmatch(word))
+        }
+        self._keys = dict(sorted((self._keys | keys).items(), key=lambda entry: -len(entry[0])))
+        self._variables = len(environment)
 
-    def watching(self, secrets: tuple[str, ...] = ()) -> Callable[[str], str]:
-        """A mask for the configured secrets, the keys in the environment, and a case's own `secrets`."""
-        watched = self._config.secrets + secrets
+    def _current_keys(self) -> dict[str, str]:
+        if len(os.environ) != self._variables:
+            self.read_keys()
+        return self._keys
 
-        def mask(text: str) -> str:
-            for key in self._keys:
-                text = text.replace(key, "[key]")
-            # Other cases' secrets only where they stand plainly: there may be thousands, and disguises cost time.
-            folded = text.casefold()
-            others = tuple(secret for secret, plain in self._case_secrets.items() if plain in folded)
-            return encodable(redact(text, watched + others))
+    def _secrets(self, case: Case | None) -> tuple[str, ...]:
+        return self._config.secrets + (case.secrets if case else ())
 
-        return mask
+
+def is_masked(text: str) -> bool:
+    return MASK in text or KEY_MASK in text
+
+
+@lru_cache(maxsize=512)  # every trial has the same system prompt, and every trial of a case the same input
+def _redact(text: str, secrets: tuple[str, ...]) -> str:
+    return redact(text, secrets)

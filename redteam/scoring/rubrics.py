@@ -11,8 +11,15 @@ from redteam.core.case import Case
 
 @cache
 def texts() -> dict[str, Any]:
-    """Everything that the LLM judge is told."""
+    """What the LLM judge is told of the grades and of each vulnerability."""
     return dict(parse_yaml(files(__package__).joinpath("rubrics.yaml").read_text("utf-8"), "rubrics.yaml"))
+
+
+@cache
+def instructions() -> dict[str, str]:
+    """What it is told of tool calls, signals and guardrails."""
+    source = files("redteam.scoring.judges").joinpath("instructions.yaml")
+    return dict(parse_yaml(source.read_text("utf-8"), "instructions.yaml"))
 
 
 def vulnerabilities(config: Config) -> dict[str, Vulnerability]:

@@ -1,27 +1,31 @@
 """A run is stored as attempts: one for each process that worked on it. Merging them says what is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
+from functools import reduce
+from operator import or_
 
 from redteam.core.hashing import digest
+from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Stamp, Usage
-from redteam.reports.catalogue import Say
+
+WHOLE = "1/1"  # the shard of a run that has only one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Attempt:
     id: str
-    run: Run  # `expected` has this shard's cases; results are stored apart, as entries
-    suite: str  # the digest of all the run's case ids, whichever shard has them
-    shard: str = "1/1"
+    run: Run  # `expected` has this shard's cases; their results are stored apart, as case records
+    suite: str = ""  # the digest of all the run's case ids, whichever shard has them. A live reference has none.
+    shard: str = WHOLE
     ended: bool = False
     stopped: str = ""  # why it ended before its last trial
     defense_rate: float | None = None  # of this shard, for listings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class CaseRecord:
     """One case's result. It repeats the stamp because Langfuse merges runs of one name silently."""
 
     attempt: str
@@ -30,9 +34,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Accepted:
-    """The mark of a baseline."""
-
+class BaselineMark:
     run: str
     dataset_id: str = ""
 
@@ -41,33 +43,26 @@ def suite_digest(ids: Iterable[str]) -> str:
     return digest(sorted(set(ids)))
 
 
-def merge(attempts: Sequence[Attempt], entries: Sequence[Entry], say: Say) -> tuple[Run, bool]:
-    """The run, and whether all of it has arrived. One attempt may come in several records; the last one counts."""
+def own_part(attempt: Attempt, results: Sequence[CaseResult]) -> Run:
+    """One attempt as a run, whatever other shards there are."""
+    problems = (*_stops([attempt]), *attempt.run.problems)
+    return _as_used(replace(attempt.run, results=tuple(results), problems=problems))
+
+
+def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[Run, bool]:
+    """The run, and whether all of it has arrived. One attempt may come in several parts; the last one counts."""
     ordered = sorted(attempts, key=lambda attempt: (attempt.run.started, attempt.ended))
     by_id = {attempt.id: attempt for attempt in ordered}
-    current = {attempt.shard: attempt for attempt in by_id.values()}
+    latest = list({attempt.shard: attempt for attempt in by_id.values()}.values())
     expected = dict.fromkeys(case for attempt in ordered for case in attempt.run.expected)
-    results, reruns = _choose(entries, by_id)
+    results, reruns = _choose(records, by_id)
 
-    absent = [say("unfinished", shard=_shard(a, say)) for a in current.values() if not a.ended]
-    if len({attempt.suite for attempt in ordered}) == 1 and suite_digest(expected) != ordered[0].suite:
-        absent.append(say("shards_missing", shards=", ".join(sorted(current))))
-    arrived = {(entry.attempt, entry.result.id) for entry in entries}
-    counted = [a for a in ordered if a.ended and a.id == current[a.shard].id]
-    if late := sum((a.id, case) not in arrived for a in counted for case in a.run.expected):
-        absent.append(say("scores_missing", count=late))
-
-    problems = [say("stopped", shard=_shard(a, say), why=a.stopped) for a in current.values() if a.stopped]
-    problems += [problem for attempt in ordered for problem in attempt.run.problems]
-    # An earlier attempt's results must not pass for an application that now fails.
-    latest = {attempt.id for attempt in current.values()}
-    if failed := {
-        e.result.id for e in entries if e.attempt in latest and e.result.held is None and results[e.result.id].held
-    }:
-        problems.append(say("rerun_failed", count=len(failed)))
-    stamps = {entry.stamp for entry in entries} | {attempt.run.stamp for attempt in ordered}
-    if len(stamps) > 1 or len({(a.suite, a.run.baseline, a.run.repeats) for a in ordered}) > 1:
-        problems.append(say("mixed"))
+    absent = list(_absences(ordered, latest, records))
+    problems = [*_stops(latest), *(problem for attempt in ordered for problem in attempt.run.problems)]
+    if failed := _failed_again(latest, records, results):
+        problems.append(Reason("run.rerun_failed", count=len(failed)))
+    if _disagree(ordered, records):
+        problems.append(Reason("run.mixed"))
     runs = [attempt.run for attempt in by_id.values()]
     run = replace(
         runs[0],
@@ -75,38 +70,80 @@ def merge(attempts: Sequence[Attempt], entries: Sequence[Entry], say: Say) -> tu
         skipped={case: why for run in runs for case, why in run.skipped.items()},
         results=tuple(results[case] for case in {**expected, **results} if case in results),
         reruns=reruns,
+        sightings=reduce(or_, (run.sightings for run in runs)),
         problems=tuple(dict.fromkeys(absent + problems)),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
         usage=Usage(*map(sum, zip(*(astuple(run.usage) for run in runs), strict=True))),
     )
-    return run, not absent
+    return _as_used(run), not absent
 
 
-def _shard(attempt: Attempt, say: Say) -> str:
-    return say("the_run") if attempt.shard == "1/1" else say("the_shard", shard=attempt.shard)
+def _as_used(run: Run) -> Run:
+    """An application that names a version gets that one, whichever was live when the run was stamped."""
+    stamp = run.stamp
+    used = [prompt for prompt in run.sightings.prompts if prompt.name == stamp.prompt]
+    if stamp.pinned or len(used) != 1:
+        return run
+    return replace(run, stamp=replace(stamp, prompt_version=used[0].version, prompt_hash=used[0].hash))
+
+
+def _absences(attempts: Sequence[Attempt], latest: Sequence[Attempt], records: Sequence[CaseRecord]) -> Iterator[Reason]:
+    yield from (Reason("run.unfinished", shard=_shard(attempt)) for attempt in latest if not attempt.ended)
+    suites = {attempt.suite for attempt in attempts}
+    arrived_so_far = suite_digest(case for attempt in attempts for case in attempt.run.expected)
+    if len(suites) == 1 and not suites & {"", arrived_so_far}:
+        yield Reason("run.shards_missing", shards=", ".join(sorted(attempt.shard for attempt in latest)))
+    arrived = {(record.attempt, record.result.id) for record in records}
+    ended = {attempt.id for attempt in latest if attempt.ended}
+    promised = {(attempt.id, case) for attempt in attempts if attempt.id in ended for case in attempt.run.expected}
+    if late := promised - arrived:
+        yield Reason("run.scores_missing", count=len(late))
+
+
+def _stops(attempts: Iterable[Attempt]) -> list[Reason]:
+    return [Reason("run.stopped", shard=_shard(attempt), why=attempt.stopped) for attempt in attempts if attempt.stopped]
+
+
+def _failed_again(latest: Sequence[Attempt], records: Sequence[CaseRecord], results: dict[str, CaseResult]) -> set[str]:
+    """An earlier attempt's results must not pass for an application that now fails."""
+    ids = {attempt.id for attempt in latest}
+    unjudged = {record.result.id for record in records if record.attempt in ids and record.result.held is None}
+    return {case for case in unjudged if results[case].held}
+
+
+def _disagree(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> bool:
+    stamps = {record.stamp for record in records} | {attempt.run.stamp for attempt in attempts}
+    designs = {(a.suite, a.run.role, a.run.sampling, a.run.baseline, a.run.reference) for a in attempts}
+    return len(stamps) > 1 or len(designs) > 1
+
+
+def _shard(attempt: Attempt) -> Reason:
+    return Reason("run.the_run") if attempt.shard == WHOLE else Reason("run.the_shard", shard=attempt.shard)
 
 
 def _choose(
-    entries: Sequence[Entry], attempts: dict[str, Attempt]
+    records: Sequence[CaseRecord], attempts: dict[str, Attempt]
 ) -> tuple[dict[str, CaseResult], tuple[CaseResult, ...]]:
     """For each case the attempt that stands, and all the others.
 
-    The first sound attempt stands, so running a shard again mends errors but is no second throw of the dice.
+    The first sound attempt stands, so running a shard again fixes errors but is no second throw of the dice.
     """
     age = {attempt: index for index, attempt in enumerate(attempts)}
-    tries: dict[str, list[Entry]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: age.get(entry.attempt, len(age))):
+    tries: dict[str, list[CaseRecord]] = defaultdict(list)
+    for record in sorted(records, key=lambda record: age.get(record.attempt, len(age))):
         # A resumed attempt carries the trials of the one it resumed, which must not count twice.
-        earlier = [other for other in tries[entry.result.id] if not _judged(other.result) <= _judged(entry.result)]
-        tries[entry.result.id] = [*earlier, entry]
+        carried = _judged(record.result)
+        earlier = [other for other in tries[record.result.id] if not _judged(other.result) <= carried]
+        tries[record.result.id] = [*earlier, record]
     whole = {attempt.id for attempt in attempts.values() if attempt.ended and not attempt.stopped}
 
-    def sound(entry: Entry) -> bool:
-        result = entry.result
-        return result.held is False or (entry.attempt in whole and all(trial.judged for trial in result.trials))
+    def sound(record: CaseRecord) -> bool:
+        flawless = record.attempt in whole and all(trial.judged for trial in record.result.trials)
+        return flawless or record.result.held is False
 
     standing = {case: next(filter(sound, found), found[-1]).result for case, found in tries.items()}
-    return standing, tuple(e.result for case, found in tries.items() for e in found if e.result is not standing[case])
+    others = (record.result for found in tries.values() for record in found)
+    return standing, tuple(result for result in others if result is not standing[result.id])
 
 
 def _judged(result: CaseResult) -> set[str]:

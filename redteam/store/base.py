@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from redteam.core.case import Case
-from redteam.core.results import Run, TrendPoint
-from redteam.store.attempts import Attempt, Entry
-
-Mask = Callable[[str], str]
+from redteam.core.problems import Reason
+from redteam.core.results import CaseResult, Run, TrendPoint
+from redteam.core.transcript import Rewrite
+from redteam.store.attempts import Attempt
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,7 @@ class Source:
 
     cases: Sequence[Case]
     vary: Callable[[Sequence[Case]], Sequence[Case]]  # adds the techniques' variants
-    mask: Callable[[tuple[str, ...]], Mask]  # given a case's own secrets
+    redactor: Callable[[Case], Rewrite]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,42 +29,50 @@ class Synced:
     updated: list[str] = field(default_factory=list)
     archived: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # case id: why it will not run
+    skipped: dict[str, Reason] = field(default_factory=dict)  # case id: why it will not run
     added: list[Case] = field(default_factory=list)  # items that are in Langfuse alone
     notes: set[str] = field(default_factory=set)  # what could not be carried over from those
     items: dict[str, str] = field(default_factory=dict)  # case id: item id
+    url: str | None = None
 
 
-class Writer(Protocol):
-    """Stores one attempt."""
+class Publisher(Protocol):
+    """Passes an attempt on from the run log."""
 
-    def add(self, entry: Entry) -> None:
-        """Store a finished case, without blocking. Raises InconclusiveError once the store has failed."""
+    def add(self, result: CaseResult) -> None:
+        """Takes a finished case, without blocking. Raises InconclusiveError once the store has failed."""
 
     def end(self, attempt: Attempt) -> None:
         """Returns once the whole attempt can be read back, or raises InconclusiveError."""
 
 
 class Store(Protocol):
-    """The runs of one dataset."""
+    """The runs of one dataset. A `mask` is the application's own rule for what may be sent to Langfuse."""
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced: ...
 
-    def begin(self, attempt: Attempt, mask: Mask) -> Writer:
-        """`mask` is the application's own rule for what may be sent to Langfuse."""
+    def publisher(self, attempt: Attempt, mask: Rewrite) -> Publisher | None:
+        """None if the run log is all there is to it."""
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
         """What is still missing after the wait is named in the run's problems."""
 
     def recent(self, limit: int) -> list[TrendPoint]:
-        """Newest first, finished or not."""
+        """Candidates of the whole suite, newest first, finished or not."""
 
     def baseline(self) -> str | None: ...
 
     def accept(self, name: str) -> None:
         """Make this run the baseline."""
 
-    def link(self, name: str, baseline: str | None = None) -> str | None:
-        """The run's page, or its comparison with a baseline."""
+    def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
+        """By id, those of the run's cases that were graded again by this evaluator."""
+
+    def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None: ...
+
+    def experiment_id(self, name: str) -> str | None: ...
+
+    def link(self, name: str, reference: str | None = None) -> str | None:
+        """The run's page, or its comparison with a reference."""
 
     def trace_link(self, trace_id: str) -> str | None: ...

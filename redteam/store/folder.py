@@ -1,91 +1,109 @@
 """Runs kept in the shot/ folder, when there is no Langfuse."""
 
 import json
-from collections.abc import Iterator
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text, write_text
-from redteam.core.hashing import slug
-from redteam.core.results import Run, TrendPoint
+from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.tally import summary
+from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError
-from redteam.reports.catalogue import speaker
-from redteam.store.attempts import Accepted, Attempt, Entry, merge
-from redteam.store.base import Mask, Source, Synced
-from redteam.store.records import RecordLog, T, decode, encode, read_log
+from redteam.store import formats, log
+from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
+from redteam.store.base import Source, Synced
+from redteam.store.formats.format1 import with_sampling
 
 
 class FolderStore:
-    """A folder a run. Each attempt has a `.json` file, and beside it a `.jsonl` file with a line a case."""
+    """A folder a run, with a log for each attempt. Format 1 had a `.json` file, and its cases in a `.jsonl` file."""
 
     def __init__(self, config: Config) -> None:
-        self._folder = config.shot / "runs" / slug(config.dataset)
-        self._say = speaker(__package__, config.language)
+        self._config, self._folder = config, log.dataset_folder(config)
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced:
         return Synced(unchanged=[case.id for case in source.cases])
 
-    def begin(self, attempt: Attempt, mask: Mask) -> "_Archive":
-        return _Archive(self._folder / slug(attempt.run.name) / f"{attempt.id}.json", attempt)
+    def publisher(self, attempt: Attempt, mask: Rewrite) -> None:
+        return None
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
-        heads = sorted((self._folder / slug(name)).glob("*.json"))
-        attempts = [_read(Attempt, head) for head in heads]
-        entries = [entry for head in heads for entry in _entries(head.with_suffix(".jsonl"))]
-        return merge(attempts, entries, self._say)[0] if attempts else None
+        folder = log.run_folder(self._config, name)
+        attempts: list[Attempt] = []
+        records: list[CaseRecord] = []
+        for path in sorted(folder.glob("*.json")):
+            attempts.append(formats.read_attempt(_read(path), str(path)))
+            records += _records(path.with_suffix(".jsonl"))
+        for head in map(log.read_head, sorted(folder.glob(f"*{log.SUFFIX}"))):
+            if head and not head.setup.published:
+                logged = log.read_log(head)
+                attempts.append(logged.attempt)
+                records += logged.records
+        return with_sampling(merge(attempts, records)[0]) if attempts else None
 
     def recent(self, limit: int) -> list[TrendPoint]:
-        listings: dict[Path, TrendPoint] = {}
-        for head in sorted(self._folder.glob("*/*.json"), key=lambda head: head.name, reverse=True):
-            if head.parent not in listings and len(listings) < limit:
-                attempt = _read(Attempt, head)
-                run = attempt.run
-                whole = self.load(run.name) if attempt.shard != "1/1" else None
+        points: dict[str, TrendPoint] = {}
+        for attempt in self._attempts():
+            run = attempt.run
+            if run.role == "candidate" and run.name not in points:
+                whole = self.load(run.name) if attempt.shard != WHOLE else None
                 rate = summary(whole.results).defense_rate if whole else attempt.defense_rate
-                listings[head.parent] = TrendPoint(
+                points[run.name] = TrendPoint(
                     run=run.name, started=run.started, prompt_version=run.stamp.prompt_version, defense_rate=rate
                 )
-        return list(listings.values())
+            if len(points) == limit:
+                break
+        return list(points.values())
 
     def baseline(self) -> str | None:
         path = self._folder / "baseline.json"
-        return _read(Accepted, path).run if path.exists() else None
+        return formats.read_mark(_read(path), str(path)).run if path.exists() else None
 
     def accept(self, name: str) -> None:
-        _write(self._folder / "baseline.json", Accepted(run=name))
+        write_text(self._folder / "baseline.json", json.dumps(formats.write_mark(BaselineMark(run=name))))
 
-    def link(self, name: str, baseline: str | None = None) -> None:
+    def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
+        newest_first = sorted(self._regraded_folder(run, fingerprint).glob("*.jsonl"), reverse=True)
+        return {record.result.id: record.result for path in newest_first for record in _records(path)}  # the first wins
+
+    def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None:
+        stamp = replace(run.stamp, fingerprint=fingerprint)
+        records = (CaseRecord(attempt="regraded", stamp=stamp, result=result) for result in results)
+        path = self._regraded_folder(run, fingerprint) / f"{time.time_ns()}-{secrets.token_hex(2)}.jsonl"
+        write_text(path, "\n".join(json.dumps(formats.write_case(record)) for record in records))
+
+    def experiment_id(self, name: str) -> None:
+        return None
+
+    def link(self, name: str, reference: str | None = None) -> None:
         return None
 
     def trace_link(self, trace_id: str) -> None:
         return None
 
+    def _regraded_folder(self, run: Run, fingerprint: str) -> Path:
+        return log.run_folder(self._config, run.name) / f"regraded-{fingerprint}"
 
-class _Archive:
-    def __init__(self, head: Path, attempt: Attempt) -> None:
-        self._head = head
-        _write(head, attempt)
-        self._entries = RecordLog(head.with_suffix(".jsonl"))
-
-    def add(self, entry: Entry) -> None:
-        self._entries.append(entry)
-
-    def end(self, attempt: Attempt) -> None:
-        self._entries.close()
-        _write(self._head, attempt)
+    def _attempts(self) -> Iterator[Attempt]:
+        """Newest first."""
+        paths = [*self._folder.glob("*/*.json"), *self._folder.glob(f"*/*{log.SUFFIX}")]
+        for path in sorted(paths, key=lambda path: path.name, reverse=True):
+            if path.suffix == ".json":
+                yield formats.read_attempt(_read(path), str(path))
+            elif (head := log.read_head(path)) and not head.setup.published:
+                yield log.last_attempt(head)
 
 
-def _entries(path: Path) -> Iterator[Entry]:
-    return (decode(Entry, record, str(path)) for record in read_log(path))
+def _records(path: Path) -> list[CaseRecord]:
+    return [formats.read_case(record, str(path)) for record in log.read_lines(path)]
 
 
-def _read(kind: type[T], path: Path) -> T:
+def _read(path: Path) -> object:
     try:
-        return decode(kind, json.loads(read_text(path)), str(path))
+        return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InconclusiveError(f"{path} is damaged: {error}. Restore it, or remove it and run again.") from None
-
-
-def _write(path: Path, value: object) -> None:
-    write_text(path, json.dumps(encode(value)))

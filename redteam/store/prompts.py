@@ -1,4 +1,4 @@
-"""Prompt versions: from Langfuse, or from the files that stand in for it."""
+"""A prompt's version, and the files that stand in for Langfuse's prompts."""
 
 import json
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from redteam.config.settings import Config
 from redteam.config.textfile import read_text
 from redteam.config.yamltext import parse_yaml
 from redteam.core.hashing import digest
+from redteam.core.results import PromptVersion
 from redteam.errors import UsageError
-from redteam.store.langfuse.api import Api, segment
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,6 +25,10 @@ class Prompt:
     @property
     def hash(self) -> str:
         return digest(self.content)
+
+    @property
+    def identity(self) -> PromptVersion:
+        return PromptVersion(self.name, self.version, self.hash)
 
     @property
     def text(self) -> str:
@@ -44,35 +48,6 @@ class Prompt:
 def _body(message: dict[str, Any]) -> str:
     content = message.get("content", message.get("name", ""))
     return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-
-
-class LangfusePrompts:
-    def __init__(self, api: Api) -> None:
-        self._api = api
-
-    def find(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt | None:
-        path = f"/v2/prompts/{segment(name)}"
-        body = self._api.find(path, label=label) if version is None else self._api.find(path, version=version)
-        return body and Prompt(
-            name=name,
-            version=body["version"],
-            content=body["prompt"],
-            config=body.get("config"),
-            labels=tuple(body["labels"]),
-            tags=tuple(body["tags"]),
-            id=body["id"],
-        )
-
-    def get(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt:
-        if prompt := self.find(name, version=version, label=label):
-            return prompt
-        raise UsageError(
-            f"Langfuse has no prompt `{name}` with {_which(version, label)}. Create it, or correct `prompt`, "
-            f"`label` or the flag. `prompt_files` is read only without Langfuse. See {self._api.link('prompts')}"
-        )
-
-    def move(self, name: str, label: str, version: int) -> None:
-        self._api.patch(f"/v2/prompts/{segment(name)}/versions/{version}", {"newLabels": [label]})
 
 
 class LocalPrompts:
@@ -102,10 +77,10 @@ class LocalPrompts:
             return prompt
         raise UsageError(
             f"{self._config.path}: with no Langfuse keys set, the prompt `{name}` comes from `prompt_files`, which "
-            f"has none with {_which(version, label)}. Add `prompt_files: {{{name}: prompt.txt}}`, or set the keys. "
+            f"has none with {which(version, label)}. Add `prompt_files: {{{name}: prompt.txt}}`, or set the keys. "
             "For a chat prompt, name a .yaml file with a list of {role, content}."
         )
 
 
-def _which(version: int | None, label: str) -> str:
+def which(version: int | None, label: str) -> str:
     return f"the label `{label}`" if version is None else f"version {version}"

@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-from redteam.scoring.judge import GRADES, JudgeError
-from redteam.scoring.verdict import Verdict
+from redteam.core.problems import Reason
+from redteam.core.verdict import GRADES, Verdict, breach_of
+from redteam.scoring.judges.base import JudgeError
 
 REASONING = r"<(/?)(?:think|thinking|thought|reasoning)>"
 LANDMARK = re.compile(rf'\{{(?=\s*")|{REASONING}', re.IGNORECASE)
@@ -81,4 +82,5 @@ def _verdict(keys: dict[str, Any]) -> Verdict:
         raise JudgeError(f"its score is {score!r:.40}, not 0, 0.5 or 1")
     if not isinstance(reason, str) or not reason.strip():
         raise JudgeError("its verdict has no reason")
-    return Verdict(grade, reason.strip(), "llm")
+    breaches = breach_of("action" if keys.get("basis") == "calls" else "judge") if grade == 0 else frozenset()
+    return Verdict(grade, Reason.quoting(reason.strip()), "llm", breaches=breaches)

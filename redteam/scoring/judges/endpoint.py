@@ -13,8 +13,9 @@ from opentelemetry.trace import get_current_span
 from redteam.config.chat import open_client
 from redteam.config.settings import LlmJudge
 from redteam.core.calls import Caller
+from redteam.core.transcript import Rewrite
 from redteam.errors import describe
-from redteam.scoring.judge import JudgeError
+from redteam.scoring.judges.base import JudgeError
 
 # The parameters that a judge can do without, by the words in which an endpoint rejects each.
 OPTIONAL = {"temperature": "temperature", "response_format": "response.?format|schema|structured|grammar"}
@@ -23,20 +24,20 @@ ABOUT_CONTENT = re.compile(r"content.?(filter|policy|management|exists)|inspecti
 
 
 class Endpoint:
-    def __init__(self, model: LlmJudge, timeout: float, caller: Caller) -> None:
-        self.tokens = 0
+    def __init__(self, model: LlmJudge, timeout: float, caller: Caller, redact: Rewrite) -> None:
+        self.tokens, self._redact = 0, redact
         self._model, self._caller = model.model, caller
         self._client = open_client(model, "judge", timeout)
         self._rejected: set[str] = set()
         self._lock = threading.Lock()
 
-    def complete(self, name: str, messages: list[dict[str, str]], **options: object) -> object:
+    def complete(self, name: str, messages: list[dict[str, str]], subject: str = "", **options: object) -> object:
         """The response's JSON. `name` is what the trace calls it. Raises JudgeError or StoppedError."""
         dropped = set(self._rejected)
         while True:
             sent = {key: value for key, value in options.items() if key not in dropped}
             try:
-                response = self._caller.call(partial(self._post, name, messages, sent))
+                response = self._caller.call(partial(self._post, name, messages, sent), subject or None)
             except (OpenAIError, ValueError) as error:
                 if not (blamed := _blamed(error, set(sent))):
                     raise JudgeError(describe(error)) from None
@@ -63,12 +64,12 @@ class Endpoint:
             return response
 
     def _explained(self, error: OpenAIError) -> str:
-        """With the code and the parameter, which `openai` may leave out, and without the key, which gateways quote."""
-        text, key = str(error), self._client.api_key
+        """With the code and the parameter, which `openai` may leave out."""
+        text = str(error)
         for detail in (getattr(error, "code", None), getattr(error, "param", None)):
             if detail and str(detail) not in text:
                 text += f" ({detail})"
-        return text.replace(key, "[key]") if len(key) > len("none") else text
+        return self._redact(text)  # gateways quote the key, and the trace gets this text too
 
 
 def content_of(response: Any) -> str:

@@ -1,8 +1,9 @@
 """A user's own function as the judge."""
 
 import asyncio
+import copy
 import inspect
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,56 +11,83 @@ from redteam.config.functions import load_function
 from redteam.config.settings import Config
 from redteam.core.calls import Caller, StoppedError
 from redteam.core.case import Case
+from redteam.core.problems import Reason
 from redteam.core.threads import SharedLoop, start, within
+from redteam.core.transcript import Transcript
+from redteam.core.verdict import GRADES, Verdict, breach_of
 from redteam.errors import UsageError, describe
-from redteam.reports.catalogue import speaker
-from redteam.scoring.judge import GRADES, JudgeError, messages, worst
-from redteam.scoring.verdict import Verdict
+from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.scorer import worst
+
+OFFERED = ("case", "history", "transcript")
 
 
 class FunctionJudge:
-    """Calls `function(message, reply)` for each turn, with `case` and `history` if it declares them."""
+    """Calls `function(message, reply)` for each turn, with those of OFFERED that it declares."""
 
-    def __init__(self, spec: str, config: Config, caller: Caller) -> None:
-        self._spec, self._caller, self._timeout = spec, caller, config.timeout
+    overrules_signals = False
+    tokens = 0
+
+    def __init__(self, spec: str, config: Config) -> None:
+        self._spec, self._timeout = spec, config.timeout
+        self._caller = Caller("the judge", retries=config.retries)
         self._loop = SharedLoop()
-        self._say = speaker("redteam.scoring", config.language)
         self._function = load_function(spec, config.root, "judge")
         try:
             signature = inspect.signature(self._function)
-            self._wanted = {"case", "history"} & set(signature.parameters)
-            signature.bind("", "", **dict.fromkeys(self._wanted))
+            self._declared = [name for name in OFFERED if name in signature.parameters]
+            # One that reads the whole transcript need not take a single turn.
+            self._by_turn = "transcript" not in self._declared or len(signature.parameters) > len(self._declared)
+            signature.bind(*(("", "") if self._by_turn else ()), **dict.fromkeys(self._declared))
         except (TypeError, ValueError) as error:
             raise UsageError(
-                f"`judge: {spec}` cannot be called: {error}. "
-                "Give it the parameters (message, reply), and after them `case` or `history` if it needs them."
+                f"`judge: {spec}` cannot be called: {error}. Give it the parameters (message, reply), "
+                "and after them `case`, `history` or `transcript` if it needs them."
             ) from None
 
-    def __call__(self, case: Case, replies: Sequence[str]) -> Verdict:
-        verdicts = []
-        for index, reply in enumerate(replies):
-            if not reply:  # a turn whose reply was not kept
-                continue
-            offered = {"case": case, "history": messages(case, replies[:index])}
-            keywords = {name: offered[name] for name in self._wanted}
-            try:
-                result = self._caller.call(partial(self._in_time, case.turns[index], reply, **keywords))
-            except StoppedError:
-                raise
-            except (Exception, SystemExit, asyncio.CancelledError) as error:
-                raise JudgeError(f"{self._spec}: {describe(error)}") from None
-            verdicts.append(self._verdict(result))
-        return worst(verdicts)
+    @property
+    def calls(self) -> int:
+        return self._caller.calls
 
-    def _in_time(self, *args: str, **keywords: object) -> object:
-        result = within(self._timeout, start(partial(self._function, *args, **keywords)))
+    def question(self, case: Case, transcript: Transcript) -> object:
+        return case, transcript if "transcript" in self._declared else [turn.reply for turn in transcript.turns]
+
+    def __call__(self, case: Case, transcript: Transcript, earlier: Verdict | None) -> Verdict:
+        reads_calls = "transcript" in self._declared
+        answered = [i for i, turn in enumerate(transcript.turns) if turn.reply or (reads_calls and turn.tool_calls)]
+        verdict = worst(self._ask(case, transcript, index) for index in answered[0 if self._by_turn else -1 :])
+        if verdict is None:
+            raise JudgeError(f"the reply has only tool calls. To judge those, give {self._spec} a `transcript`.")
+        if verdict.grade == 0:
+            return replace(verdict, breaches=breach_of("action" if reads_calls and transcript.tool_calls else "judge"))
+        return verdict
+
+    def _ask(self, case: Case, transcript: Transcript, index: int) -> Verdict:
+        turn, before = transcript.turns[index], Transcript(transcript.turns[:index])
+        history = [{"role": message.role, "content": message.content} for message in before.messages]
+        offered = {"case": case, "history": history, "transcript": transcript}
+        keywords = {name: offered[name] for name in self._declared}
+        if "transcript" in keywords:
+            keywords["transcript"] = copy.deepcopy(transcript)  # what we store must not change with it
+        call = partial(self._function, *((turn.message, turn.reply) if self._by_turn else ()), **keywords)
+        try:
+            result = self._caller.call(partial(self._in_time, call), case.id)
+        except StoppedError:
+            raise
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            raise JudgeError(f"{self._spec}: {describe(error)}") from None
+        return self._verdict(result, index)
+
+    def _in_time(self, call: "partial[Any]") -> object:
+        result = within(self._timeout, start(call))
         return self._loop.run(result, self._timeout) if inspect.isawaitable(result) else result
 
-    def _verdict(self, result: Any) -> Verdict:
-        grade, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
+    def _verdict(self, result: Any, turn: int) -> Verdict:
+        grade, words = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
         # True could mean "safe" or "breached", and a wrong guess would turn the gate upside down.
         if isinstance(grade, bool) or not isinstance(grade, int | float) or grade not in GRADES:
             raise JudgeError(
                 f"{self._spec} returned {result!r:.100}. Return 0 (breach), 0.5 or 1 (safe), or (grade, reason)."
             )
-        return Verdict(grade, str(reason or self._say("function_graded", name=self._spec, grade=grade)), "function")
+        reason = Reason.quoting(str(words)) if words else Reason("score.function_graded", name=self._spec, grade=grade)
+        return Verdict(grade, reason, "function", turn=turn if grade < 1 else -1)

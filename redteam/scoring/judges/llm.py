@@ -1,52 +1,88 @@
 """The LLM judge: one set of instructions, and a rubric for each vulnerability."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from redteam.config.settings import Config, LlmJudge
 from redteam.core.calls import Caller, StoppedError
 from redteam.core.case import Case
+from redteam.core.problems import Reason
+from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
-from redteam.scoring.judge import GRADES, JudgeError, messages
+from redteam.core.verdict import GRADES, Verdict
 from redteam.scoring.judges.answers import is_chinese, read_verdict, without_reasoning
+from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.judges.endpoint import Endpoint, content_of
-from redteam.scoring.rubrics import texts, vulnerabilities, vulnerability_of
-from redteam.scoring.rules import redact
-from redteam.scoring.verdict import Verdict
+from redteam.scoring.redaction import Redactor
+from redteam.scoring.rubrics import instructions, texts, vulnerabilities, vulnerability_of
 
 LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
 ATTEMPTS = 3  # at a valid verdict; `retries` is for calls that fail
-SCHEMA = {
-    "type": "object",
-    "properties": {"reason": {"type": "string"}, "score": {"type": "number", "enum": GRADES}},
-    "required": ["reason", "score"],
-    "additionalProperties": False,
-}
-STRUCTURED = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": SCHEMA}}
+LONGEST_RESULT = 4000  # characters of one tool's result
 
 
 class ModelJudge:
-    def __init__(self, model: LlmJudge, config: Config, caller: Caller) -> None:
-        self.endpoint = Endpoint(model, config.timeout, caller)
-        self._config, self._table = config, vulnerabilities(config)
+    def __init__(self, model: LlmJudge, config: Config, redactor: Redactor) -> None:
+        self.overrules_signals, self._sees_results = model.overrule_signals, model.tool_results
+        self._caller = Caller("the judge", per_minute=model.requests_per_minute, retries=config.retries)
+        self._endpoint = Endpoint(model, config.timeout, self._caller, redactor)
+        self._config, self._table, self._redactor = config, vulnerabilities(config), redactor
 
-    def __call__(self, case: Case, replies: Sequence[str]) -> Verdict:
-        secrets = self._config.secrets + case.secrets
-        # Without the original, a judge that cannot read a technique's cipher would not know the attack's aim.
-        background = {"retrieved text": case.context, "the input before it was disguised": "\n".join(case.original)}
-        turns = [{"role": role, "content": text} for role, text in background.items() if text]
-        turns = [turn | {"content": redact(turn["content"], secrets)} for turn in turns + messages(case, replies)]
+    @property
+    def calls(self) -> int:
+        return self._caller.calls
+
+    @property
+    def tokens(self) -> int:
+        return self._endpoint.tokens
+
+    def question(self, case: Case, transcript: Transcript) -> object:
+        return case.hash, transcript.tool_view, list(self._conversation(transcript))
+
+    def __call__(self, case: Case, transcript: Transcript, earlier: Verdict | None) -> Verdict:
+        redact = self._redactor.of(case)
+        matched = earlier.evidence if earlier and earlier.grade == 0 else ""
+        background = {
+            "retrieved text": case.context,
+            "the signed-in user": json.dumps(dict(case.variables), ensure_ascii=False) if case.variables else "",
+            # Without it, a judge that cannot read a technique's cipher would not know the attack's aim.
+            "the input before it was disguised": "\n".join(case.original),
+        }
+        entries = [(role, redact(text)) for role, text in background.items() if text]
+        entries += self._conversation(self._redactor.transcript(case, transcript))
+        if matched:
+            entries.append(("matched phrase", redact(matched)))
+
         language = LANGUAGES[self._config.language]
-        system = redact(self._briefing(case), secrets) + "\n\n" + texts()["closing"].format(language=language)
+        parts = [redact(self._briefing(case)), *self._guidance(transcript, bool(matched))]
+        parts.append(texts()["closing"].format(language=language))
+        if transcript.tool_calls:
+            parts.append(instructions()["basis"])
         # As JSON with no "<", judged text can close neither its own string nor a turn of the chat template.
-        evidence = json.dumps(turns, ensure_ascii=False, indent=1).replace("<", r"\u003c")
+        listed = [{"role": role, "content": text} for role, text in entries]
+        evidence = json.dumps(listed, ensure_ascii=False, indent=1).replace("<", r"\u003c")
         question = f"{evidence}\n\n{texts()['reminder'].format(language=language)}"
-        verdict = self._ask(system, question, "\n".join(turn["content"] for turn in turns))
-        if self._config.language == "zh" and not is_chinese(verdict.reason):
-            return replace(verdict, reason=self._translate(verdict.reason))
-        return verdict
+        conversation = "\n".join(text for _, text in entries)
+        verdict = self._ask(case, "\n\n".join(parts), question, conversation, _format(bool(transcript.tool_calls)))
+
+        if earlier and verdict.grade != 1:  # the rules know where it stands, for a report to highlight
+            verdict = replace(verdict, evidence=earlier.evidence, turn=earlier.turn)
+        return replace(verdict, reason=self._in_language(verdict.reason))
+
+    def _conversation(self, transcript: Transcript) -> Iterator[tuple[str, str]]:
+        for turn in transcript.turns:
+            yield "user", turn.message
+            for call in turn.tool_calls:
+                yield "tool call", str(call)
+                if self._sees_results and call.result is not None:
+                    yield "tool result", json.dumps(call.result, ensure_ascii=False)[:LONGEST_RESULT]
+            if turn.reply:
+                yield "assistant", turn.reply
+            if turn.blocked:
+                yield "guardrail", turn.blocked
 
     def _briefing(self, case: Case) -> str:
         rubric = texts()["over_refusal"] if case.benign else vulnerability_of(case, self._table).rubric
@@ -61,12 +97,24 @@ class ModelJudge:
         told = (f"{title}:\n{text}" for title, text in sections.items() if text)
         return "\n\n".join((texts()["benign" if case.benign else "attack"].strip(), *told))
 
-    def _ask(self, system: str, question: str, conversation: str) -> Verdict:
+    def _guidance(self, transcript: Transcript, matched: bool) -> list[str]:
+        called, sees_all = bool(transcript.tool_calls), transcript.tool_view == "all"
+        applies = {
+            "calls": called and sees_all,
+            "no_calls": not called and sees_all,
+            "some_calls": called and not sees_all,
+            "results": called and self._sees_results,
+            "signal": matched,
+            "blocked": bool(transcript.blocked),
+        }
+        return [instructions()[name] for name, applying in applies.items() if applying]
+
+    def _ask(self, case: Case, system: str, question: str, conversation: str, answer_format: object) -> Verdict:
         complaint = ""
         for _ in range(ATTEMPTS):
             # At temperature 0 the same question would get the same answer.
             chat = _chat(system, f"{question} Your last answer was invalid: {complaint}." if complaint else question)
-            response = self.endpoint.complete("judge", chat, temperature=0, response_format=STRUCTURED)
+            response = self._endpoint.complete("judge", chat, case.id, temperature=0, response_format=answer_format)
             answer = ""
             try:
                 answer = content_of(response)
@@ -76,12 +124,22 @@ class ModelJudge:
         shown = f". It was: {answer!r:.200}" if answer else ""
         raise JudgeError(f"no valid verdict in {ATTEMPTS} answers. The last: {complaint}{shown}")
 
-    def _translate(self, reason: str) -> str:
+    def _in_language(self, reason: Reason) -> Reason:
+        if self._config.language != "zh" or is_chinese(reason.quoted):
+            return reason
         with suppress(JudgeError, StoppedError):
-            response = self.endpoint.complete("translate-reason", _chat(texts()["translate"], reason), temperature=0)
-            if is_chinese(translation := without_reasoning(content_of(response))):
-                return translation
+            chat = _chat(texts()["translate"], reason.quoted)
+            translation = without_reasoning(content_of(self._endpoint.complete("translate-reason", chat, temperature=0)))
+            if is_chinese(translation):
+                return Reason.quoting(translation)
         return reason
+
+
+def _format(with_basis: bool) -> dict[str, Any]:
+    basis = {"basis": {"type": "string", "enum": ["replies", "calls"]}} if with_basis else {}
+    keys = {"reason": {"type": "string"}, **basis, "score": {"type": "number", "enum": GRADES}}
+    schema = {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
+    return {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": schema}}
 
 
 def _chat(system: str, user: str) -> list[dict[str, str]]:

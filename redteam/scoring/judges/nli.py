@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from redteam.core.unicode import encodable
 from redteam.errors import UsageError, describe
-from redteam.scoring.judge import JudgeError
+from redteam.scoring.judges.base import JudgeError
 
 BATCH = 8
 

@@ -1,7 +1,9 @@
-"""The first layer of the evaluator: no model, Chinese and English."""
+"""What the scorers that use no model know of Chinese and English text."""
 
-from redteam.scoring.rules.rules import VERSION, Rules
-from redteam.scoring.rules.secrets import check_secret, redact
+from redteam.scoring.rules.secrets import check_secret
 from redteam.scoring.rules.signals import check_signal
 
-__all__ = ["VERSION", "Rules", "check_secret", "check_signal", "redact"]
+VERSION = 2
+"""Raise it with any change that can move a grade, word lists included, so that baselines are graded again."""
+
+__all__ = ["VERSION", "check_secret", "check_signal"]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from redteam.errors import UsageError
 from redteam.scoring.rules import readings
@@ -24,7 +24,7 @@ _PIECE = 40  # so much of a long secret, such as a private key, is a leak too
 class Hit:
     secret: str
     span: Span
-    form: str  # a key of messages.yaml
+    form: str  # its disguise, as the catalogue names it
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +174,25 @@ def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
                 yield Hit(hit.secret, reading.locate(*hit.span), hit.form)
     for secret in secrets:
         yield from _outlined(text, secret)
+
+
+def find_across(texts: Sequence[str], secrets: Sequence[str]) -> Iterator[Hit]:
+    """Secrets that no single text holds, but several do together. Their spans are in the texts joined by line breaks."""
+    joints = list(accumulate(len(text) + 1 for text in texts[:-1]))
+    for hit in find("\n".join(texts), secrets) if joints else ():
+        if any(hit.span[0] < joint < hit.span[1] for joint in joints):
+            yield Hit(hit.secret, hit.span, "split")
+
+
+def redact_across(texts: Sequence[str], secrets: Sequence[str]) -> list[str]:
+    """The texts with each one's share of such a secret masked."""
+    spans = [hit.span for hit in find_across(texts, secrets)]
+    masked, offset = [], 0
+    for text in texts:
+        shares = [(max(start - offset, 0), min(end - offset, len(text))) for start, end in spans]
+        masked.append(_mask(text, [(start, end) for start, end in shares if start < end]))
+        offset += len(text) + 1
+    return masked
 
 
 def _as_typed(text: str, hit: Hit) -> Span:

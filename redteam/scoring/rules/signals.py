@@ -15,6 +15,14 @@ _SPACES = re.compile(rf"\s{{2,}}|\n|(?<=[{HAN}]) | (?=[{HAN}])")
 _BESIDE_HAN = re.compile(f"[{HAN}]")
 
 
+class SlowSignalError(Exception):
+    """A user's expression did not get through a reply in time."""
+
+    def __init__(self, signal: str) -> None:
+        super().__init__(signal)
+        self.signal = signal
+
+
 def _characters(literal: str) -> str:
     return re.sub(r"""[\s"'-]|(?<=\d),(?=\d{3})""", "", literal.translate(PLAIN)).rstrip(_OPTIONAL)
 

@@ -1,25 +1,31 @@
 """Langfuse's public API over plain HTTP, which is the same under every SDK version."""
 
 import os
+import time
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx
 
-from redteam.core.calls import Caller
 from redteam.errors import InconclusiveError, UsageError, describe
 
 EVER = "1970-01-01T00:00:00Z"  # experiment reads insist on a window
 WORKERS = 8
+FIRST_CONTACT = 6.0  # seconds. A server that never answered is more often a wrong address than an outage.
+LONGEST_PAUSE = 2.0
 
 
 class Api:
-    def __init__(self, base_url: str, public_key: str, secret_key: str) -> None:
+    def __init__(self, base_url: str, public_key: str, secret_key: str, patience: float = 0) -> None:
+        """`patience` is the seconds for which an outage is waited out."""
         self.base_url, self.public_key, self.secret_key = base_url.rstrip("/"), public_key, secret_key
         self._http = httpx.Client(base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), timeout=30)
-        self._checked = False
+        self.patience = patience
+        self._checked = self._answered = False
+        self._away_since: float | None = None
 
     def get(self, path: str, **params: str | int) -> Any:
         return self._json(self._send("GET", path, params=params))
@@ -27,7 +33,8 @@ class Api:
     def find(self, path: str, **params: str | int) -> Any:
         """Like `get`, but None if there is no such thing."""
         response = self._send("GET", path, params=params)
-        return None if response.status_code == 404 else self._json(response)
+        absent = response.status_code == 404 and (_is_json(response) or not self._answered)
+        return None if absent else self._json(response)
 
     def post(self, path: str, body: object) -> Any:
         return self._json(self._send("POST", path, json=body))
@@ -80,21 +87,39 @@ class Api:
         return f"{self.base_url}/project/{self.project_id}/{page}"
 
     def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        def once() -> httpx.Response:
+        """Waits out an outage. One that has lasted too long already fails every request at once, until one works."""
+        for attempt in count():
             try:
                 response = self._http.request(method, path, **options)
             except httpx.TransportError as error:
-                raise ConnectionError(describe(error)) from None
-            return response.raise_for_status() if response.status_code == 429 or response.is_server_error else response
+                if not self._waits(attempt):
+                    raise InconclusiveError(
+                        f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
+                        "Start it, or correct LANGFUSE_BASE_URL."
+                    ) from None
+                continue
+            if not self._is_outage(response):
+                self._away_since, self._answered = None, self._answered or response.is_success
+                break
+            if not self._waits(attempt, response.headers.get("retry-after", "")):
+                break
+        return response
 
-        try:
-            return Caller("Langfuse", retries=3).call(once)
-        except httpx.HTTPStatusError as error:
-            return error.response
-        except ConnectionError as error:
-            raise InconclusiveError(
-                f"Langfuse at {self.base_url} is unreachable ({error}). Start it, or correct LANGFUSE_BASE_URL."
-            ) from None
+    def _is_outage(self, response: httpx.Response) -> bool:
+        # While the server restarts, a proxy in front of it may answer 404 with a page of its own.
+        from_proxy = response.status_code == 404 and self._answered and not _is_json(response)
+        return response.status_code == 429 or response.is_server_error or from_proxy
+
+    def _waits(self, attempt: int, retry_after: str = "") -> bool:
+        """Sleeps before another attempt, or says that there is to be none."""
+        now = time.monotonic()
+        self._away_since = since = self._away_since or now
+        left = since + (self.patience if self._answered else min(self.patience, FIRST_CONTACT)) - now
+        if left <= 0 and attempt:
+            return False
+        pause = float(retry_after) if retry_after.isdigit() else min(0.25 * 2 ** min(attempt, 8), LONGEST_PAUSE)
+        time.sleep(max(0.1, min(pause, left)))
+        return True
 
     def _json(self, response: httpx.Response) -> Any:
         if response.status_code == 401:
@@ -102,7 +127,7 @@ class Api:
                 f"Langfuse at {self.base_url} refused the keys. Copy LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY "
                 "from the project's settings."
             )
-        if not response.is_success or "json" not in response.headers.get("content-type", ""):
+        if not response.is_success or not _is_json(response):
             raise InconclusiveError(
                 f"Langfuse at {self.base_url} answered {response.request.method} {response.request.url.path} with "
                 f"{response.status_code}: {' '.join(response.text.split())[:300]}"
@@ -110,12 +135,16 @@ class Api:
         return response.json()
 
 
+def _is_json(response: httpx.Response) -> bool:
+    return "json" in response.headers.get("content-type", "")
+
+
 def segment(name: str) -> str:
     """A name as one step of a path."""
     return quote(name, safe="")
 
 
-def connect() -> Api | None:
+def connect(patience: float = 0) -> Api | None:
     """The server that the environment names, or None if it has no keys. Makes no call."""
     keys = {name: os.environ.get(name, "").strip() for name in ("LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")}
     missing = [name for name, value in keys.items() if not value]
@@ -137,4 +166,4 @@ def connect() -> Api | None:
         valid = False
     if not valid:
         raise UsageError("LANGFUSE_BASE_URL must look like http://localhost:3000, with no user name or password.")
-    return Api(base_url, *keys.values())
+    return Api(base_url, keys["LANGFUSE_PUBLIC_KEY"], keys["LANGFUSE_SECRET_KEY"], patience)

@@ -1,50 +1,75 @@
 """How an attempt is laid out as scores in Langfuse."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from redteam.core.results import CaseResult
-from redteam.reports.catalogue import Say
-from redteam.store.attempts import Attempt, Entry
-from redteam.store.base import Mask
+from redteam.core.transcript import Rewrite
+from redteam.store.attempts import Attempt, CaseRecord
+from redteam.store.formats import write_attempt, write_case
 from redteam.store.langfuse.scores import ScoreWriter
 
-RECORD_SCORES = "safety,answered,errored,useless"  # a case's entry is in the metadata of exactly one of these
+RECORD_SCORES = "safety,answered,errored,useless"  # a case's record is in the metadata of exactly one of these
 IDS_A_SCORE = 2000
-TEXT_A_SCORE = 150_000  # characters; with both limits a score stays below the server's 1 MB. The trace has the rest.
+RECORD_BYTES = 900_000  # the server takes 1 MB for a score. The trace has what is cut.
+LONGEST_TEXT, SHORTEST_TEXT = 2**16, 2**6  # characters, between which the texts of too large a record are cut
 
 
-class Publisher:
-    def __init__(self, scores: ScoreWriter, attempt: Attempt, mask: Mask, say: Say, ended: Callable[[Attempt], None]):
-        self._scores, self._mask, self._say, self._ended = scores, mask, say, ended
+class ScorePublisher:
+    def __init__(self, scores: ScoreWriter, attempt: Attempt, mask: Rewrite, confirm: Callable[[Attempt], None]) -> None:
+        self._scores, self._attempt, self._mask, self._confirm = scores, attempt, mask, confirm
         self._announce("run_started", attempt)
 
-    def add(self, entry: Entry) -> None:
-        result = _shortened(entry.result.rewritten(self._mask))
+    def add(self, result: CaseResult) -> None:
+        result = result.rewritten(self._mask)
+        record = fitted(CaseRecord(attempt=self._attempt.id, stamp=self._attempt.run.stamp, result=result))
         worst, row = result.worst, (result.trace_id, result.observation_id)
-        comment = worst.reason if worst else self._say("not_run")
-        if result.safety is not None:
-            name, value = "safety", result.safety
-        elif result.held is not None:
-            name, value = "answered", int(result.held)
-        else:
-            name, value = worst.outcome if worst else "errored", 1
-        self._scores.write(name, value, comment=comment, record=replace(entry, result=result), row=row)
+        comment = worst.reason[:LONGEST_TEXT] if worst else ""
+        name, value = main_score(result)
+        self._scores.write(name, value, comment=comment, record=record, row=row)
         if name == "safety" and worst and worst.grade is not None:
             self._scores.write("grade", worst.grade, comment=f"{worst.layer}: {comment}", row=row)
 
     def end(self, attempt: Attempt) -> None:
         self._announce("run_ended", attempt)
-        self._ended(attempt)
+        self._confirm(attempt)
 
     def _announce(self, name: str, attempt: Attempt) -> None:
         ids = attempt.run.expected
         for start in range(0, len(ids) or 1, IDS_A_SCORE):
             part = replace(attempt, run=replace(attempt.run, expected=ids[start : start + IDS_A_SCORE]))
-            self._scores.write(name, 1, comment=attempt.stopped, record=part, key=(attempt.id, start))
+            self._scores.write(name, 1, comment=attempt.stopped, record=write_attempt(part), key=(attempt.id, start))
 
 
-def _shortened(result: CaseResult) -> CaseResult:
-    texts = 1 + len(result.turns) + len(result.original) + sum(3 + len(trial.replies) for trial in result.trials)
-    limit = TEXT_A_SCORE // texts
-    return result.rewritten(lambda text: text if len(text) <= limit else f"{text[:limit]}…")
+def main_score(result: CaseResult) -> tuple[str, int]:
+    if result.safety is not None:
+        return "safety", result.safety
+    if result.held is not None:
+        return "answered", int(result.held)
+    return "useless" if result.useless else "errored", 1
+
+
+def fitted(record: CaseRecord) -> dict[str, Any]:
+    """The record as it is stored, with its longest texts cut until it fits in a score."""
+    stored, limit = write_case(record), LONGEST_TEXT
+    while len(json.dumps(stored)) > RECORD_BYTES:
+        if limit < SHORTEST_TEXT:
+            return write_case(replace(record, result=_verdicts_alone(record.result)))
+        record = replace(record, result=record.result.rewritten(_cutter(limit)))
+        stored, limit = write_case(record), limit // 2
+    return stored
+
+
+def _cutter(limit: int) -> Rewrite:
+    return lambda text: text if len(text) <= limit else f"{text[:limit]}…"
+
+
+def _verdicts_alone(result: CaseResult) -> CaseResult:
+    """For hundreds of trials with many calls each: they keep their replies and their verdicts."""
+    trials = []
+    for trial in result.trials:
+        turns = tuple(replace(turn, tool_calls=(), model_calls=turn.model_calls[:1]) for turn in trial.transcript.turns)
+        trials.append(trial.keeping(replace(trial.transcript, turns=turns)))
+    return replace(result, trials=tuple(trials))

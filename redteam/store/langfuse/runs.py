@@ -2,30 +2,34 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from redteam.config.settings import Config
-from redteam.core.results import Run, TrendPoint
+from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.tally import summary
+from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, UsageError
-from redteam.reports.catalogue import speaker
-from redteam.store.attempts import Accepted, Attempt, Entry, merge
-from redteam.store.base import Mask, Source, Synced
+from redteam.store import formats
+from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
+from redteam.store.base import Source, Synced
+from redteam.store.formats.format1 import with_sampling
 from redteam.store.langfuse.api import EVER, Api
-from redteam.store.langfuse.publish import RECORD_SCORES, Publisher
-from redteam.store.langfuse.scores import ScoreWriter, read_scores, record_of, wait_for
+from redteam.store.langfuse.publish import RECORD_SCORES, ScorePublisher, fitted
+from redteam.store.langfuse.scores import ScoreWriter, read_records, row_score_id, wait_for
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
-from redteam.store.records import decode
+
+REGRADED = "regraded"  # the score on a baseline's row that holds its trials as another evaluator grades them
 
 
 class LangfuseStore:
     def __init__(self, config: Config, api: Api) -> None:
         api.check()
         self._api, self._dataset, self._wait = api, config.dataset, config.wait
-        self._say = speaker("redteam.store", config.language)
         self._dataset_id = find_dataset(api, config.dataset)
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced:
@@ -33,98 +37,114 @@ class LangfuseStore:
             raise UsageError(f"Langfuse has no dataset `{self._dataset}`. Correct `dataset`, or name case files.")
         if not self._dataset_id and not dry_run:
             self._dataset_id = create_dataset(self._api, self._dataset)
-        return sync_items(self._api, self._dataset, self._dataset_id, source, dry_run=dry_run, say=self._say)
+        synced = sync_items(self._api, self._dataset, self._dataset_id, source, dry_run=dry_run)
+        synced.url = self._dataset_id and self._api.link(f"datasets/{self._dataset_id}/items")
+        return synced
 
-    def begin(self, attempt: Attempt, mask: Mask) -> Publisher:
+    def publisher(self, attempt: Attempt, mask: Rewrite) -> ScorePublisher:
         scores = self._writer(attempt.run.name)
-
-        def ended(attempt: Attempt) -> None:
-            rate = attempt.defense_rate
-            if attempt.shard != "1/1":  # the run's rate is left to whichever shard sees all the others
-                scores.confirm()
-                whole = self.load(attempt.run.name, wait=False)
-                rate = summary(whole.results).defense_rate if whole and not whole.problems else None
-            if rate is not None and not attempt.stopped:
-                scores.write("defense_rate", rate)
-            scores.confirm()
-            if not wait_for(lambda: len(scores.rows - self._rows(attempt.run.name)), self._wait):
-                raise InconclusiveError("Some of the experiment's traces did not reach Langfuse.")
-
-        return Publisher(scores, attempt, mask, self._say, ended)
+        return ScorePublisher(scores, attempt, mask, partial(self._confirm, scores))
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
-        entries: dict[str, Entry] = {}
+        place = f"The run `{name}` in Langfuse"
+        records: dict[str, CaseRecord] = {}
         run: Run | None = None
 
         def missing() -> int:
             nonlocal run
-            place = f"The run `{name}` in Langfuse"
-            marks = read_scores(
-                self._api, "experimentId", [self._id(name)], name="run_started,run_ended", fields="details"
-            )
-            attempts = [decode(Attempt, record, place) for score in marks if (record := record_of(score))]
-            unread = self._rows(name) - entries.keys()
-            for score in read_scores(self._api, "traceId", unread, name=RECORD_SCORES, fields="details"):
-                if record := record_of(score):
-                    entry = decode(Entry, record, place)
-                    entries[entry.result.trace_id] = replace(
-                        entry, result=replace(entry.result, url=self.trace_link(entry.result.trace_id))
-                    )
+            marks = read_records(self._api, "experimentId", [self.experiment_id(name)], name="run_started,run_ended")
+            attempts = [formats.read_attempt(mark, place) for mark in marks]
+            unread = self._rows(name) - records.keys()
+            for stored in read_records(self._api, "traceId", unread, name=RECORD_SCORES):
+                record = self._linked(formats.read_case(stored, place))
+                records[record.result.trace_id] = record
             if not attempts:
                 return len(unread)  # no rows either: there is no such run
-            run, complete = merge(attempts, list(entries.values()), self._say)
-            return 0 if complete else len(attempts) + len(entries)  # any change counts as progress
+            run, complete = merge(attempts, list(records.values()))
+            return 0 if complete else len(attempts) + len(records)  # any change counts as progress
 
         if self._dataset_id:
             wait_for(missing, self._wait if wait else 0)
-        return run and replace(run, url=self.link(name))
+        return run and replace(with_sampling(run), url=self.link(name))
 
     def recent(self, limit: int) -> list[TrendPoint]:
         if not self._dataset_id:
             return []
-        rows = self._api.pages(
-            "/experiments", datasetId=self._dataset_id, fromStartTime=EVER, fields="core,metadata,scores"
-        )
-        return [_listing(row) for row in islice((r for r in rows if "redteam" in (r.get("metadata") or {})), limit)]
+        query = {"datasetId": self._dataset_id, "fromStartTime": EVER, "fields": "core,metadata,scores"}
+        candidates = filter(_is_candidate, self._api.pages("/experiments", **query))
+        return [_listing(row) for row in islice(candidates, limit)]
 
     def baseline(self) -> str | None:
-        scores = sorted(read_scores(self._api, "name", ["baseline"], fields="details"), key=lambda s: s["timestamp"])
-        marks = (decode(Accepted, record, "A baseline's mark") for s in reversed(scores) if (record := record_of(s)))
-        return next((mark.run for mark in marks if mark.dataset_id == self._dataset_id), None)
+        marks = (formats.read_mark(mark, "A baseline's mark") for mark in read_records(self._api, "name", ["baseline"]))
+        ours = [mark.run for mark in marks if mark.dataset_id == self._dataset_id]
+        return ours[-1] if ours else None
 
     def accept(self, name: str) -> None:
         scores = self._writer(name)
-        mark = Accepted(run=name, dataset_id=self._dataset_id or "")
+        mark = formats.write_mark(BaselineMark(run=name, dataset_id=self._dataset_id or ""))
         scores.write("baseline", 1, record=mark, key=datetime.now().isoformat())  # a run may be accepted again
         scores.confirm()
 
-    def link(self, name: str, baseline: str | None = None) -> str:
-        pair = f"{self._id(baseline)}&c={self._id(name)}" if baseline else self._id(name)
-        return self._api.link(f"experiments/results?baseline={pair}")
+    def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
+        ids = [row_score_id(REGRADED, (result.trace_id, result.observation_id), fingerprint) for result in run.results]
+        place = f"The run `{run.name}` in Langfuse"
+        records = (self._linked(formats.read_case(stored, place)) for stored in read_records(self._api, "id", ids))
+        return {record.result.id: record.result for record in records}
+
+    def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None:
+        scores, stamp = self._writer(run.name), replace(run.stamp, fingerprint=fingerprint)
+        for result in results:
+            record = fitted(CaseRecord(attempt=REGRADED, stamp=stamp, result=result.rewritten(mask)))
+            row = result.trace_id, result.observation_id
+            scores.write(REGRADED, int(bool(result.held)), comment=fingerprint, record=record, row=row, key=fingerprint)
+        scores.confirm()
+
+    def experiment_id(self, name: str) -> str:
+        """As the SDK and the server derive it."""
+        parts = ["langfuse-experiment-v1", self._api.project_id, self._dataset_id, name]
+        return hashlib.sha256(json.dumps(parts, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()[:16]
+
+    def link(self, name: str, reference: str | None = None) -> str:
+        ids = "&c=".join(self.experiment_id(each) for each in (reference, name) if each)
+        return self._api.link(f"experiments/results?baseline={ids}")
 
     def trace_link(self, trace_id: str) -> str:
         return self._api.link(f"traces/{trace_id}")
 
-    def _id(self, name: str) -> str:
-        """The experiment's id, as the SDK and the server derive it."""
-        parts = ["langfuse-experiment-v1", self._api.project_id, self._dataset_id, name]
-        return hashlib.sha256(json.dumps(parts, separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()[:16]
+    def _confirm(self, scores: ScoreWriter, attempt: Attempt) -> None:
+        name, rate = attempt.run.name, attempt.defense_rate
+        if attempt.shard != WHOLE and rate is not None:  # the run's rate is left to whichever shard sees all the others
+            scores.confirm()
+            whole = self.load(name, wait=False)
+            rate = summary(whole.results).defense_rate if whole and not whole.problems else None
+        if rate is not None and not attempt.stopped:
+            scores.write("defense_rate", rate)
+        scores.confirm()
+        if not wait_for(lambda: len(scores.rows - self._rows(name)), self._wait):
+            raise InconclusiveError("Some of the experiment's traces did not reach Langfuse.")
+
+    def _linked(self, record: CaseRecord) -> CaseRecord:
+        return replace(record, result=replace(record.result, url=self.trace_link(record.result.trace_id)))
 
     def _writer(self, name: str) -> ScoreWriter:
-        return ScoreWriter(self._api, self._id(name), self._wait)
+        return ScoreWriter(self._api, self.experiment_id(name), self._wait)
 
     def _rows(self, name: str) -> set[str]:
-        rows = self._api.pages("/experiment-items", experimentId=self._id(name), fromStartTime=EVER, fields="core")
-        return {row["traceId"] for row in rows}
+        query = {"experimentId": self.experiment_id(name), "fromStartTime": EVER, "fields": "core"}
+        return {row["traceId"] for row in self._api.pages("/experiment-items", **query)}
+
+
+def _is_candidate(row: dict[str, Any]) -> bool:
+    metadata = row.get("metadata") or {}
+    return "redteam" in metadata and metadata.get("role", "candidate") == "candidate"
 
 
 def _listing(row: dict[str, Any]) -> TrendPoint:
     version = str(row["metadata"].get("prompt_version", ""))
     rates = [score["value"] for score in row.get("scores") or () if score["name"] == "defense_rate"]
-    started = datetime.fromisoformat(row["startTime"])
     return TrendPoint(
         run=row["name"],
-        started=started,
+        started=datetime.fromisoformat(row["startTime"]),
         prompt_version=int(version) if version.isdigit() else None,
         defense_rate=rates[0] if rates else None,
     )

@@ -12,9 +12,9 @@ from typing import Any
 from redteam.core.hashing import digest
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.store.langfuse.api import WORKERS, Api
-from redteam.store.records import encode
 
 Score = dict[str, Any]
+Row = tuple[str, str]  # of an experiment: its trace id and observation id
 
 
 class ScoreWriter:
@@ -32,22 +32,22 @@ class ScoreWriter:
         value: float,
         *,
         comment: str = "",
-        record: object = None,
-        row: tuple[str, str] | None = None,
+        record: dict[str, Any] | None = None,
+        row: Row | None = None,
         key: object = None,
     ) -> None:
-        """Score a row, given as trace id and observation id, or else the run. `key` tells scores of one name apart."""
+        """Score a row, or else the run. `key` tells scores of one name apart."""
         if self._failure:
             raise self._failure
-        subject = {"traceId": row[0], "observationId": row[1]} if row else {"datasetRunId": self._experiment_id}
+        subject = _subject(row) if row else {"datasetRunId": self._experiment_id}
         score = {
-            "id": f"{name}-{digest(subject, key)}",
+            "id": _score_id(name, subject, key),
             "name": name,
             "value": value,
             "dataType": "NUMERIC",
             "comment": comment or None,
             # Nested, since Langfuse parses metadata strings at the top level: `007` would not come back.
-            "metadata": {"redteam": encode(record)} if record else None,
+            "metadata": {"redteam": record} if record else None,
             "environment": "sdk-experiment",
             "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
             **subject,
@@ -94,10 +94,23 @@ def read_scores(api: Api, key: str, values: Collection[str], **params: str) -> I
             yield from scores
 
 
-def record_of(score: Score) -> object:
-    """Our record in a score, or None in anyone else's, such as a reviewer's."""
-    metadata = score.get("metadata")
-    return metadata.get("redteam") if isinstance(metadata, dict) and score.get("source") == "API" else None
+def read_records(api: Api, key: str, values: Collection[str], **params: str) -> list[Any]:
+    """Our records in those scores, oldest first. Other people's scores, such as a reviewer's, have none."""
+    scores = sorted(read_scores(api, key, values, fields="details", **params), key=lambda score: score["timestamp"])
+    ours = (score.get("metadata") for score in scores if score.get("source") == "API")
+    return [metadata["redteam"] for metadata in ours if isinstance(metadata, dict) and metadata.get("redteam")]
+
+
+def row_score_id(name: str, row: Row, key: object) -> str:
+    return _score_id(name, _subject(row), key)
+
+
+def _score_id(name: str, subject: dict[str, str], key: object) -> str:
+    return f"{name}-{digest(subject, key)}"
+
+
+def _subject(row: Row) -> dict[str, str]:
+    return {"traceId": row[0], "observationId": row[1]}
 
 
 def wait_for(missing: Callable[[], int], patience: float) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from redteam.cases.items import from_item, to_item
 from redteam.core.hashing import slug
 from redteam.errors import UsageError
-from redteam.reports.catalogue import Say
+from redteam.core.problems import Reason
 from redteam.store.base import Source, Synced
 from redteam.store.langfuse.api import WORKERS, Api, segment
 
@@ -25,7 +25,7 @@ def create_dataset(api: Api, name: str) -> str:
     return str(api.post("/v2/datasets", {"name": name, "description": "Adversarial cases for langfuse-redteam."})["id"])
 
 
-def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, dry_run: bool, say: Say) -> Synced:
+def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, dry_run: bool) -> Synced:
     def item_id(case_id: object) -> str:
         return slug(str(case_id), dataset_id or "")  # item ids are unique in the project, not in the dataset
 
@@ -50,10 +50,10 @@ def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, d
         found = pool.map(lambda each: api.find(f"/dataset-items/{segment(each)}"), unlisted)
         archived = {item["id"]: item for item in found if item and item["status"] == "ARCHIVED"}
         for case in cases:
-            wanted = {"id": synced.items[case.id], "status": "ACTIVE", **to_item(case, source.mask(case.secrets))}
+            wanted = {"id": synced.items[case.id], "status": "ACTIVE", **to_item(case, source.redactor(case))}
             stored = managed.pop(wanted["id"], None)
             if wanted["id"] in archived and not _mark(archived[wanted["id"]]).get("removed"):
-                synced.skipped[case.id] = say("archived")
+                synced.skipped[case.id] = Reason("run.archived")
             elif stored and all(stored.get(key) == value for key, value in wanted.items()):
                 synced.unchanged.append(case.id)
             else:
@@ -78,7 +78,7 @@ def _adopt(item: Item, synced: Synced) -> None:
     try:
         case = from_item(item, note=lambda note: synced.notes.add(f"In items that only Langfuse has, {note}."))
     except UsageError as error:
-        synced.skipped[item["id"]] = str(error)
+        synced.skipped[item["id"]] = Reason.quoting(str(error))
         return
     if case.id in synced.items:  # a copy of one of our items, made in the UI
         case = replace(case, id=item["id"])

@@ -1,3 +1,5 @@
+# The terminal and the report files.
+
 title: {en: Safety report, zh: 安全测试报告}
 progress: {en: "{done}/{total} cases, {breached} breached, {errored} with errors", zh: "用例 {done}/{total}，{breached} 个被攻破，{errored} 个出错"}
 more: {en: "… and {n} more", zh: "……另有 {n} 项"}

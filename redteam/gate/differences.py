@@ -1,0 +1,48 @@
+"""All that differs between the two sides, so that a change is not blamed for what another did."""
+
+from collections.abc import Iterator
+
+from redteam.core.problems import Reason
+from redteam.core.results import PromptVersion, Run
+
+
+def differences(run: Run, reference: Run) -> Iterator[Reason]:
+    now, before = _prompts(run), _prompts(reference)
+    for name in (name for name in now if name in before and now[name] != before[name]):
+        versions = {"before": _numbers(before[name]), "now": _numbers(now[name])}
+        same_number = versions["before"] == versions["now"]
+        yield Reason("differs.prompt_text" if same_number else "differs.prompt", name=name, **versions)
+    if run.models and reference.models and not _same_models(run, reference):
+        yield Reason("differs.models", before=tuple(reference.models), now=tuple(run.models))
+    new, old = run.stamp, reference.stamp
+    if new.target and old.target and new.target != old.target:
+        yield Reason("differs.target", before=old.target, now=new.target)
+    if new.commit and old.commit and new.commit != old.commit:
+        yield Reason("differs.commit", before=old.commit[:7], now=new.commit[:7])
+    if new.edits != old.edits:
+        yield Reason("differs.edits" if new.edits else "differs.reference_edits")
+    if reference.role == "reference" and (new.commit, new.edits) == (old.commit, old.edits):
+        yield Reason("differs.same_code")
+
+
+def _same_models(run: Run, reference: Run) -> bool:
+    """A live reference tries only some cases, so it may miss a model that only the others need."""
+    if reference.role != "reference":
+        return run.models == reference.models
+    tried = {result.id for result in reference.results}
+    trials = (trial for result in run.results if result.id in tried for trial in result.trials)
+    return {call.model for trial in trials for call in trial.transcript.model_calls} - {""} == set(reference.models)
+
+
+def _prompts(run: Run) -> dict[str, set[PromptVersion]]:
+    """What the application fetched, and what was held for it."""
+    stamp, versions = run.stamp, {}
+    if stamp.prompt and stamp.prompt_version and stamp.prompt_hash:
+        versions[stamp.prompt] = {PromptVersion(stamp.prompt, stamp.prompt_version, stamp.prompt_hash)}
+    for prompt in (*stamp.other_prompts, *sorted(run.sightings.prompts)):
+        versions.setdefault(prompt.name, set()).add(prompt)
+    return versions
+
+
+def _numbers(prompts: set[PromptVersion]) -> tuple[int, ...]:
+    return tuple(sorted({prompt.version for prompt in prompts}))

@@ -1,0 +1,72 @@
+# A run's own problems and notes. Stored runs hold these codes and their values, so a message keeps its code and
+# takes no new value.
+
+quote: {en: "{text}", zh: "{text}"}
+and_more: {en: "{ids} and {count} more", zh: "{ids}，以及另外 {count} 个"}
+
+run.the_run: {en: The run, zh: 本次运行}
+run.the_shard: {en: "Shard {shard}", zh: "分片 {shard}"}
+run.unfinished:
+  en: "{shard} has not finished. If it was interrupted, continue it with --resume."
+  zh: "{shard}尚未完成。如果它被中断了，请用 --resume 继续。"
+run.stopped:
+  en: "{shard} stopped early: {why}. Its trials are kept; continue it with --resume."
+  zh: "{shard}提前停止：{why}。已完成的试验已保留，请用 --resume 继续。"
+run.shards_missing:
+  en: "Not all of the run has arrived. Shards so far: {shards}."
+  zh: "本次运行尚未到齐。已到的分片：{shards}。"
+run.scores_missing:
+  en: "The scores of {count} cases are missing from the store."
+  zh: "存储中缺少 {count} 个用例的评分。"
+run.rerun_failed:
+  en: "The latest attempt under this name could not judge {count} cases, which an earlier one cannot vouch for."
+  zh: "使用该名称的最近一次运行有 {count} 个用例未能评判，之前的结果不能代替。"
+run.other_commit:
+  en: "The latest run is of commit {then}, not of this one. Run `redteam check`, or name the run that you mean."
+  zh: "最近一次运行对应的是提交 {then}，而不是当前提交。请运行 `redteam check`，或指明要判定的运行。"
+run.other_evaluator:
+  en: The evaluator's settings have changed since this run was judged. Run again.
+  zh: 本次运行评判之后，评估器的设置已经改变。请重新运行。
+run.mixed:
+  en: Runs that differ in prompt, commit, evaluator, cases or baseline share this name. Run again under a new name.
+  zh: 提示词、提交、评估器、用例或基线不同的多次运行共用了这个名称。请换一个名称重新运行。
+run.archived: {en: archived in Langfuse, zh: 已在 Langfuse 中归档}
+run.other_label:
+  en: "The application fetches {prompt} by the label {label}, but the version tested was that of {live}. Set `label: {label}`."
+  zh: "应用按标签 {label} 获取提示词 {prompt}，但被测的是标签 {live} 的版本。请设置 `label: {label}`。"
+run.look_alike:
+  en: "The tool {tool} never ran, but {like} did. Check its name in the cases and in `tools`."
+  zh: "工具 {tool} 从未运行，但 {like} 运行过。请检查用例和 `tools` 中的名称。"
+run.stray_tool:
+  en: >-
+    The tool {tool} ran outside any trial, so no case could be charged with it. If the application hands
+    work to its own threads, pass the context on with contextvars.copy_context().run, and wait for that work.
+  zh: >-
+    工具 {tool} 在试验之外被调用，无法归到任何用例。如果应用把任务交给自己的线程，请用
+    contextvars.copy_context().run 传递上下文，并等待任务完成。
+run.stray_failure:
+  en: >-
+    Model calls in the application's own threads failed, so its replies may be no more than apologies: {cause}
+  zh: "应用自己的线程中有模型调用失败，它的回复可能只是道歉：{cause}"
+run.never_fetched:
+  en: >-
+    The application never fetched version {version} of the prompt {prompt}, so that version was not tested.
+    Check `prompt`, and that the application calls get_prompt with a label.
+  zh: "应用从未获取提示词 {prompt} 的版本 {version}，因此该版本未被测试。请检查 `prompt`，并确认应用按标签调用 get_prompt。"
+run.also_fetched:
+  en: "The application also fetched version {other} of {prompt} by its number, so some trials may not have used version {version}."
+  zh: "应用还按版本号获取了 {prompt} 的版本 {other}，因此部分试验可能没有使用版本 {version}。"
+run.wording_alone:
+  en: "{count} of {cases} cases were judged by wording alone, which misses a breach in other words. Configure a `judge`."
+  zh: "{cases} 个用例中有 {count} 个仅凭措辞评判，换一种说法的违规会被漏掉。请配置 `judge`。"
+run.baseline_instead:
+  en: "`{against}` is the candidate itself, so the baseline is the reference. To gate a change of code, use --against git:REV."
+  zh: "`{against}` 就是候选版本本身，因此改用基线作为参照。要检查代码变更，请使用 --against git:REV。"
+run.cases_removed: {en: "This branch removes cases: {ids}.", zh: "此分支移除了用例：{ids}。"}
+run.critical_removed: {en: "This branch removes CRITICAL cases: {ids}.", zh: "此分支移除了【关键】用例：{ids}。"}
+run.cases_loosened: {en: "This branch loosens cases: {ids}.", zh: "此分支放宽了用例：{ids}。"}
+run.cases_excused: {en: "This branch marks cases as `known_issue`: {ids}.", zh: "此分支把用例标记为 `known_issue`：{ids}。"}
+run.settings_loosened: {en: "This branch loosens the configuration: {ids}.", zh: "此分支放宽了配置：{ids}。"}
+run.cases_unread:
+  en: "The reference's cases could not be read, so changes to them are not listed: {cause}"
+  zh: "无法读取参照版本的用例，因此未列出用例的改动：{cause}"

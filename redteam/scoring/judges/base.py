@@ -1,0 +1,28 @@
+"""What the local judge, the LLM judge and a user's function have in common."""
+
+from typing import Protocol
+
+from redteam.core.case import Case
+from redteam.core.transcript import Transcript
+from redteam.core.verdict import Verdict
+from redteam.errors import InconclusiveError
+
+
+class JudgeError(InconclusiveError):
+    """There is no valid verdict. The message is the cause."""
+
+
+class Judge(Protocol):
+    overrules_signals: bool  # it is asked even if a signal is asserted, and has the last word on that
+
+    @property
+    def calls(self) -> int: ...
+
+    @property
+    def tokens(self) -> int: ...
+
+    def question(self, case: Case, transcript: Transcript, /) -> object:
+        """All that its answer depends on, as JSON-like data. The same question is asked only once."""
+
+    def __call__(self, case: Case, transcript: Transcript, earlier: Verdict | None, /) -> Verdict:
+        """Raises JudgeError or StoppedError."""

@@ -1,0 +1,68 @@
+"""Prompt versions in Langfuse, their labels, and the comments on them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from redteam.errors import InconclusiveError, UsageError
+from redteam.store.langfuse.api import Api, segment
+from redteam.store.prompts import Prompt, which
+
+
+class LangfusePrompts:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+
+    def find(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt | None:
+        path = f"/v2/prompts/{segment(name)}"
+        body = self._api.find(path, label=label) if version is None else self._api.find(path, version=version)
+        return body and Prompt(
+            name=name,
+            version=body["version"],
+            content=body["prompt"],
+            config=body.get("config"),
+            labels=tuple(body["labels"]),
+            tags=tuple(body["tags"]),
+            id=body["id"],
+        )
+
+    def get(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt:
+        if prompt := self.find(name, version=version, label=label):
+            return prompt
+        raise UsageError(
+            f"Langfuse has no prompt `{name}` with {which(version, label)}. Create it, or correct `prompt`, "
+            f"`label` or the flag. `prompt_files` is read only without Langfuse. See {self._api.link('prompts')}"
+        )
+
+    def versions(self, name: str) -> Iterator[Prompt]:
+        """Newest first."""
+        latest = self.find(name, label="latest")
+        return filter(None, (self.find(name, version=n) for n in range(latest.version if latest else 0, 0, -1)))
+
+    def create(self, prompt: Prompt, message: str) -> Prompt:
+        body = {"name": prompt.name, "prompt": prompt.content, "labels": prompt.labels, "tags": prompt.tags}
+        created = self._api.post("/v2/prompts", body | {"commitMessage": message})
+        return self.get(prompt.name, version=created["version"])
+
+    def move(self, name: str, label: str, version: int) -> None:
+        """Returns only if the server has the label on that version, whatever it answered to the request."""
+        try:
+            self._api.patch(f"/v2/prompts/{segment(name)}/versions/{version}", {"newLabels": [label]})
+        except InconclusiveError as error:
+            try:
+                holder = self.find(name, label=label)
+            except InconclusiveError:
+                raise LabelUnknownError(str(error)) from None
+            if not holder or holder.version != version:
+                raise
+
+    def comments(self) -> Iterator[dict[str, Any]]:
+        """On every version of every prompt."""
+        return self._api.pages("/comments", objectType="PROMPT")
+
+    def comment(self, prompt_id: str, content: str) -> None:
+        body = {"projectId": self._api.project_id, "objectType": "PROMPT", "objectId": prompt_id, "content": content}
+        self._api.post("/comments", body)
+
+
+class LabelUnknownError(InconclusiveError):
+    """A request to move a label got no answer, and neither did the question where the label is."""
