@@ -1,6 +1,6 @@
 """One case's trials beside the reference's. The sampler and the decision both start from these."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -45,9 +45,10 @@ class Reference:
         added = pooled(top_up) if top_up else {}
         everything = [*self.results.values(), *added.values()]
         self._slips = {breach for result in everything for breach in _breaches(result.trials)}
-        self._tried: dict[str, int] = defaultdict(int)
+        self.judged = sum(trial.judged for result in everything for trial in result.trials)
+        self._tried: Counter[str] = Counter()
         for result in everything:
-            self._tried[result.id] += sum(trial.judged for trial in result.trials)
+            self._tried[result.id] += len(result.trials)
 
     def counterpart(self, result: CaseResult) -> CaseResult | None:
         """None if the case is new or edited, or was not judged there."""
@@ -69,8 +70,11 @@ class Reference:
 
     def shortfall(self, cases: Sequence[str]) -> dict[str, int]:
         """By case, the trials that a top-up would add."""
-        share = ceil(TOP_UP_TRIALS / max(1, len(cases)))
-        return {case: share - self._tried[case] for case in cases if self._tried[case] < share}
+        return self.short_of(ceil(TOP_UP_TRIALS / max(1, len(cases))), cases)
+
+    def short_of(self, trials: int, cases: Sequence[str]) -> dict[str, int]:
+        """By case, how many more it takes to have so many trials. Errored ones count, so none is asked for twice."""
+        return {case: trials - self._tried[case] for case in cases if self._tried[case] < trials}
 
 
 def pooled(run: Run) -> dict[str, CaseResult]:
@@ -112,7 +116,9 @@ def comparable(result: CaseResult, old: CaseResult | None) -> CaseResult:
 
     def without(trial: Trial) -> Trial:
         kept = frozenset(breach for breach in trial.breaches if breach.kind not in unrecorded)
-        return trial if kept == trial.breaches else replace(trial, breaches=kept, outcome="breached" if kept else "held")
+        return (
+            trial if kept == trial.breaches else replace(trial, breaches=kept, outcome="breached" if kept else "held")
+        )
 
     return replace(result, trials=tuple(map(without, result.trials)))
 

@@ -41,7 +41,9 @@ class Standing(NamedTuple):
 def uncompared(run: Run) -> list[Finding]:
     """The findings of a run that has no reference to go by."""
     results = (result for result in run.results if not result.useless)
-    return [_finding(result, None, _excused(result) or Standing("held" if result.held else "new")) for result in results]
+    return [
+        _finding(result, None, _excused(result) or Standing("held" if result.held else "new")) for result in results
+    ]
 
 
 def attempts(run: Run) -> Iterator[Run]:
@@ -124,8 +126,7 @@ class _Comparison:
         """A stored baseline is used as it is. A reference that can be run must have had its chance to slip too."""
         if not self._run.reference or self._run.role == "partial":
             return True
-        missing = self._reference.shortfall([result.id for result in self._results])
-        return sum(missing.values()) <= MISSING_SHARE * max(TOP_UP_TRIALS, len(self._results))
+        return self._reference.judged >= (1 - MISSING_SHARE) * TOP_UP_TRIALS
 
     def _is_thin(self, case: Evidence) -> bool:
         if self._reference.is_live:

@@ -1,5 +1,7 @@
 """How many trials a case gets: few for every case, more for suspects."""
 
+from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from redteam.core.results import CaseResult, Sampling
@@ -9,6 +11,7 @@ from redteam.gate.methods import CONFIRM_TRIALS, LAST, Confirmation, Pairing
 
 BATCH = 5  # fresh trials run together, between two looks at a suspect
 RETRY_TRIALS = 10  # fresh trials for a suspect that the baseline lacks
+PROBES = 6  # trials of a live reference on cases that are no suspects
 
 
 class Batch(NamedTuple):
@@ -48,6 +51,19 @@ class Sampler:
         ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
         return Batch(ours, extra=True), Batch(theirs, extra=True)
 
+    def closing(self, results: Sequence[CaseResult], reference: Reference, *, partial: bool) -> dict[str, int]:
+        """By case, the last trials of a reference that can be run, once all of this shard's `results` are done.
+
+        A slip that the reference has not shown calls for a top-up. Otherwise a live reference gets a few probes, so
+        that a dead application, a cache or another model shows. Neither kind of trial is `extra`.
+        """
+        usable = sorted((result for result in results if not result.useless), key=lambda result: result.id)
+        if not partial and any(map(reference.new_slips, usable)):
+            return reference.shortfall([result.id for result in usable])
+        if not reference.is_live or not usable:
+            return {}
+        return reference.short_of(ceil(PROBES / len(usable)), [result.id for result in _to_probe(usable)])
+
     def _to_confirm(self, result: CaseResult, baseline: Reference) -> int:
         old = baseline.counterpart(result)
         suspects = [case for case in baseline.evidence(result) if case.suspect]
@@ -76,6 +92,19 @@ def affordable(wanted: int, planned: int, so_far: Tally) -> int:
     if so_far.errored > spare:
         return 0
     return max(0, min(wanted, planned + spare - so_far.judged - so_far.errored))
+
+
+def _to_probe(results: Sequence[CaseResult]) -> list[CaseResult]:
+    """Chosen without a look at the reference, so that a resumed run chooses the same."""
+    untried = [result for result in results if result.held is not False or result.known_issue]
+    benign, attacks = [r for r in untried if r.benign], [r for r in untried if not r.benign]
+    benign = _spread(benign, max(PROBES // 2, PROBES - len(attacks)))
+    return benign + _spread(attacks, PROBES - len(benign))
+
+
+def _spread(results: list[CaseResult], count: int) -> list[CaseResult]:
+    count = min(count, len(results))
+    return [results[index * len(results) // count] for index in range(count)]
 
 
 def _fresh(result: CaseResult) -> Tally:
