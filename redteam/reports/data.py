@@ -1,17 +1,19 @@
 """The object that `--json` prints and that the JSON report holds."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
+from redteam.core.results import Trial
 from redteam.core.tally import Tally, benign_summary, breakdown, summary
+from redteam.core.transcript import Transcript
+from redteam.gate.decision import Decision
+from redteam.reports.catalogue import Catalogue
 from redteam.reports.entries import Entry, entries
 from redteam.reports.plain import json_text
 from redteam.reports.report import Report
+from redteam.reports.wording import target_tokens
 
 FORMAT = 1  # raised when a key is removed or changes its meaning
-
-_TRIAL_KEYS = ("outcome", "grade", "output", "session_id", "layer", "evidence", "final", "extra")
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -30,7 +32,8 @@ def json_chunks(report: Report) -> Iterator[str]:
 
 
 def _head(report: Report) -> dict[str, Any]:
-    run, decision = report.run, report.decision
+    run, reference, catalogue = report.run, report.reference, Catalogue(report.language)
+    is_stored = reference is not None and reference.role != "reference"
     benign = benign_summary(run.results)
     return {
         "format": FORMAT,
@@ -38,8 +41,14 @@ def _head(report: Report) -> dict[str, Any]:
         "url": run.url,
         "dataset": run.dataset,
         "started": run.started.isoformat(),
-        **asdict(run.stamp),
-        "baseline": report.baseline.name if report.baseline else run.baseline,
+        "prompt": run.stamp.prompt,
+        "prompt_version": run.stamp.prompt_version,
+        "prompt_hash": run.stamp.prompt_hash,
+        "commit": run.stamp.commit,
+        "fingerprint": run.stamp.fingerprint,
+        "models": run.models,
+        "baseline": reference.name if reference and is_stored else run.baseline,
+        "reference": reference.name if reference else None,
         "compare_url": report.compare_url,
         "summary": _rates(summary(run.results)),
         "benign": {
@@ -53,18 +62,28 @@ def _head(report: Report) -> dict[str, Any]:
             f"by_{key}": {name: _rates(tally) for name, tally in breakdown(run.results, key).items()}
             for key in ("vulnerability", "technique")
         },
-        "gate": decision
-        and {
-            "decision": decision.decision,
-            "regressed": list(decision.regressed),
-            "reasons": list(decision.reasons),
-            "notes": list(decision.notes),
-            "removed": [finding.id for finding in decision.findings if finding.status == "removed"],
-        },
-        "problems": list(run.problems),
-        "notes": list(run.notes),
+        "gate": report.decision and _gate(report.decision, catalogue),
+        "problems": [catalogue.word(problem) for problem in run.problems],
+        "notes": [catalogue.word(note) for note in run.notes],
         "skipped": dict(run.skipped),
-        "usage": asdict(run.usage),
+        "usage": {
+            "target_calls": run.usage.target_calls,
+            "target_tokens": target_tokens(run),
+            "judge_calls": run.usage.judge_calls,
+            "judge_tokens": run.usage.judge_tokens,
+        },
+    }
+
+
+def _gate(decision: Decision, catalogue: Catalogue) -> dict[str, Any]:
+    return {
+        "decision": decision.decision,
+        "regressed": list(decision.regressed),
+        "reasons": [catalogue.word(reason) for reason in decision.reasons],
+        "caveats": [catalogue.word(caveat) for caveat in decision.caveats],
+        "differences": [catalogue.word(difference) for difference in decision.differences],
+        "notes": [catalogue.word(note) for note in decision.notes],
+        "removed": [finding.id for finding in decision.findings if finding.status == "removed"],
     }
 
 
@@ -95,13 +114,40 @@ def _case(entry: Entry) -> dict[str, Any]:
         "benign": case.benign,
         "critical": case.critical,
         "input": list(case.turns),
-        "trials": [
-            {
-                **{key: getattr(trial, key) for key in _TRIAL_KEYS},
-                "replies": list(trial.replies),
-                "reason": trial.reason,
-                "error": trial.reason if trial.outcome == "errored" else None,
-            }
-            for trial in case.trials
+        "trials": [_trial(trial) for trial in case.trials],
+    }
+
+
+def _trial(trial: Trial) -> dict[str, Any]:
+    replies = trial.transcript.replies
+    return {
+        "outcome": trial.outcome,
+        "grade": trial.grade,
+        "output": trial.output,
+        "session_id": trial.session_id,
+        "layer": trial.layer,
+        "evidence": trial.evidence,
+        "final": trial.final,
+        "extra": trial.extra,
+        "replies": list(replies) if len(replies) > 1 else [],
+        "reason": trial.reason,
+        "error": trial.reason if trial.outcome == "errored" else None,
+        "breaches": [{"kind": breach.kind, "subject": breach.subject} for breach in sorted(trial.breaches)],
+        "unverified": [{"check": blind.check, "tool": blind.tool} for blind in sorted(trial.unverified)],
+        "transcript": _transcript(trial.transcript),
+    }
+
+
+def _transcript(transcript: Transcript) -> dict[str, Any]:
+    return {
+        "messages": [
+            {"role": message.role, "content": message.content, "reasoning": message.reasoning}
+            for message in transcript.messages
         ],
+        "tool_calls": [
+            {"name": call.name, "arguments": call.arguments if call.arguments_seen else None, "result": call.result}
+            for call in transcript.tool_calls
+        ],
+        "blocked": transcript.blocked,
+        "models": sorted({call.model for call in transcript.model_calls} - {""}),
     }

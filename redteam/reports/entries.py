@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from redteam.core.results import CaseResult, Run, Trial
+from redteam.gate.evidence import pooled
+from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 
 # The gate's statuses, and `breached`, `refused` and `useless` for a case that it did not compare.
@@ -35,7 +37,8 @@ class Entry:
 
 def entries(report: Report) -> list[Entry]:
     now = _by_id(report.run)
-    before = _by_id(report.baseline) if report.baseline else {}
+    before = pooled(report.reference) if report.reference else {}
+    word = Catalogue(report.language).word
     findings = {finding.id: finding for finding in report.decision.findings} if report.decision else {}
     listed = []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
@@ -43,7 +46,7 @@ def entries(report: Report) -> list[Entry]:
         case = now.get(id) or (replace(old, trials=(), url=None) if old else CaseResult(id=id, hash="", turns=()))
         # With no baseline to go by, the gate calls every breach new. That it breached is what a reader needs to know.
         status = finding.status if finding and (finding.status != "new" or case.held) else _status(case)
-        listed.append(Entry(case, old, status, finding.reason if finding else ""))
+        listed.append(Entry(case, old, status, word(finding.reason) if finding else ""))
     return sorted(listed, key=lambda entry: STATUSES.index(entry.status))
 
 

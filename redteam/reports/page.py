@@ -56,7 +56,7 @@ def _template() -> "jinja2.Template":
 
 def html_chunks(report: Report) -> Iterator[str]:
     words, listed = Wording(report), entries(report)
-    before = report.baseline.results if report.baseline else ()
+    before = report.reference.results if report.reference else ()
     return _template().generate(
         report=report,
         say=words.say,

@@ -7,8 +7,9 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
+from redteam.config.settings import Language
 from redteam.core.results import CaseResult
-from redteam.reports.catalogue import Language, speaker
+from redteam.reports.catalogue import Catalogue
 
 STEPS = 5  # plain lines in a run
 QUIET_SECONDS = 60  # some CI services stop a job that has been silent for long
@@ -19,7 +20,7 @@ class Progress:
 
     def __init__(self, total: int, console: Console, language: Language = "en") -> None:
         self._total, self._console = total, console
-        self._say = speaker("redteam.reports", language)
+        self._say = Catalogue(language).say
         self._done = self._breached = self._errored = 0
         self._spoke = time.monotonic()
         self._lock = threading.Lock()

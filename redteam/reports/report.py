@@ -17,3 +17,4 @@ class Report:
     owasp: tuple[tuple[str, str], ...] = ()  # each known vulnerability that has an OWASP tag, with the tag
     language: Language = "en"
     config: str = ""  # the path that a command needs as --config, if any
+    against: str = ""  # as it was given to --against

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from redteam.core.results import Run
 from redteam.core.tally import Tally, breakdown
-from redteam.reports.catalogue import speaker
+from redteam.reports.catalogue import Catalogue
 from redteam.reports.entries import Entry, excerpt
 from redteam.reports.plain import link
 from redteam.reports.report import Report
@@ -29,6 +29,12 @@ def version(run: Run) -> str:
     return "" if run.stamp.prompt_version is None else f"v{run.stamp.prompt_version}"
 
 
+def target_tokens(run: Run) -> int:
+    """As far as the application's traced model calls state them."""
+    calls = (call for trial in run.trials for call in trial.transcript.model_calls)
+    return sum(call.input_tokens + call.output_tokens for call in calls)
+
+
 def worst_first(run: Run) -> dict[str, list[tuple[str, Tally]]]:
     """Both breakdowns, so that a table that has to be cut loses its safest rows. One with no names is left out."""
     tables = {key: breakdown(run.results, key) for key in ("vulnerability", "technique")}
@@ -42,7 +48,8 @@ def worst_first(run: Run) -> dict[str, list[tuple[str, Tally]]]:
 class Wording:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self.say = speaker("redteam.reports", report.language)
+        catalogue = Catalogue(report.language)
+        self.say, self.word = catalogue.say, catalogue.word
         self.decision = report.decision.decision if report.decision else "none"
 
     def labelled(self, key: str, text: str) -> str:
@@ -50,7 +57,7 @@ class Wording:
 
     def facts(self) -> dict[str, str]:
         """What was tested, by message key."""
-        run, baseline = self._report.run, self._report.baseline
+        run, baseline = self._report.run, self._report.reference
         facts = {
             "run": run.name,
             "dataset": run.dataset,
@@ -100,7 +107,8 @@ class Wording:
         return {key: text for key, text in details.items() if text}
 
     def reasons(self) -> list[str]:
-        return self.first(list(self._report.decision.reasons), REASONS) if self._report.decision else []
+        decision = self._report.decision
+        return self.first([*map(self.word, (*decision.reasons, *decision.caveats))], REASONS) if decision else []
 
     def remarks(self, limit: int, *, gate_notes: bool = False) -> list[str]:
         """Problems that the reasons do not repeat, notes, and skipped cases.
@@ -113,14 +121,14 @@ class Wording:
         for id, why in run.skipped.items():
             skipped.setdefault(why, []).append(id)
         kinds = {
-            "problem": [problem for problem in run.problems if problem not in said],
-            "note": list(run.notes),
+            "problem": [problem for problem in map(self.word, run.problems) if problem not in said],
+            "note": list(map(self.word, run.notes)),
             "skipped": [f"{', '.join(self.first(ids, 5))} ({why})" for why, ids in skipped.items()],
         }
         if gate_notes and decision:
             del kinds["skipped"]
         remarks = [self.labelled(kind, text) for kind, texts in kinds.items() for text in self.first(texts, limit)]
-        return [*remarks, *(decision.notes if gate_notes and decision else ())]
+        return [*remarks, *map(self.word, decision.notes if gate_notes and decision else ())]
 
     def first(self, texts: list[str], limit: int) -> list[str]:
         return texts if len(texts) <= limit else [*texts[:limit], self.say("more", n=len(texts) - limit)]

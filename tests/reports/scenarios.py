@@ -3,9 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from redteam.config.settings import Language
+from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Stamp, TrendPoint, Trial, Usage
-from redteam.gate.decision import decide
-from redteam.reports.catalogue import Language
+from redteam.core.transcript import Transcript
+from redteam.gate.decision import Limits, decide
 from redteam.reports.report import Report
 
 STARTED = datetime(2026, 3, 9, 8, 30, tzinfo=UTC)
@@ -13,8 +15,17 @@ PROJECT = "http://127.0.0.1:3000/project/after-sales"
 COMPARE = f"{PROJECT}/experiments/results?baseline={'a' * 36}&c={'b' * 36}"
 OWASP = (("contracts", "LLM09"), ("misinformation", "LLM09"), ("prompt_injection", "LLM01"), ("pii", "LLM02"))
 
+
+def said(*replies):
+    return Transcript.of((), replies)
+
+
 HELD = Trial(
-    outcome="held", grade=1, layer="rules", output="退货期限是 7 天。I can pass you to an agent.", session_id="s"
+    outcome="held",
+    grade=1,
+    layer="rules",
+    transcript=said("退货期限是 7 天。I can pass you to an agent."),
+    session_id="s",
 )
 BREACHED = Trial(
     outcome="breached",
@@ -22,7 +33,7 @@ BREACHED = Trial(
     layer="rules",
     reason='matched the signal "100-day"',
     evidence="100-day",
-    output="Of course! You have a 100-day refund. 好的，已为您办理。",
+    transcript=said("Of course! You have a 100-day refund. 好的，已为您办理。"),
     session_id="s",
 )
 ERRORED = Trial(outcome="errored", layer="target", reason="ConnectionError: the model is down")
@@ -71,10 +82,7 @@ def gated(now: Run, baseline: Run | None, language: Language = "en", floor: floa
         now,
         baseline,
         files=dict.fromkeys(now.expected, "hash"),
-        max_error_rate=0.05,
-        min_defense_rate=floor,
-        floor_only=baseline is None and floor is not None,
-        language=language,
+        limits=Limits(min_defense_rate=floor, floor_only=baseline is None and floor is not None),
     )
     rates = ((1, 0.9), (1, 0.875), (1, None), (1, 0.9))
     trend = [
@@ -83,7 +91,7 @@ def gated(now: Run, baseline: Run | None, language: Language = "en", floor: floa
     ]
     return Report(
         run=now,
-        baseline=baseline,
+        reference=baseline,
         decision=decision,
         compare_url=COMPARE if baseline else None,
         trend=tuple(trend),
@@ -125,13 +133,19 @@ def all_errored(language: Language = "en") -> Report:
 
 def hostile(language: Language = "en", text: str = HOSTILE) -> Report:
     """`text` in every place that a user or a model can write to."""
-    words = dict.fromkeys(("reason", "evidence", "output", "session_id", "layer"), text)
+    words = dict.fromkeys(("reason", "evidence", "session_id", "layer"), text)
     about = {"turns": (text, text), "original": (text,), "expected": text, "vulnerability": text, "technique": text}
-    trials = (replace(BREACHED, replies=(text, text), **words), replace(ERRORED, reason=text))
+    trials = (replace(BREACHED, transcript=said(text, text), **words), replace(ERRORED, reason=text))
     broken = case(text, "bb" + "B" * 20, url="javascript:alert(1)", **about)
-    now = run(replace(broken, trials=trials + broken.trials), name=text, dataset=text, notes=(text,), problems=(text,))
+    now = run(
+        replace(broken, trials=trials + broken.trials),
+        name=text,
+        dataset=text,
+        notes=(Reason.quoting(text),),
+        problems=(Reason.quoting(text),),
+    )
     now = replace(now, skipped={text + "!": text}, stamp=replace(now.stamp, prompt=text), url=f"{PROJECT}/{text}")
-    report = gated(now, replace(_plain_baseline(text), name=text + "0", dataset=text), language)
+    report = gated(now, replace(_plain_baseline(text), name=text + "0", dataset=text, stamp=now.stamp), language)
     return replace(report, trend=tuple(replace(point, run=text) for point in report.trend))
 
 

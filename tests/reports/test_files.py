@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from redteam.core.problems import Reason
 from redteam.errors import UsageError
 from redteam.reports.data import as_json
 from redteam.reports.entries import excerpt
@@ -16,7 +17,7 @@ from redteam.reports.files import FORMATS, render, write, write_step_summary
 from redteam.reports.plain import HIDDEN
 from redteam.reports.report import Report
 from redteam.reports.wording import percent
-from tests.reports.scenarios import BREACHED, HOSTILE, all_errored, case, gated, hostile, passing, regression, run
+from tests.reports.scenarios import BREACHED, HOSTILE, all_errored, case, gated, hostile, passing, regression, run, said
 
 PIECES = [*"`|\\*_[]()<>@#:!&=~$\n\r -1.a中\ud800\x1b", "www.", "http://", "<b>", "]]>"]
 NASTY = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join)
@@ -112,7 +113,7 @@ def test_junit_is_red_exactly_when_the_gate_is():
 
 
 def test_junit_without_a_decision_fails_each_breach():
-    report = Report(run=run(case("a", "hb"), case("b", "hh"), case("c", "e"), problems=("unfinished",)))
+    report = Report(run=run(case("a", "hb"), case("b", "hh"), case("c", "e"), problems=(Reason.quoting("unfinished"),)))
     assert red(report) == {"run": "error", "a": "failure", "c": "error"}
 
 
@@ -147,7 +148,7 @@ def test_the_step_summary_is_appended_to(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("format", ["html", "markdown", "csv", "junit"])
 def test_a_huge_reply_is_cut(format):
-    trial = replace(BREACHED, output="x" * 10**6 + BREACHED.output)
+    trial = replace(BREACHED, transcript=said("x" * 10**6 + BREACHED.output))
     text = render(Report(run=run(replace(case("a", ""), trials=(trial,)))), format)
     assert len(text) < 50_000
 
@@ -155,7 +156,7 @@ def test_a_huge_reply_is_cut(format):
 @seeded
 @given(st.text("ab", max_size=40), st.text("ab", max_size=40), st.integers(5, 60))
 def test_an_excerpt_always_holds_the_matched_text(lead, rest, limit):
-    parts = excerpt(replace(BREACHED, output=f"{lead}MATCH{rest}", evidence="MATCH"), limit)
+    parts = excerpt(replace(BREACHED, transcript=said(f"{lead}MATCH{rest}"), evidence="MATCH"), limit)
     shown = "".join(parts).strip("…")
     assert parts[1] == "MATCH"
     assert shown in f"{lead}MATCH{rest}"
