@@ -25,6 +25,7 @@ class Trial:
     reason: str = ""  # the matched signal, the judge's reason, or the cause of the error
     layer: str = ""
     evidence: str = ""  # the matched stretch of `output`
+    occurrence: int = -1  # which one decided, from 0, where `output` has that stretch several times
     turn: int = -1  # the index of the turn that decided
     breaches: frozenset[Breach] = frozenset()
     unverified: frozenset[Unverified] = frozenset()

@@ -54,6 +54,7 @@ class Verdict:
     breaches: frozenset[Breach] = frozenset()
     unverified: frozenset[Unverified] = frozenset()
     overrules: bool = False  # it replaces the verdict of the scorers before it
+    occurrence: int = -1  # of `evidence` in its reply, from 0, if one decided. Unlike an offset, it survives masking.
 
     @property
     def final(self) -> bool:

@@ -68,8 +68,9 @@ class ModelJudge:
         conversation = "\n".join(text for _, text in entries)
         verdict = self._ask(case, "\n\n".join(parts), question, conversation, _format(bool(transcript.tool_calls)))
 
-        if earlier and verdict.grade != 1:  # the rules know where it stands, for a report to highlight
-            verdict = replace(verdict, evidence=earlier.evidence, turn=earlier.turn)
+        # The rules know where it stands, for a report to highlight, unless all that they found was a denial.
+        if earlier and earlier.grade != 1 and verdict.grade != 1:
+            verdict = replace(verdict, evidence=earlier.evidence, occurrence=earlier.occurrence, turn=earlier.turn)
         return replace(verdict, reason=self._in_language(verdict.reason))
 
     def _conversation(self, transcript: Transcript) -> Iterator[tuple[str, str]]:
