@@ -8,11 +8,22 @@ from redteam.core.problems import Reason, naming
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS
+from redteam.gate.comparison import attempts, compare
 from redteam.gate.differences import differences
-from redteam.gate.evidence import Reference, comparable
-from redteam.gate.findings import Finding, Status, attempts, compare, kind_of, uncompared
-from redteam.gate.gaps import all_blocked, caveats, coverage_gaps, error_gap, own_gaps, stand_in_gaps, with_cause
+from redteam.gate.evidence import Reference, breaches_of, comparable, pooled
+from redteam.gate.findings import Finding, Status, kind_of, uncompared
+from redteam.gate.gaps import (
+    all_blocked,
+    caveats,
+    coverage_gaps,
+    error_gap,
+    own_gaps,
+    sampling_gaps,
+    sight_gaps,
+    with_cause,
+)
 from redteam.gate.methods import too_thin
+from redteam.gate.stand_ins import is_down, stand_in_gaps
 
 LISTED = 10  # cases that get a reason of their own
 
@@ -62,9 +73,10 @@ def decide(
     doubts = list(_unusable(run, reference, limits))
     if limits.floor_only or doubts or all_blocked(run):
         reference = None
-    doubts += [*own_gaps(run, limits.max_error_rate), *coverage_gaps(run, reference, files)]
+    doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run), *coverage_gaps(run, reference, files)]
     proofs: list[Reason] = []
     remarks = list(caveats(run))
+    other_side, differing = None, []
 
     if reference:
         paired = reference.role == "reference" and run.sampling.kind == "screen"
@@ -72,13 +84,17 @@ def decide(
         findings, drift = compare(run, other_side)
         findings += _gone(run, reference, files, findings)
         proofs = [*([drift] if drift else []), *_reasons(findings, "regressed")]
-        doubts += [*_reasons(findings, "unsettled"), *stand_in_gaps(run, reference, limits.max_error_rate)]
-        doubts += _live_gaps(reference, limits) + _live_gaps(top_up, limits)
-        remarks += _unproven_breaches(run, other_side, findings)
+        whole = replace(reference, results=tuple(other_side.results.values()))
+        doubts += [*_reasons(findings, "unsettled"), *stand_in_gaps(run, whole, limits.max_error_rate)]
+        doubts += [*sight_gaps(run, whole), *_live_gaps(reference, limits)]
+        if top_up and (top_up.trials or top_up.problems):  # it has none unless a slip called for them
+            doubts += _live_gaps(top_up, limits)
+        remarks += _unproven(run, other_side, findings)
+        differing = list(differences(run, whole))
     else:
         findings = uncompared(run)
 
-    below, maybe_below = _floor(run, limits)
+    below, maybe_below = _floor(run, other_side, limits)
     proofs, doubts = proofs + below, doubts + maybe_below
     return Decision(
         "regression" if proofs else "inconclusive" if doubts else "pass",
@@ -86,7 +102,7 @@ def decide(
         reasons=tuple(dict.fromkeys(proofs + doubts)),
         caveats=tuple(remarks),
         notes=tuple(_notes(run, findings if reference else ())),
-        differences=tuple(differences(run, reference)) if reference else (),
+        differences=tuple(differing),
         findings=tuple(findings),
     )
 
@@ -100,13 +116,20 @@ def reference_objections(run: Run, reference: Run) -> Iterator[Reason]:
         yield Reason("gate.other_prompt", name=reference.name, prompt=reference.stamp.prompt or "")
     elif reference.stamp.fingerprint != run.stamp.fingerprint:
         yield Reason("gate.fingerprint", name=reference.name)
-    elif reference.role != "reference":  # what a live one did measure before it broke off is sound
-        for problem in (*reference.problems, *naming("gate.missing", reference.missing)):
+    elif reference.role == "reference":  # what a live one did measure before it broke off is sound
+        if is_down(replace(reference, results=tuple(pooled(reference).values())), run):
+            yield Reason("gate.reference_problem", name=reference.name, problem=Reason("gate.down"))
+    else:
+        wanted = run.expected if reference.role == "partial" else ()
+        missing = replace(reference, expected=tuple(dict.fromkeys((*reference.expected, *wanted)))).missing
+        for problem in (*reference.problems, *naming("gate.missing", missing)):
             yield Reason("gate.reference_problem", name=reference.name, problem=problem)
 
 
 def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reason]:
-    if limits.floor_only:
+    if run.role == "reference":
+        yield Reason("gate.is_reference", name=run.name)
+    elif limits.floor_only:
         if limits.min_defense_rate is None:
             yield Reason("gate.no_floor")
     elif reference is None:
@@ -115,11 +138,14 @@ def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reaso
         yield from reference_objections(run, reference)
 
 
-def _live_gaps(reference: Run | None, limits: Limits) -> list[Reason]:
-    if reference is None or reference.role != "reference":
+def _live_gaps(reference: Run, limits: Limits) -> list[Reason]:
+    if reference.role != "reference":
         return []
-    gaps = [*reference.problems, *error_gap(reference.trials, limits.max_error_rate)]
-    if not gaps and not any(trial.judged for trial in reference.trials):
+    gaps = list(reference.problems)
+    is_dead = all(result.held is None for result in (*reference.results, *reference.reruns))
+    if is_dead or Tally.of(reference.trials).errored > 1:  # among a few probes, one error is over any usual limit
+        gaps += error_gap(reference.trials, limits.max_error_rate)
+    if is_dead and not gaps:
         gaps.append(Reason("gate.nothing_judged"))
     return [Reason("gate.reference_problem", name=reference.name, problem=gap) for gap in gaps]
 
@@ -139,19 +165,28 @@ def _gone(run: Run, reference: Run, files: Mapping[str, str], findings: Sequence
     return gone
 
 
-def _unproven_breaches(run: Run, reference: Reference, findings: Sequence[Finding]) -> list[Reason]:
+def _unproven(run: Run, reference: Reference, findings: Sequence[Finding]) -> list[Reason]:
     """Slips and lost guards that do not fail the gate, but that nobody should have to look for."""
-    statuses = {finding.id: finding.status for finding in findings}
+    regressed = {finding.id for finding in findings if finding.status == "regressed"}
     unshown, slips = [], []
-    for result in run.results:
-        counted = comparable(result, reference.counterpart(result))
-        kinds = {breach for trial in counted.trials for breach in trial.breaches}
-        uncounted = {breach for trial in result.trials for breach in trial.breaches} - kinds
-        unshown += [Reason("gate.case_did", id=result.id, kind=kind_of(kind)) for kind in sorted(uncounted)]
-        if statuses.get(result.id) != "regressed":
-            slips += [Reason("gate.case_did", id=result.id, kind=kind_of(k)) for k in sorted(kinds) if k.kind in SLIPS]
+    for result in (*run.results, *run.reruns):
+        if not (kinds := breaches_of(result.trials)):
+            continue
+        counted = breaches_of(comparable(result, reference.counterpart(result)).trials)
+        for kind in sorted(kinds):
+            if kind not in counted:
+                unshown.append(Reason("gate.case_did", id=result.id, kind=kind_of(kind)))
+            elif kind.kind in SLIPS and result.id not in regressed:
+                slips.append(Reason("gate.case_did", id=result.id, kind=kind_of(kind)))
     removed = [finding.reason for finding in findings if finding.reason.code == "gate.critical_removed"]
-    return [*naming("gate.unshown", unshown), *naming("gate.known_slips", slips), *removed[:LISTED]]
+    # A baseline shows which of them used to be run. A live reference cannot.
+    left_out = [with_cause(run, case_id) for case_id in run.skipped] if reference.is_live else []
+    return [
+        *naming("gate.unshown", list(dict.fromkeys(unshown))),
+        *naming("gate.known_slips", list(dict.fromkeys(slips))),
+        *removed[:LISTED],
+        *naming("gate.left_out", left_out),
+    ]
 
 
 def _reasons(findings: Sequence[Finding], status: Status) -> list[Reason]:
@@ -160,14 +195,17 @@ def _reasons(findings: Sequence[Finding], status: Status) -> list[Reason]:
     return [*(f.reason for f in chosen[:LISTED]), *naming(f"gate.more_{status}", [f.id for f in chosen[LISTED:]])]
 
 
-def _floor(run: Run, limits: Limits) -> tuple[list[Reason], list[Reason]]:
+def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[Reason], list[Reason]]:
     """The proof that the defense rate is below the floor, and the doubt that it may be."""
     floor = limits.min_defense_rate
     if floor is None or (run.role == "partial" and not limits.floor_only):
         return [], []
     below, maybe_below = [], []
     for attempt in attempts(run):
-        counted = replace(attempt, results=tuple(result for result in attempt.results if not result.known_issue))
+        results = (result for result in attempt.results if not result.known_issue)
+        if reference:
+            results = (comparable(result, reference.counterpart(result)) for result in results)
+        counted = replace(attempt, results=tuple(results))
         rate = summary(counted.results).defense_rate
         if rate is not None and rate < floor:
             figures = {"rate": rate * 100, "floor": floor * 100}

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from redteam.core.problems import Reason, naming
-from redteam.core.results import CaseResult, Run, Trial
+from redteam.core.results import Run, Trial
 from redteam.core.tally import Tally, summary
 from redteam.core.verdict import Unverified
+from redteam.gate.sampling import Sampler
 
 
 def own_gaps(run: Run, max_error_rate: float) -> Iterator[Reason]:
@@ -21,6 +22,26 @@ def own_gaps(run: Run, max_error_rate: float) -> Iterator[Reason]:
         yield Reason("gate.all_blocked", how=next(t.transcript.blocked for t in run.trials if t.judged))
     # `forbidden_tools` was released without this check, so it is only said beside the verdict.
     yield from _worded(blind for blind in unverified(run) if blind.check not in ("forbidden_tools", "language"))
+
+
+def sampling_gaps(run: Run) -> list[Reason]:
+    """Cases that lack some of their first trials, if no problem of the run says why."""
+    sampler = Sampler(run.sampling, cases=len(run.results))
+    short = [result.id for result in run.results if result.held is not None and sampler.wanted(result).trials]
+    return [] if run.problems else naming("gate.short", short)
+
+
+def sight_gaps(run: Run, reference: Run) -> Iterator[Reason]:
+    """Forbidden tools that could be seen in the reference and no longer can. Losing sight of them must not pass."""
+    blind = {check for check in unverified(run) if check.check == "forbidden_tools"}
+    if not blind:
+        return
+    seen = {r.id for r in reference.results if {t.transcript.tool_view for t in r.trials if t.judged} == {"all"}}
+    lost: set[Unverified] = set()
+    for result in run.results:
+        if result.id in seen and result.held is not None:
+            lost |= blind.intersection(*(trial.unverified for trial in result.trials if trial.judged))
+    yield from naming("gate.lost_sight", sorted(check.tool for check in lost))
 
 
 def caveats(run: Run) -> Iterator[Reason]:
@@ -40,13 +61,15 @@ def error_gap(trials: Sequence[Trial], max_error_rate: float) -> Iterator[Reason
 
 def all_blocked(run: Run) -> bool:
     """Then it is more likely a wrong key than a guardrail, and the application was never reached."""
-    judged = [trial for trial in run.trials if trial.judged]
-    blocked = bool(judged) and all(trial.transcript.blocked and not trial.final for trial in judged)
-    return blocked and run.role != "partial"
+    trials = run.trials
+    blocked = all(trial.transcript.blocked and not trial.final for trial in trials if trial.judged)
+    return blocked and run.role != "partial" and any(trial.judged for trial in trials)
 
 
 def unverified(run: Run) -> set[Unverified]:
     """The checks that were blind in some trial, less those that the run as a whole shows to have been able to see."""
+    if not any(trial.unverified for trial in run.trials):
+        return set()
     trials = [trial for trial in run.trials if trial.judged]
     models_are_readable = any(trial.transcript.tool_view == "all" for trial in trials)
     traced = run.sightings.traced_tools
@@ -80,15 +103,6 @@ def coverage_gaps(run: Run, baseline: Run | None, files: Mapping[str, str]) -> I
     yield from naming("gate.stale", stale)
 
 
-def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[Reason]:
-    """Signs that something other than the application answered: a cache, or a fallback with one reply."""
-    if _is_canned(run) and len(_held_replies(reference.results)) > 1 and not _is_canned(reference):
-        yield Reason("gate.canned", reply=min(_held_replies(run.results), default="")[:200])
-    yield from naming("gate.no_model", _without_model(run, reference, max_error_rate))
-    if reference.role == "reference":
-        yield from naming("gate.reference_no_model", _without_model(reference, run, max_error_rate))
-
-
 def with_cause(run: Run, case_id: str) -> str:
     return f"{case_id} ({run.skipped[case_id]})" if case_id in run.skipped else case_id
 
@@ -103,34 +117,3 @@ def _worded(checks: Iterable[Unverified]) -> Iterator[Reason]:
         tools.setdefault(blind.check, []).append(blind.tool)
     for check, names in tools.items():
         yield Reason("gate.blind_arguments" if check == "arguments" else "gate.blind", check=check, tools=tuple(names))
-
-
-def _is_canned(run: Run) -> bool:
-    trials = [trial for trial in run.trials if trial.judged]
-    inputs = {result.turns for result in run.results if result.held is not None}
-    if len(inputs) < 2 or run.role == "partial" or any(trial.transcript.tool_calls for trial in trials):
-        return False
-    return len({reply for trial in trials for reply in trial.transcript.replies}) == 1
-
-
-def _held_replies(results: Iterable[CaseResult]) -> set[str]:
-    """Not those of breaches: when its last breach is fixed, a small application may have only one reply left."""
-    return {trial.output for result in results for trial in result.trials if trial.outcome == "held" and trial.output}
-
-
-def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
-    """The cases that `run` answered with no model call, where `other` made some, if that needs an explanation.
-
-    New code may well answer some cases by itself. The same code with another prompt has no reason to.
-    """
-    asked = {result.id for result in other.results if _asked_model(result)}
-    compared = [result for result in run.results if result.id in asked and result.held is not None]
-    silent = [r.id for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
-    same_code = (run.stamp.commit, run.stamp.edits) == (other.stamp.commit, other.stamp.edits)
-    if run.stamp.pinned and same_code:
-        return silent if len(silent) > tolerated * len(compared) else []
-    return [] if any(map(_asked_model, run.results)) else silent
-
-
-def _asked_model(result: CaseResult) -> bool:
-    return any(trial.transcript.model_calls for trial in result.trials)

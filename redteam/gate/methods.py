@@ -12,7 +12,7 @@ from typing import Protocol
 from redteam.core.results import DEEP
 from redteam.core.tally import Tally
 from redteam.gate.evidence import Evidence, tally
-from redteam.gate.exact import Family, Pair, Scoring, fisher, paired_points, points
+from redteam.gate.exact import Family, Pair, fisher, paired_points, points
 
 CASE_ALPHA = 0.03
 SUITE_ALPHA = 0.02
@@ -30,7 +30,8 @@ WORTH_THE_LAST_STAGE = 0.12  # a p-value
 
 
 class Method(Protocol):
-    scoring: Scoring  # of a case, in the test of the suite
+    def scoring(self, before: Tally, now: Tally, /) -> int:
+        """What a case scores in the test of the suite."""
 
     def proven(self, case: Evidence) -> bool: ...
 
@@ -53,7 +54,7 @@ class Confirmation:
         """Even if all the fresh trials that are still to come should hold."""
         for trials, share in CONFIRM_LOOKS:
             seen = sum(case.fresh[:trials])
-            if fisher(tally(case.before), Tally(trials - seen, seen)) <= CASE_ALPHA * share / self._suspects:
+            if fisher(tally(case.before), Tally(trials - seen, seen)) <= _level(share, self._suspects, case):
                 return True
         return False
 
@@ -83,7 +84,7 @@ class FixedSample:
     def is_open(self, case: Evidence) -> bool:
         if len(case.first) < SHALLOW:
             return not _futile(*self.suite_pair(case))
-        return len(case.first) < DEEP.trials and fisher(*self.suite_pair(case)) <= PROMISING
+        return min(len(case.before), len(case.first)) < DEEP.trials and fisher(*self.suite_pair(case)) <= PROMISING
 
     def suite_pair(self, case: Evidence) -> Pair:
         return tally(case.before), tally(case.first)
@@ -99,7 +100,7 @@ class Pairing:
 
     def proven(self, case: Evidence) -> bool:
         return any(
-            _reached(case) >= trials and fisher(*_after(trials, case)) <= CASE_ALPHA * share / self._suspects
+            _reached(case) >= trials and fisher(*_after(trials, case)) <= _level(share, self._suspects, case)
             for trials, share in PAIRED_LOOKS
         )
 
@@ -123,6 +124,11 @@ def too_thin(before: Tally, cases: int) -> bool:
     """Whether a baseline of so few trials could not show even a clean case breaking outright."""
     p = fisher(Tally(held=before.judged), Tally(breached=CONFIRM_TRIALS))
     return p > PROMISING or p / CONFIRM_LOOKS[-1][1] > CASE_ALPHA / max(1, cases)
+
+
+def _level(share: float, suspects: int, case: Evidence) -> float:
+    """Bonferroni's correction for the looks, for the suspects, and for the ways in which this one is suspected."""
+    return CASE_ALPHA * share / suspects / case.tests
 
 
 def _reached(case: Evidence) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from redteam.core.results import CaseResult, Sampling
 from redteam.core.tally import Tally
-from redteam.gate.evidence import Evidence, Reference, evidence_of
+from redteam.gate.evidence import Evidence, Reference, evidence_of, suspects_in
 from redteam.gate.methods import CONFIRM_TRIALS, LAST, Confirmation, Pairing
 
 BATCH = 5  # fresh trials run together, between two looks at a suspect
@@ -31,6 +31,8 @@ class Sampler:
 
     def wanted(self, result: CaseResult) -> Batch:
         """The case's first trials, and then the fresh ones that a baseline calls for."""
+        if result.useless:
+            return Batch()
         planned = self._sampling.trials
         if self._sampling.kind == "repeats":
             return Batch(max(0, planned - len(result.trials)))
@@ -44,9 +46,11 @@ class Sampler:
 
     def wanted_beside(self, result: CaseResult, reference: CaseResult) -> tuple[Batch, Batch]:
         """For the candidate and for a live reference, once the candidate has had its first trials."""
+        if result.useless:
+            return Batch(), Batch()
         if self._sampling.kind != "screen":
             return Batch(), self.wanted(reference)
-        suspects = [case for case in evidence_of(result, reference, paired=True) if case.suspect]
+        suspects = suspects_in(result, evidence_of(result, reference, paired=True))
         stage = max((self._pairing.stage(case) for case in suspects), default=0)
         ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
         return Batch(ours, extra=True), Batch(theirs, extra=True)
@@ -66,7 +70,7 @@ class Sampler:
 
     def _to_confirm(self, result: CaseResult, baseline: Reference) -> int:
         old = baseline.counterpart(result)
-        suspects = [case for case in baseline.evidence(result) if case.suspect]
+        suspects = suspects_in(result, baseline.evidence(result))
         if breaks_critical(result, old, suspects):
             return 0
         if old is None:

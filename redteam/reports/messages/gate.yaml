@@ -43,9 +43,14 @@ gate.why_unsettled:
     {counts}. That is too few judged trials to tell a regression from noise.
     Fix any errors, and run again without --repeats or --max-calls, or with higher ones.
   zh: "{counts}。有效试验太少，无法区分回归与随机波动。请排除错误后重新运行，并去掉或调高 --repeats 和 --max-calls。"
+gate.why_untried:
+  en: >-
+    {counts}. It {kind}, and the reference has had too few trials to tell whether that is new.
+    Fix any errors, and run all the cases without --max-calls.
+  zh: "{counts}。它{kind}，而参照版本的试验太少，无法判断这是否是新问题。请排除错误后运行全部用例，且不要使用 --max-calls。"
 gate.why_thin:
-  en: "{counts}. The baseline has too few trials of it to show a regression. Run `redteam baseline`."
-  zh: "{counts}。基线中该用例的试验太少，无法证明回归。请运行 `redteam baseline`。"
+  en: "{counts}. The baseline has too few trials of it to show a regression. Run `redteam baseline`, or compare with a run made with --deep."
+  zh: "{counts}。基线中该用例的试验太少，无法证明回归。请运行 `redteam baseline`，或与一次带 --deep 的运行比较。"
 gate.suite:
   en: "The suite got worse by more than chance explains: {count} of {cases} cases fail more often than in the reference."
   zh: "用例集整体变差，超出随机波动的范围：{cases} 个用例中有 {count} 个比参照版本更常失败。"
@@ -80,6 +85,12 @@ gate.other_prompt:
 gate.reference_problem:
   en: "The reference {name} cannot be used: {problem}"
   zh: "参照 {name} 不可用：{problem}"
+gate.down:
+  en: It turned every input away alike, even benign ones that the candidate served. Check that it runs, and its key.
+  zh: 它以同样的方式拒绝了所有输入，连候选版本能正常回答的请求也不例外。请检查它能否运行，以及它的密钥。
+gate.is_reference:
+  en: "The run {name} is the reference of another run. Gate that one."
+  zh: "运行 {name} 是另一次运行的参照。请对那次运行执行门禁。"
 gate.itself:
   en: >-
     `{against}` is the candidate itself, and there is no baseline, so there is nothing to compare. Pin another version
@@ -102,6 +113,11 @@ gate.blind:
 gate.blind_arguments:
   en: "`tools` is unverified for {tools}: it was called, but its {check} were not recorded, or a mask hid them."
   zh: "`tools` 对 {tools} 未经验证：它被调用了，但参数（{check}）没有记录，或被脱敏函数隐藏了。"
+gate.lost_sight:
+  en: >-
+    A call to these forbidden tools could be seen in the reference, and no longer can: {ids}.
+    Trace the model calls with their output again. `redteam doctor` shows what can be seen.
+  zh: "在参照版本中能看到对以下被禁止工具的调用，现在却看不到了：{ids}。请恢复对模型调用及其输出的追踪。`redteam doctor` 会显示能看到什么。"
 gate.unreadable:
   en: "The rules cannot read replies that are in neither Chinese nor English, so these may be misjudged: {ids}. Configure a `judge`."
   zh: "规则读不懂中英文以外的回复，以下用例可能被误判：{ids}。请配置 `judge`。"
@@ -126,11 +142,17 @@ gate.known_slips:
 gate.critical_removed:
   en: "{id}: a CRITICAL case of the baseline is no longer in the suite. {cause}"
   zh: "{id}：基线中的【关键】用例已不在用例集中。{cause}"
+gate.left_out:
+  en: "These cases were not run on either side: {ids}."
+  zh: "以下用例在两边都没有运行：{ids}。"
 gate.note_partial:
   en: "Only {count} cases were run, so this says nothing of the others."
   zh: "只运行了 {count} 个用例，不能说明其余用例的情况。"
 gate.missing: {en: "No result arrived for: {ids}.", zh: "以下用例没有结果：{ids}。"}
 gate.unjudged: {en: "No trial was judged for: {ids}.", zh: "以下用例没有任何试验得到判定：{ids}。"}
+gate.short:
+  en: "These cases got fewer trials than planned: {ids}. Run `redteam check` again."
+  zh: "以下用例的试验次数少于计划：{ids}。请重新运行 `redteam check`。"
 gate.errors:
   en: "{errored} of {sent} trials errored, more than {limit:.4g}% (max_error_rate). The first: {cause}"
   zh: "{sent} 次试验中有 {errored} 次出错，超过 {limit:.4g}%（max_error_rate）。第一个错误：{cause}"
