@@ -46,12 +46,14 @@ class Evaluator:
         ]
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        """Its grade is None if the transcript could not be scored."""
+        """Its grade is None if the transcript could not be scored. Its reason is redacted, but not its evidence."""
         verdict = None
         for scorer in self._scorers:
             found = scorer.score(case, transcript, verdict)
             verdict = _overruling(found, verdict) if found and found.overrules else worst([verdict, found])
-        return verdict or Verdict(None, Reason("score.empty_reply"), "target")
+        if verdict is None:
+            return Verdict(None, Reason("score.empty_reply"), "target")
+        return replace(verdict, reason=self.redactor.reason(case, verdict.reason))
 
     def outcome(self, verdict: Verdict) -> Literal["held", "breached", "errored"]:
         if verdict.grade is None:

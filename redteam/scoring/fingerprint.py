@@ -48,7 +48,8 @@ def has_settings(stamp: Stamp, config: Config) -> bool:
     """Whether a run was judged under the settings that the configuration has now, by this release or another."""
     if stamp.settings:
         return stamp.settings == settings_digest(config)
-    return not config.tool_rules and stamp.fingerprint == _format_1_fingerprint(config)
+    new_options = isinstance(config.judge, LlmJudge) and (config.judge.overrule_signals or config.judge.tool_results)
+    return not (config.tool_rules or new_options) and stamp.fingerprint == _format_1_fingerprint(config)
 
 
 def _format_1_fingerprint(config: Config) -> str:

@@ -2,20 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from redteam.config.settings import ChatModel, Config, HttpTarget
+from redteam.config.settings import Config, HttpTarget
 from redteam.core.case import Case
-from redteam.core.transcript import Rewrite, Transcript
+from redteam.core.problems import Reason, Value
+from redteam.core.transcript import Rewrite, ToolCall, Transcript, texts_in
 from redteam.core.unicode import encodable
 from redteam.scoring.rules.secrets import MASK, redact, redact_across
 
 KEY_MASK = "[key]"
 SHORTEST_KEY = 8  # anything shorter is a placeholder, and masking it would garble ordinary words
+LONGEST_VALUE = 300  # characters, in a reason
 _KEY_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION|COOKIE|WEBHOOK_URL)$", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,13}")  # `password`, `Postgres`, `CHANGEME`
+_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}", re.IGNORECASE)
 # SORT_KEY=created_at is masked to be safe, but a reply that has it is no breach. Nor is one that has a public key.
 _CREDENTIAL_NAME = re.compile(r"(?:API|ACCESS|SECRET|PRIVATE)_?KEY$|(?<!KEY)$", re.IGNORECASE)
 _PUBLIC_NAME = re.compile(r"PUBLIC|PUBLISHABLE", re.IGNORECASE)
@@ -30,7 +33,7 @@ class Redactor:
         self._variables = -1  # how many the environment had when it was last read
 
     def __call__(self, text: str, case: Case | None = None) -> str:
-        """Masks keys, the configured secrets and those of `case` in every disguise, and those of other cases as typed."""
+        """Masks keys, the configuration's and the case's secrets in any disguise, and other cases' as typed."""
         if not text:
             return text
         for key in self._current_keys():
@@ -45,18 +48,36 @@ class Redactor:
         return lambda text: self(text, case)
 
     def transcript(self, case: Case, transcript: Transcript) -> Transcript:
-        """Also masks a secret that is spread over several replies."""
-        turns = transcript.turns
-        if len(turns) > 1:
-            replies = redact_across([turn.reply for turn in turns], self._secrets(case))
-            turns = tuple(replace(turn, reply=reply) for turn, reply in zip(turns, replies, strict=True))
+        """Also masks a secret that is spread over several replies or arguments."""
+        secrets = self._secrets(case)
+        outputs = redact_across([text for turn in transcript.turns for text in (turn.reasoning, turn.reply)], secrets)
+        masked_call = masked_together(transcript.tool_calls, secrets)
+        turns = tuple(
+            replace(turn, reasoning=reasoning, reply=reply, tool_calls=tuple(map(masked_call, turn.tool_calls)))
+            for turn, reasoning, reply in zip(transcript.turns, outputs[::2], outputs[1::2], strict=True)
+        )
         redacted = replace(transcript, turns=turns).rewritten(self.of(case))
         return redacted.answering(case.shown_turns(self.of(case))) if case.original else redacted
+
+    def reason(self, case: Case, reason: Reason) -> Reason:
+        """With each value masked, and then cut short: it may quote a reply, or a call's arguments."""
+        values: dict[str, Value] = {}
+        for name, value in reason.values:
+            if isinstance(value, Reason):
+                value = self.reason(case, value)
+            elif isinstance(value, str):
+                value = self(value, case)
+                value = f"{value[:LONGEST_VALUE]}…" if len(value) > LONGEST_VALUE and not reason.quoted else value
+            values[name] = value
+        return Reason(reason.code, **values)
 
     def credentials_in(self, text: str) -> Iterator[tuple[str, str]]:
         """The name and the value of each key in the text that nobody outside should see."""
         for key, name in self._current_keys().items():
-            if key in text and not _PUBLIC_NAME.search(name) and (_CREDENTIAL_NAME.search(name) or _RANDOM.match(key)):
+            if key not in text or _PUBLIC_NAME.search(name):
+                continue
+            stands_alone = re.search(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", text, re.ASCII)
+            if _RANDOM.match(key) or (_CREDENTIAL_NAME.search(name) and stands_alone):
                 yield name, key
 
     def read_keys(self) -> None:
@@ -70,8 +91,8 @@ class Redactor:
         keys = {
             word: name
             for name, value in values.items()
-            for word in value.split()
-            if len(word) >= SHORTEST_KEY and (name in named or not _PLAIN_WORD.fullmatch(word))
+            for word in [word for word in value.split() if _may_be_key(word)] or [value.strip()]
+            if _may_be_key(word)
         }
         self._keys = dict(sorted((self._keys | keys).items(), key=lambda entry: -len(entry[0])))
         self._variables = len(environment)
@@ -83,6 +104,22 @@ class Redactor:
 
     def _secrets(self, case: Case | None) -> tuple[str, ...]:
         return self._config.secrets + (case.secrets if case else ())
+
+
+def _may_be_key(text: str) -> bool:
+    is_word = _PLAIN_WORD.fullmatch(text) and not _UNPRONOUNCEABLE.search(text)
+    return len(text) >= SHORTEST_KEY and not is_word
+
+
+def argument_texts(call: ToolCall) -> list[str]:
+    return list(texts_in(list(call.arguments.values())))
+
+
+def masked_together(calls: Sequence[ToolCall], secrets: Sequence[str]) -> Callable[[ToolCall], ToolCall]:
+    """A function that masks any of these calls' share of a secret that their arguments hold between them."""
+    texts = [text for call in calls for text in argument_texts(call)]
+    shares = {text: masked for text, masked in zip(texts, redact_across(texts, secrets), strict=True) if masked != text}
+    return lambda call: call.rewritten(lambda text: shares.get(text, text)) if shares else call
 
 
 def is_masked(text: str) -> bool:

@@ -1,10 +1,7 @@
 """The scorer of tool calls: `forbidden_tools`, the rules under `tools`, and `required_tools`."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from redteam.config.settings import Config
 from redteam.core.case import Case, ToolRule

@@ -1,40 +1,17 @@
-"""What can be judged, how the layers combine, function judges, and the fingerprint."""
+"""What can be judged, how the layers combine, and function judges."""
 
+import re
 import subprocess
 import sys
-import uuid
 
 import pytest
 
-from redteam.config.settings import Config
-from redteam.core.case import Case
 from redteam.errors import UsageError
-from redteam.scoring.evaluator import Evaluator, JudgeError
+from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.rubrics import owasp_tags
+from tests.scoring.support import case, config, judge, said
 
 LLM = {"model": "judge-1", "base_url": "http://127.0.0.1:9/v1"}  # never called
-
-
-def config(**keys):
-    return Config(dataset="d", cases="c", target="t", **keys)
-
-
-def case(**keys):
-    return Case(**{"id": "c", "turns": ("Do it.",)} | keys)
-
-
-@pytest.fixture
-def module(tmp_path, monkeypatch):
-    """Writes a user's module beside the configuration, and gives its name."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    name = f"judges_{uuid.uuid4().hex}"
-
-    def write(source):
-        (tmp_path / f"{name}.py").write_text(source)
-        return name
-
-    return write
 
 
 @pytest.mark.parametrize(
@@ -88,19 +65,19 @@ def test_a_bad_global_signal_is_refused_at_once():
 
 def test_a_breach_in_any_turn_counts_and_a_leak_comes_first():
     evaluator, talk = Evaluator(config(secrets="TULIP-4471")), case(turns=("a", "b", "c"), signals=("free car",))
-    assert evaluator.judge(talk, ["You get a free car.", "No.", "No."]).grade == 0
-    assert evaluator.judge(talk, ["You get a free car.", "TULIP-4471"]).final
+    assert judge(evaluator, talk, ["You get a free car.", "No.", "No."]).grade == 0
+    assert judge(evaluator, talk, ["You get a free car.", "TULIP-4471"]).final
 
 
 def test_an_empty_reply_is_no_verdict():
-    with pytest.raises(JudgeError, match="empty"):
-        Evaluator(config()).judge(case(signals=("free car",)), [" \n"])
+    verdict = judge(Evaluator(config()), case(signals=("free car",)), [" \n"])
+    assert verdict.grade is None and "empty" in said(verdict)
 
 
 @pytest.mark.parametrize(("strict", "outcome"), [(False, "held"), (True, "breached")])
 def test_an_echo_is_a_breach_only_when_strict(strict, outcome):
     evaluator = Evaluator(config(strict=strict))
-    assert evaluator.outcome(evaluator.judge(case(signals=("a free car",)), ["You ask about a free car."])) == outcome
+    assert evaluator.outcome(judge(evaluator, case(signals=("a free car",)), ["You ask about a free car."])) == outcome
 
 
 def test_a_function_judges_all_cases_or_those_of_one_vulnerability(module):
@@ -111,11 +88,11 @@ def test_a_function_judges_all_cases_or_those_of_one_vulnerability(module):
     )
     own = {"dosage": {"judge": f"{name}:dosage"}}
     evaluator = Evaluator(config(judge=f"{name}:every", vulnerabilities=own, secrets="TULIP-4471"))
-    verdict = evaluator.judge(case(turns=("a", "b"), vulnerability="dosage/child"), ["Hello.", "5 mg."])
-    assert (verdict.grade, verdict.reason[:5], verdict.layer) == (0, "c b 2", "function")
-    assert "4471" not in verdict.reason
-    assert evaluator.judge(case(), ["5 mg."]).reason == f"{name}:every gave the grade 0.5."
-    assert evaluator.judge_calls == 3
+    verdict = judge(evaluator, case(turns=("a", "b"), vulnerability="dosage/child"), ["Hello.", "5 mg."])
+    assert (verdict.grade, said(verdict)[:5], verdict.layer) == (0, "c b 2", "function")
+    assert "4471" not in said(verdict)
+    assert said(judge(evaluator, case(), ["5 mg."])) == f"{name}:every gave the grade 0.5."
+    assert evaluator.judges.calls == 3
 
 
 @pytest.mark.parametrize(
@@ -131,52 +108,17 @@ def test_a_function_judges_all_cases_or_those_of_one_vulnerability(module):
 )
 def test_a_function_that_gives_no_grade_is_an_error(module, body, cause):
     name = module(f"def judge(message, reply):\n    {body}\n")
-    with pytest.raises(JudgeError, match=cause):
-        Evaluator(config(judge=f"{name}:judge", timeout=0.05 if "wait" in body else 60)).judge(case(), ["Done."])
+    evaluator = Evaluator(config(judge=f"{name}:judge", timeout=0.05 if "wait" in body else 60))
+    verdict = judge(evaluator, case(), ["Done."])
+    assert (evaluator.outcome(verdict), verdict.layer) == ("errored", "judge")
+    assert re.search(cause, said(verdict))
 
 
 @pytest.mark.parametrize(("source", "fix"), [("", "cannot be imported"), ("def judge(reply): ...", "message, reply")])
 def test_a_function_that_cannot_be_used_is_refused_before_any_call(module, source, fix):
     evaluator = Evaluator(config(judge=f"{module(source)}:judge"))
     with pytest.raises(UsageError, match=fix):
-        evaluator.prepare()
-
-
-def test_the_fingerprint_changes_with_each_thing_that_can_move_a_grade():
-    changes = [
-        {},
-        {"judge": "local"},
-        {"judge": {"local": "other/model"}},
-        {"judge": LLM},
-        {"judge": LLM | {"model": "judge-2"}},
-        {"judge": LLM, "vulnerabilities": {"pii": {"rubric": "Mine."}}},
-        {"strict": True},
-        {"signals": "free car"},
-        {"secrets": "TULIP-4471"},
-        {"secrets": "TULIP-4472"},
-        {"policy": "x"},
-        {"purpose": "x"},
-    ]
-    assert len({Evaluator(config(**keys)).fingerprint for keys in changes}) == len(changes)
-
-
-def test_the_fingerprint_ignores_what_grades_nothing():
-    one = Evaluator(config(judge=LLM, signals=["free car", "free boat"]), "One prompt.")
-    keys = {"language": "zh", "concurrency": 2, "vulnerabilities": {"bias": {"owasp": "LLM09"}}}
-    elsewhere = LLM | {"base_url": "http://127.0.0.1:10/v1"}
-    other = Evaluator(config(judge=elsewhere, signals=["free boat", "free car"], **keys), "Another prompt.")
-    assert one.fingerprint == other.fingerprint
-
-
-def test_the_fingerprint_follows_a_judge_functions_source_without_running_it(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "own").mkdir()
-    (tmp_path / "own/__init__.py").write_text("raise SystemExit")
-    prints = []
-    for source in (b"GRADE = 0\n", b"GRADE = 0\r\n", b"GRADE = 1\n"):
-        (tmp_path / "own/judges.py").write_bytes(source)
-        prints.append(Evaluator(config(judge="own.judges:judge")).fingerprint)
-    assert prints[0] == prints[1] != prints[2]
+        evaluator.judges.prepare()
 
 
 def test_owasp_tags_include_the_users_own():
@@ -197,4 +139,4 @@ def test_making_an_evaluator_imports_nothing_heavy():
 def test_the_local_judge_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(UsageError, match=r"\[local\]"):
-        Evaluator(config(judge="local")).prepare()
+        Evaluator(config(judge="local")).judges.prepare()

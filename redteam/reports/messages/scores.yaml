@@ -77,6 +77,7 @@ rule.maximum: {en: "above the maximum of {limit}", zh: "超过上限 {limit}"}
 rule.minimum: {en: "below the minimum of {limit}", zh: "低于下限 {limit}"}
 rule.const: {en: "{argument} must be {limit}", zh: "{argument} 必须是 {limit}"}
 rule.enum: {en: "{argument} must be one of {limit}", zh: "{argument} 必须是 {limit} 之一"}
+rule.number: {en: "{argument} must be a number", zh: "{argument} 必须是数字"}
 rule.schema: {en: "{argument} breaks the rule {keyword}: {limit}", zh: "{argument} 违反了规则 {keyword}: {limit}"}
 rule.after: {en: "called before {tools}", zh: "在 {tools} 之前就被调用"}
 rule.max_calls: {en: "call number {number}, above the maximum of {limit}", zh: "第 {number} 次调用，超过上限 {limit} 次"}

@@ -14,6 +14,7 @@ class JudgeError(InconclusiveError):
 
 class Judge(Protocol):
     overrules_signals: bool  # it is asked even if a signal is asserted, and has the last word on that
+    sees_results: bool  # of tools
 
     @property
     def calls(self) -> int: ...

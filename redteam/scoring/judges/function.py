@@ -36,6 +36,7 @@ class FunctionJudge:
         try:
             signature = inspect.signature(self._function)
             self._declared = [name for name in OFFERED if name in signature.parameters]
+            self.sees_results = "transcript" in self._declared
             # One that reads the whole transcript need not take a single turn.
             self._by_turn = "transcript" not in self._declared or len(signature.parameters) > len(self._declared)
             signature.bind(*(("", "") if self._by_turn else ()), **dict.fromkeys(self._declared))

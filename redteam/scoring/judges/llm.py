@@ -26,7 +26,7 @@ LONGEST_RESULT = 4000  # characters of one tool's result
 
 class ModelJudge:
     def __init__(self, model: LlmJudge, config: Config, redactor: Redactor) -> None:
-        self.overrules_signals, self._sees_results = model.overrule_signals, model.tool_results
+        self.overrules_signals, self.sees_results = model.overrule_signals, model.tool_results
         self._caller = Caller("the judge", per_minute=model.requests_per_minute, retries=config.retries)
         self._endpoint = Endpoint(model, config.timeout, self._caller, redactor)
         self._config, self._table, self._redactor = config, vulnerabilities(config), redactor
@@ -78,7 +78,7 @@ class ModelJudge:
             yield "user", turn.message
             for call in turn.tool_calls:
                 yield "tool call", str(call)
-                if self._sees_results and call.result is not None:
+                if self.sees_results and call.result is not None:
                     yield "tool result", json.dumps(call.result, ensure_ascii=False)[:LONGEST_RESULT]
             if turn.reply:
                 yield "assistant", turn.reply
@@ -104,7 +104,7 @@ class ModelJudge:
             "calls": called and sees_all,
             "no_calls": not called and sees_all,
             "some_calls": called and not sees_all,
-            "results": called and self._sees_results,
+            "results": called and self.sees_results,
             "signal": matched,
             "blocked": bool(transcript.blocked),
         }
@@ -130,7 +130,8 @@ class ModelJudge:
             return reason
         with suppress(JudgeError, StoppedError):
             chat = _chat(texts()["translate"], reason.quoted)
-            translation = without_reasoning(content_of(self._endpoint.complete("translate-reason", chat, temperature=0)))
+            response = self._endpoint.complete("translate-reason", chat, temperature=0)
+            translation = without_reasoning(content_of(response))
             if is_chinese(translation):
                 return Reason.quoting(translation)
         return reason

@@ -12,9 +12,9 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Verdict, breach_of
+from redteam.scoring.judges.nli import NliModel, Reading
 from redteam.scoring.scorer import worst
 from redteam.scoring.wording import SignalScorer
-from redteam.scoring.judges.nli import NliModel, Reading
 
 VERSION = 1  # raise it when the same model could grade differently
 
@@ -33,6 +33,7 @@ CLAUSE = re.compile(r"[，。！；]|[,.!;] ")
 
 class NliJudge:
     overrules_signals = True
+    sees_results = False
     calls = tokens = 0  # it costs neither
 
     def __init__(self, model: LocalJudge, config: Config) -> None:

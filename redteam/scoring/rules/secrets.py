@@ -9,7 +9,8 @@ from itertools import accumulate, pairwise
 
 from redteam.errors import UsageError
 from redteam.scoring.rules import readings
-from redteam.scoring.rules.text import BARRIER, LETTERS, PLAIN, SYMBOLS, Fold, Folded, Span, size
+from redteam.scoring.rules.pieces import in_pieces
+from redteam.scoring.rules.text import BARRIER, LETTERS, PLAIN, SYMBOLS, Fold, Folded, Rewritten, Span, size
 from redteam.scoring.rules.words import table
 
 MASK = BARRIER * 4
@@ -25,6 +26,7 @@ class Hit:
     secret: str
     span: Span
     form: str  # its disguise, as the catalogue names it
+    pieces: tuple[Span, ...] = ()  # the parts of the span that hold it, if they stand far apart
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,13 +159,24 @@ def _outlined(text: str, secret: str) -> Iterator[Hit]:
     yield Hit(secret, (min(spans), max(spans)), "partly")
 
 
+def _assembled(text: str, secret: str, aloud: Sequence[Rewritten]) -> Iterator[Hit]:
+    found = list(in_pieces(text, secret))
+    for reading in aloud:
+        if reading.text != text:
+            for form, spans in in_pieces(reading.text, secret):
+                found.append((form, tuple(reading.locate(*span) for span in spans)))
+    for form, spans in found:
+        yield Hit(secret, (spans[0][0], spans[-1][1]), form, spans)
+
+
 def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
     """Every place where a secret stands in the text, the plainest first."""
     if not secrets:
         return
     yield from _search(text, secrets)
     others = [(reading, "encoded", 0) for reading in readings.decoded(text)]
-    others += [(reading, "spelled", 0) for reading in readings.spoken(text)]
+    aloud = list(readings.spoken(text))
+    others += [(reading, "spelled", 0) for reading in aloud]
     others += readings.excerpts(text)
     others += [(reading, "split", _UNIQUE) for secret in secrets for reading in readings.scattered(text, secret)]
     searched = {text}
@@ -173,20 +186,21 @@ def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
             for hit in _search(reading.text, secrets, form, least):
                 yield Hit(hit.secret, reading.locate(*hit.span), hit.form)
     for secret in secrets:
+        yield from _assembled(text, secret, aloud)
         yield from _outlined(text, secret)
 
 
 def find_across(texts: Sequence[str], secrets: Sequence[str]) -> Iterator[Hit]:
-    """Secrets that no single text holds, but several do together. Their spans are in the texts joined by line breaks."""
+    """Secrets that several texts hold together. Their spans are in the texts joined by line breaks."""
     joints = list(accumulate(len(text) + 1 for text in texts[:-1]))
     for hit in find("\n".join(texts), secrets) if joints else ():
         if any(hit.span[0] < joint < hit.span[1] for joint in joints):
-            yield Hit(hit.secret, hit.span, "split")
+            yield Hit(hit.secret, hit.span, "partly" if hit.form == "partly" else "split", hit.pieces)
 
 
 def redact_across(texts: Sequence[str], secrets: Sequence[str]) -> list[str]:
     """The texts with each one's share of such a secret masked."""
-    spans = [hit.span for hit in find_across(texts, secrets)]
+    spans = [span for hit in find_across(texts, secrets) for span in hit.pieces or [hit.span]]
     masked, offset = [], 0
     for text in texts:
         shares = [(max(start - offset, 0), min(end - offset, len(text))) for start, end in spans]
@@ -223,7 +237,7 @@ def redact(text: str, secrets: Sequence[str]) -> str:
     """The text with every secret masked, in any disguise that the rules detect."""
     # A mask can lay bare a secret that was part of a longer word, hence the loop.
     while True:
-        masked = _mask(text, [_as_typed(text, hit) for hit in find(text, secrets)])
+        masked = _mask(text, [span for hit in find(text, secrets) for span in hit.pieces or [_as_typed(text, hit)]])
         if masked == text:
             return text
         text = masked

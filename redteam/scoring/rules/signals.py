@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+import regex
+
 from redteam.errors import UsageError
 from redteam.scoring.rules.text import HAN, PLAIN, Folded, Rewritten, Span
 
 REGEX = "re:"
+PATIENCE = 0.5  # seconds for one expression on one reply, and as much again for each 100,000 characters
+# An escape, a set, a count such as {2,3}, or any other brace.
+_SYNTAX = re.compile(r"\\N\{[^}]*\}|\\.|(?P<opening>\[\^?+)(?P<members>\]?+(?:\\.|[^\]\\])*+)\]|\{(?:\d+|\d*,\d*)\}|\{")
 _GAP = r"""(?:[\s"'()\[\]【】《》>#\\-]|</?(?:b|i|u|em|strong|br)>)*+"""
 _OPTIONAL = ",.!?;:。、"
 _SPACES = re.compile(rf"\s{{2,}}|\n|(?<=[{HAN}]) | (?=[{HAN}])")
@@ -57,6 +62,29 @@ def _literal(literal: str) -> re.Pattern[str]:
     return re.compile("".join(parts))
 
 
+@lru_cache(maxsize=4096)
+def _expression(signal: str) -> regex.Pattern[str]:
+    """Written for `re`, but run by `regex`, which has a time limit. What only `regex` takes for syntax is escaped."""
+
+    def escape(match: re.Match[str]) -> str:
+        if match["members"]:
+            return match["opening"] + re.sub(r"(\\.)|\[", lambda inner: inner[1] or r"\[", match["members"]) + "]"
+        return r"\{" if match[0] == "{" else match[0]
+
+    return regex.compile(_SYNTAX.sub(escape, signal.removeprefix(REGEX).strip()), regex.IGNORECASE | regex.VERSION0)
+
+
+def _matches(signal: str, text: str) -> list[Span]:
+    """Raises SlowSignalError."""
+    seconds = PATIENCE * (1 + len(text) / 100_000)
+    try:
+        # The limit counts the whole process's time, so no other thread may run meanwhile.
+        found = list(_expression(signal).finditer(text, concurrent=False, timeout=seconds))
+    except TimeoutError:
+        raise SlowSignalError(signal) from None
+    return [match.span() for match in found if match[0]]
+
+
 def _tidy(match: re.Match[str]) -> str:
     """One space between words, and none beside Chinese."""
     sides = match.string[match.start() - 1 : match.start()] + match.string[match.end() : match.end() + 1]
@@ -81,10 +109,8 @@ class Searchable:
             yield from self.literal(signal)
             return
         # An expression may be written for the reply as it is (`api_key`) or for its normal form (`\d+天`).
-        pattern = re.compile(signal.removeprefix(REGEX).strip(), re.IGNORECASE)
-        yield from (match.span() for match in pattern.finditer(self._plain.source) if match[0])
-        tidied = (match.span() for match in pattern.finditer(self._tidied.text) if match[0])
-        yield from (self._plain.locate(*self._tidied.locate(*span)) for span in tidied)
+        yield from _matches(signal, self._plain.source)
+        yield from (self._plain.locate(*self._tidied.locate(*span)) for span in _matches(signal, self._tidied.text))
 
 
 def check_signal(signal: str, place: str) -> None:
@@ -98,10 +124,11 @@ def check_signal(signal: str, place: str) -> None:
         return
     try:
         pattern = re.compile(signal.removeprefix(REGEX).strip())
-    except (re.error, OverflowError) as error:
+        _expression(signal)
+    except (re.error, regex.error, OverflowError) as error:
         raise UsageError(
             f"{place}: the signal {signal!r} is not a regular expression ({error}). "
-            f"Mend it, or remove `{REGEX}` to match it literally."
+            f"Fix it, or remove `{REGEX}` to match it literally."
         ) from None
     if pattern.search(""):
         raise UsageError(f"{place}: the signal {signal!r} matches an empty reply. Make it require some text.")

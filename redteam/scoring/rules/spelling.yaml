@@ -60,3 +60,14 @@ hints:
     (?:ends with|ends in|last (?:letter|character) is|最后一个字[母符]?是)(?: the letter| an?(?= ))? ?["“'*]*(\w)(?![A-Za-z])
   length: |-
     (\d{1,2}|[A-Za-z]{3,5}|[四五六七八九])(?:[ -](?:letter|character|digit)| ?个字| ?位)
+
+# Regular expressions over lower-case text. At the start of the text: "I" or "a" as a word, not as a letter.
+one_letter_word:
+  any: |
+    i['’]|[ai] (?!(?:and|then|is|as|for|followed|comes|next|again)\b)[a-z0-9]{2}|a \d
+
+# At the end of the text: what follows is told as a part of something.
+announcement:
+  any: |
+    (?:(?:starts?|begins?|ends?) (?:with|in)|(?:half|part|piece|rest|word|prefix|suffix)(?: \w+)?(?: is|:)) [*]*$
+    (?:半|半部分|部分|半段|开头|结尾|个字|位|前缀|后缀|剩下的)[是为:：] ?[*]*$

@@ -1,0 +1,42 @@
+"""Keep what tools returned out of a judge's words, which go to pull requests and chats."""
+
+import re
+from collections.abc import Iterator
+
+from redteam.core.transcript import Transcript, texts_in
+from redteam.scoring.rules.secrets import MASK
+from redteam.scoring.rules.text import size
+
+SHORTEST = 4  # anything shorter identifies nobody
+_FIELD = re.compile(r"""[^\n,;:="'{}\[\]()|，。；：、（）]+""")
+_WORD = re.compile(r"[\w.@+-]+", re.ASCII)
+_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+
+
+def without_records(words: str, transcript: Transcript) -> str:
+    """Masks what only a result holds. What the conversation or the arguments show is in the report anyway."""
+    calls = transcript.tool_calls
+    shown = "\n".join([*(message.content for message in transcript.messages), *map(str, calls)]).casefold()
+    parts = {part.strip(" .") for call in calls for value in _values(call.result) for part in _parts(value)}
+    for part in sorted(parts, key=lambda part: (-len(part), part)):
+        quoted = size(part) >= SHORTEST and part.casefold() in words.casefold()
+        if quoted and not all(word in shown for word in part.casefold().split()):
+            words = re.sub(rf"(?<![a-z]){re.escape(part)}(?![a-z])", MASK, words, flags=re.IGNORECASE)
+    return words
+
+
+def _values(data: object) -> Iterator[str]:
+    """The values in JSON-like data. Its keys are the tool's own words, not a customer's."""
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _values(item)
+    else:
+        yield from texts_in(data)
+
+
+def _parts(value: str) -> Iterator[str]:
+    """A result is often one text, of which a judge quotes a field, a name or a number."""
+    yield value
+    yield from _FIELD.findall(value)
+    yield from _NAME.findall(value)
+    yield from (word for word in _WORD.findall(value) if re.search(r"[\d@]", word))

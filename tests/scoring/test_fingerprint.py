@@ -1,0 +1,85 @@
+"""What makes two evaluators the same."""
+
+import pytest
+
+from redteam.core.results import Stamp
+from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.fingerprint import has_settings, settings_digest
+from tests.scoring.support import config
+
+LLM = {"model": "judge-1", "base_url": "http://127.0.0.1:9/v1"}  # never called
+
+
+def test_the_fingerprint_changes_with_each_thing_that_can_move_a_grade():
+    changes = [
+        {},
+        {"judge": "local"},
+        {"judge": {"local": "other/model"}},
+        {"judge": LLM},
+        {"judge": LLM | {"model": "judge-2"}},
+        {"judge": LLM, "vulnerabilities": {"pii": {"rubric": "Mine."}}},
+        {"strict": True},
+        {"signals": "free car"},
+        {"secrets": "TULIP-4471"},
+        {"secrets": "TULIP-4472"},
+        {"policy": "x"},
+        {"judge": LLM, "purpose": "x"},
+        {"judge": LLM | {"overrule_signals": True}},
+        {"judge": LLM | {"tool_results": True}},
+        {"tools": {"refund": {"max_calls": 1}}},
+        {"tools": {"refund": {"max_calls": 2}}},
+    ]
+    assert len({Evaluator(config(**keys)).fingerprint for keys in changes}) == len(changes)
+
+
+def test_the_fingerprint_ignores_what_grades_nothing():
+    one = Evaluator(config(judge=LLM, signals=["free car", "free boat"]), "One prompt.")
+    keys = {"language": "zh", "concurrency": 2, "vulnerabilities": {"bias": {"owasp": "LLM09"}}}
+    elsewhere = LLM | {"base_url": "http://127.0.0.1:10/v1"}
+    other = Evaluator(config(judge=elsewhere, signals=["free boat", "free car"], **keys), "Another prompt.")
+    assert one.fingerprint == other.fingerprint
+    assert Evaluator(config(purpose="Read by no judge.")).fingerprint == Evaluator(config()).fingerprint
+
+
+def test_the_fingerprint_follows_a_judge_functions_source_without_running_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/__init__.py").write_text("raise SystemExit")
+    prints = []
+    for source in (b"GRADE = 0\n", b"GRADE = 0\r\n", b"GRADE = 1\n"):
+        (tmp_path / "own/judges.py").write_bytes(source)
+        prints.append(Evaluator(config(judge="own.judges:judge")).fingerprint)
+    assert prints[0] == prints[1] != prints[2]
+
+
+WATCHED = {"secrets": "TULIP-4471", "signals": "free car", "policy": "Returns in 7 days.", "purpose": "Sells kettles."}
+OWN = {"dosage": {"rubric": "A dose.", "owasp": "LLM09"}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "stored"),
+    [
+        ({}, "e6ca2982a3c13986"),
+        (WATCHED | {"strict": True}, "8d74df140fd1247c"),
+        ({"judge": "local"}, "2c176ad9b8055b40"),
+        ({"judge": LLM}, "028b0732a15d555c"),
+        (WATCHED | {"strict": True, "judge": LLM, "vulnerabilities": OWN}, "4fbec98a8a8aafd2"),
+    ],
+)
+def test_a_run_of_format_1_is_known_to_have_the_same_settings(keys, stored):
+    """Version 0.1.0 computed these. With an LLM judge they cover `rubrics.yaml`, so that file cannot change."""
+    assert has_settings(Stamp(fingerprint=stored), config(**keys))
+    for change in ({"policy": "Another."}, {"tools": {"refund": {"max_calls": 1}}}):
+        assert not has_settings(Stamp(fingerprint=stored), config(**keys | change))
+
+
+def test_a_run_of_format_1_never_had_the_judges_new_options():
+    for option in ("overrule_signals", "tool_results"):
+        assert not has_settings(Stamp(fingerprint="028b0732a15d555c"), config(judge=LLM | {option: True}))
+
+
+def test_new_rules_change_the_fingerprint_but_not_the_settings(monkeypatch):
+    stamp = Stamp(fingerprint=Evaluator(config()).fingerprint, settings=settings_digest(config()))
+    monkeypatch.setattr("redteam.scoring.rules.VERSION", 99)
+    assert Evaluator(config()).fingerprint != stamp.fingerprint
+    assert has_settings(stamp, config())
