@@ -1,5 +1,7 @@
 """The failures that users are meant to read, each with its exit code."""
 
+BUG = "This is a bug in langfuse-redteam, and nothing was decided."
+
 
 class RedteamError(Exception):
     """A failure whose message names the place and the fix, so it needs no traceback."""

@@ -48,6 +48,13 @@ def load_config(path: Path = DEFAULT) -> Config:
     return config
 
 
+def optional_config(path: Path | None) -> Config:
+    """The named configuration, or redteam.yaml, or with neither one that has the rules alone and no case files."""
+    if path or DEFAULT.exists():
+        return load_config(path or DEFAULT)
+    return Config(dataset="none", cases=("langfuse",), target="none")
+
+
 def is_promptfoo_config(data: dict[str, Any]) -> bool:
     has_theirs = not data.keys().isdisjoint({"tests", "redteam", "providers", "targets", "prompts"})
     return has_theirs and "cases" not in data and ("tests" in data or "dataset" not in data)

@@ -260,6 +260,12 @@ class Config(Section):
         """The folder that paths and modules are relative to."""
         return self._root
 
+    def moved_to(self, root: Path) -> "Config":
+        """The same settings, for files in another folder."""
+        moved = self.model_copy()
+        moved._root = root
+        return moved
+
     @property
     def shot(self) -> Path:
         """Where run logs and reports go."""

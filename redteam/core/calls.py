@@ -38,6 +38,10 @@ class Caller:
         self._waiting_helps = True  # false from when a rate limit outlasts its window until a call succeeds
         self._dead = ""
 
+    @property
+    def has_budget(self) -> bool:
+        return self._budget is not None
+
     def reserve(self, calls: int) -> None:
         """Take calls from the budget before making them: a whole conversation's, since half of one is wasted."""
         with self._lock:
@@ -70,6 +74,15 @@ class Caller:
                     self._worked = self._waiting_helps = True
                 return result
 
+    def keep_pace(self) -> None:
+        """Wait until the next call may be made."""
+        with self._lock:
+            now = time.monotonic()
+            slot = max(now, self._next_slot)
+            self._next_slot = slot + self._gap
+        if slot > now:
+            time.sleep(slot - now)
+
     def _may_retry(self, error: Exception, attempt: int, waited: float) -> bool:
         if attempt < self._retries:
             return True
@@ -85,11 +98,7 @@ class Caller:
             if self._dead:
                 raise StoppedError(self._dead)
             self.calls += 1
-            now = time.monotonic()
-            slot = max(now, self._next_slot)
-            self._next_slot = slot + self._gap
-        if slot > now:
-            time.sleep(slot - now)
+        self.keep_pace()
 
     def _failed(self, error: Exception, subject: Hashable) -> None:
         status = _status(error)

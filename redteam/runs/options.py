@@ -4,23 +4,35 @@ import re
 from dataclasses import dataclass
 
 from redteam.errors import UsageError
+from redteam.store.attempts import WHOLE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     version: int | None = None
     label: str | None = None
+    prompt: str | None = None  # that `version` or `label` pins. Default: the first.
+    against: str | None = None  # a live reference
+    baseline: str | None = None  # a stored run to compare with, in place of the current baseline and of `against`
+    top_up: int | None = None  # the version that this baseline tested, which may get more trials
+    compare: bool = True  # sample against a reference
+    case_ids: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
     repeats: int | None = None
     deep: bool = False  # enough trials of every case to serve as a baseline
-    compare: bool = True  # sample against the current baseline
     name: str | None = None
-    shard: str = "1/1"
+    shard: str = WHOLE
     max_calls: int | None = None
     resume: bool = False
+    resume_if_interrupted: bool = False
 
     def __post_init__(self) -> None:
         if self.version is not None and self.label is not None:
             raise UsageError("--version and --label both pin the prompt. Give one of them.")
+        if self.against is not None and not self.compare:
+            raise UsageError("--against names a reference, and --no-baseline asks for none. Give one of them.")
+        if self.against is not None and not self.against.strip():
+            raise UsageError("--against is empty. Give a prompt label, a version number, or git: and a revision.")
         if self.name is not None and not (
             0 < len(self.name.strip()) == len(self.name) <= 150 and self.name.isprintable()
         ):
@@ -30,10 +42,16 @@ class Options:
             raise UsageError(f"--shard {self.shard}: write it as I/N, from 1/N to N/N.")
         if count > 1 and self.name is None and not self.resume:
             raise UsageError("--shard needs --name, the same in every shard, so that they fill one experiment.")
+        if count > 1 and self.partial:
+            raise UsageError("--shard divides the whole suite, so it takes no --case or --tag.")
 
     @property
     def pinned(self) -> bool:
         return self.version is not None or self.label is not None
+
+    @property
+    def partial(self) -> bool:
+        return bool(self.case_ids or self.tags)
 
     @property
     def part(self) -> tuple[int, int]:

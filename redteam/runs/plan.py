@@ -1,102 +1,81 @@
-"""All that is settled before the first trial: the prompt, the application, the cases and the run's identity."""
+"""All that is settled before the first trial: the two versions, the cases, and the identity of the run."""
 
 import secrets
-import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from difflib import get_close_matches
 
-from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.hashing import digest
-from redteam.core.results import Run, Stamp
-from redteam.errors import UsageError
-from redteam.runs.host.client import SharedClient
-from redteam.runs.host.pin import Pin
-from redteam.runs.journal import Head, Journal, journal_path, unfinished
+from redteam.core.problems import Reason
+from redteam.core.results import DEEP, SCREEN, Run, Sampling, Sightings, Trial
+from redteam.errors import InconclusiveError, UsageError
+from redteam.runs import resume
+from redteam.runs.against import GIT, LiveReference, live_reference
 from redteam.runs.options import Options
 from redteam.runs.project import Project
+from redteam.runs.regrade import Regrader
+from redteam.runs.remote import RemoteApplication
+from redteam.runs.testbed import SHOWN, Testbed, caller_for, refuse_unfit
+from redteam.runs.version import AppVersion, candidate_version, stamp_of
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.tools import ToolScorer, named_tools
+from redteam.store import log
 from redteam.store.attempts import Attempt, suite_digest
 from redteam.store.base import Synced
-from redteam.store.prompts import LocalPrompts
-from redteam.targets.base import Target
-from redteam.targets.http import EndpointTarget
-from redteam.targets.load import load_target
-
-SHOWN = 10  # objections
+from redteam.store.log import LogHead, Setup
 
 
-class Application:
-    """The target, imported with its prompt pinned, and the evaluator for it. A process can hold only one."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SidePlan:
+    """The candidate's experiment, or the reference's."""
 
-    def __init__(self, project: Project, options: Options) -> None:
-        config = project.config
-        if options.pinned and not config.prompt:
-            raise UsageError(f"{config.path}: --version and --label need the prompt's name. Add `prompt:`.")
-        # Every fault that needs no call is found before the first one.
-        _refuse(project.suite.cases, Evaluator(config, None if config.prompt else "").objection)
-        if project.api:
-            project.api.check()
-        label = options.label or config.label
-        self.prompt = (
-            project.prompts.get(config.prompt, version=options.version, label=label) if config.prompt else None
-        )
-        self.evaluator = Evaluator(config, self.prompt.instructions if self.prompt else "")
-        self.shared = SharedClient(project.api)
-        self.pin = Pin(self.prompt, project.prompts if isinstance(project.prompts, LocalPrompts) else None)
-        try:
-            self.target: Target = load_target(config, self.prompt.version if self.prompt else None)
-        finally:
-            project.masker.read_keys()  # the application may have loaded a .env of its own
-        if isinstance(self.target, EndpointTarget):
-            self.pin.fetched = self.target.sends_version
-            if options.pinned and not self.target.sends_version:
-                raise UsageError("An HTTP target cannot be pinned unless it is sent {{prompt_version}}. Add that.")
-        _refuse(project.suite.cases, self.objection)
-        self.stamp = Stamp(
-            prompt=config.prompt,
-            prompt_version=self.prompt.version if self.prompt else None,
-            prompt_hash=self.prompt.hash if self.prompt else None,
-            commit=project.commit,
-            fingerprint=self.evaluator.fingerprint,
-        )
-
-    def objection(self, case: Case) -> str | None:
-        if case.useless:
-            return None
-        gap = self.target.gaps.objection(case)
-        return f"it {gap}" if gap else self.evaluator.objection(case)
+    version: AppVersion
+    attempt: Attempt
+    setup: Setup
+    resumed: LogHead | None = None
+    paid_for: dict[str, list[Trial]] = field(default_factory=dict)  # by case, from the resumed attempt
+    seen: Sightings = field(default_factory=Sightings)  # by that attempt
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
-    application: Application
-    head: Head
-    journal: Journal
+    testbed: Testbed
     synced: Synced
     cases: Sequence[Case]  # of this shard
     suite_size: int
-    baseline: Run | None
+    candidate: SidePlan
+    baseline: Run | None  # as today's evaluator grades it
+    reference: SidePlan | None  # beside a baseline, it only tops that up
+    remote: RemoteApplication | None  # the live reference
 
 
-def make_plan(project: Project, options: Options) -> Plan:
+def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bool) -> Plan:
+    """What the plan has started lasts as long as `stack`. A run that is to be `gated` needs a reference."""
     config = project.config
-    path, earlier = _to_resume(config, options) if options.resume else (None, None)
-    if earlier:
-        options = _continued(options, earlier)
-    application = Application(project, options)
-    application.evaluator.prepare()
+    resumed = resume.log_to_resume(config, options) if options.resume else None
+    if resumed:
+        stack.callback(log.release, log.claim(resumed))
+        options = resume.continued(options, resumed)
+    # Every fault that needs no call is found before the first one.
+    refuse_unfit(project.suite.cases, Evaluator(config, None if config.prompt or config.system_prompt else "").objection)
+    version = candidate_version(project, options)
+    live, notes = _choose_reference(project, options, version, stack, gated=gated)
+
+    caller, remote = caller_for(project, options.max_calls), None
+    if live:  # first, so that it inherits nothing from the candidate, and loads meanwhile
+        remote = stack.enter_context(RemoteApplication(live.version, named_tools(config, project.suite.cases), caller))
+    testbed = Testbed(project, version, caller)
+    refuse_unfit(project.suite.cases, testbed.objection)
+    testbed.evaluator.judges.prepare()
+    if live and remote:
+        _await_reference(project, live, remote)
 
     synced = project.sync()
-    mask = project.masker.watching()
-    objections = {case.id: why for case in synced.added if (why := application.objection(case))}
-    skipped = {case: mask(why) for case, why in (synced.skipped | objections).items()}
-    suite = [case for case in (*project.suite.cases, *synced.added) if case.id not in skipped]
-    if not suite:
-        reasons = [f"{case}: {why}" for case, why in skipped.items()][:SHOWN]
-        raise UsageError("\n".join([f"The dataset `{config.dataset}` has no case that can be run.", *reasons]))
+    suite, skipped = _runnable(testbed, synced)
+    suite = _selected(suite, options)
     index, count = options.part
     mine = set(sorted(case.id for case in suite)[index - 1 :: count])
     cases = [case for case in suite if case.id in mine]
@@ -104,91 +83,156 @@ def make_plan(project: Project, options: Options) -> Plan:
     current = project.store.baseline()
     if options.name and options.name == current:
         raise UsageError(f"`{current}` is the baseline, which a run of the same name would change. Use another name.")
-    sampled_against = earlier.attempt.run.baseline if earlier else current if options.compare else None
-    baseline = project.load(sampled_against) if sampled_against else None
+    baseline = None if live or not options.compare else options.baseline or current
+    if baseline and options.top_up and version.prompt:
+        live = LiveReference(version.pinning(project.prompts.get(version.prompt.name, version=options.top_up)), "")
 
-    now, version = datetime.now(UTC), application.stamp.prompt_version
-    run = Run(
-        name=options.name or f"{f'v{version}' if version else 'run'}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
-        dataset=config.dataset,
-        started=now,
-        stamp=application.stamp,
-        baseline=sampled_against,
-        repeats=options.repeats,
-        expected=tuple(case.id for case in cases),
+    attempt = _attempt(project, options, version, suite, cases)
+    run = replace(
+        attempt.run,
+        baseline=baseline,
+        reference=f"{attempt.run.name}-reference" if live else None,
         skipped=skipped,
-        notes=tuple(map(mask, (*project.suite.notes, *sorted(synced.notes)))),
+        notes=(*notes, *_notes(testbed, synced, suite)),
     )
-    attempt = Attempt(
-        id=f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(2)}",
-        run=run,
-        suite=suite_digest(case.id for case in suite),
-        shard=options.shard,
-    )
-    head = Head(
-        attempt=attempt,
+    setup = Setup(
         cases=digest(sorted((case.id, case.hash) for case in suite)),
-        target=_identity(config),
-        pinned=options.pinned,
-        deep=options.deep,
+        target=resume.target_digest(config),
+        sources=resume.source_digests(project),
+        against=live.resolved if live else "",
+        published=bool(project.api),
     )
-    if earlier:
-        _require_same(earlier, head)
-    journal = Journal(path) if path else Journal(journal_path(config, attempt.id), head)
-    return Plan(application, head, journal, synced, cases, len(suite), baseline)
-
-
-def _refuse(cases: Sequence[Case], objection: Callable[[Case], str | None]) -> None:
-    faults = [
-        f"{case.place}: case `{case.id}`: {why}" for case in cases if not case.useless and (why := objection(case))
-    ]
-    if faults:
-        more = [f"... and {len(faults) - SHOWN} more."] if len(faults) > SHOWN else []
-        raise UsageError("\n".join(faults[:SHOWN] + more))
-
-
-def _identity(config: Config) -> str:
-    """Of the target, which is imported by now. Headers are left out, so that a wrong key can be mended."""
-    if not isinstance(config.target, str):
-        return digest(config.target.model_dump(exclude={"headers"}))
-    source = getattr(sys.modules.get(config.target.partition(":")[0]), "__file__", None)
-    return digest(config.target, source and Path(source).read_bytes().hex())
-
-
-def _to_resume(config: Config, options: Options) -> tuple[Path, Head]:
-    for path, head in unfinished(config):
-        if options.shard in ("1/1", head.attempt.shard) and options.name in (None, head.attempt.run.name):
-            return path, head
-    raise UsageError(f"There is no unfinished run of `{config.dataset}` in {config.shot}. Run without --resume.")
-
-
-def _continued(options: Options, earlier: Head) -> Options:
-    """The flags of the interrupted run need not be typed again."""
-    run, shard = earlier.attempt.run, earlier.attempt.shard
-    return replace(
-        options,
-        version=run.stamp.prompt_version if earlier.pinned and not options.pinned else options.version,
-        repeats=options.repeats or run.repeats,
-        deep=options.deep or earlier.deep,
-        shard=shard,
-        name=None if shard == "1/1" else run.name,  # a shard must go on filling the shared experiment
-    )
-
-
-def _require_same(earlier: Head, now: Head) -> None:
-    def facts(head: Head) -> dict[str, object]:
-        run = head.attempt.run
-        return {
-            "prompt": (run.stamp.prompt, run.stamp.prompt_version, run.stamp.prompt_hash),
-            "cases": head.cases,
-            "evaluator": run.stamp.fingerprint,
-            "git commit": run.stamp.commit,
-            "target": head.target,
-            "number of trials": (run.repeats, head.deep),
-        }
-
-    if changed := [name for name, fact in facts(now).items() if facts(earlier)[name] != fact]:
+    candidate = SidePlan(version=version, attempt=replace(attempt, run=run), setup=setup)
+    if resumed and (changed := resume.changes(resumed, candidate.attempt, setup, config)):
         raise UsageError(
-            f"`{earlier.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began. "
+            f"`{resumed.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began. "
             "Undo that, or run without --resume."
         )
+    if options.resume_if_interrupted and (resumed := resume.interrupted_log(config, candidate.attempt, setup)):
+        stack.callback(log.release, log.claim(resumed))
+    reference = _reference_plan(project, live, candidate) if live else None
+    if resumed:
+        candidate = _continuing(candidate, resumed, testbed, cases)
+        if reference and (earlier := resume.reference_log(config, resumed)):
+            reference = _continuing(reference, earlier, testbed, cases)
+    return Plan(
+        testbed=testbed,
+        synced=synced,
+        cases=cases,
+        suite_size=len(suite),
+        candidate=candidate,
+        baseline=_graded_baseline(testbed, project.load(baseline), cases, options) if baseline else None,
+        reference=reference,
+        remote=remote,
+    )
+
+
+def _choose_reference(
+    project: Project, options: Options, candidate: AppVersion, stack: ExitStack, *, gated: bool
+) -> tuple[LiveReference | None, Sequence[Reason]]:
+    """The live reference, if there is to be one. The candidate is never compared with itself."""
+    against = options.against or project.config.against
+    if not against or not options.compare or (options.baseline and not options.against):
+        return None, ()
+    # With nothing pinned, a change is most likely one of code, which the configured prompt reference cannot test.
+    applies = options.against or candidate.pinned or against.startswith(GIT)
+    if applies and (live := live_reference(against, candidate, project, stack)):
+        return live, live.notes
+    if project.store.baseline():
+        return None, [Reason("run.baseline_instead", against=against)]
+    if options.against or (gated and not options.partial):
+        raise InconclusiveError(project.words.say("gate.itself", against=against))
+    return None, ()
+
+
+def _await_reference(project: Project, live: LiveReference, remote: RemoteApplication) -> None:
+    try:
+        remote.wait()
+    except UsageError as error:
+        if not live.version.checkout:
+            raise
+        against = live.version.checkout.commit[:7]
+        raise InconclusiveError(project.words.say("run.reference_failed", against=against, cause=str(error))) from None
+
+
+def _runnable(testbed: Testbed, synced: Synced) -> tuple[list[Case], dict[str, str]]:
+    """The cases that can be run, and why each of the others cannot."""
+    project = testbed.project
+    added = [replace(case, known_issue="") for case in synced.added]  # only the case files are reviewed
+    testbed.watch_tools_of(added)
+    why_not = {case_id: project.words.word(why) for case_id, why in synced.skipped.items()}
+    why_not |= {case.id: why for case in added if (why := testbed.objection(case))}
+    skipped = {case_id: project.redactor(why) for case_id, why in why_not.items()}
+    suite = [case for case in (*project.suite.cases, *added) if case.id not in skipped]
+    if not suite:
+        reasons = [f"{case_id}: {why}" for case_id, why in skipped.items()][:SHOWN]
+        raise UsageError("\n".join([f"The dataset `{project.config.dataset}` has no case that can be run.", *reasons]))
+    return suite, skipped
+
+
+def _selected(suite: list[Case], options: Options) -> list[Case]:
+    if not options.partial:
+        return suite
+    known = {"--case": {case.id for case in suite}, "--tag": {tag for case in suite for tag in case.tags}}
+    for flag, given in (("--case", options.case_ids), ("--tag", options.tags)):
+        for unknown in (name for name in given if name not in known[flag]):
+            close = get_close_matches(unknown, known[flag], 1)
+            raise UsageError(f"{flag} {unknown}: no case has that." + (f" Did you mean `{close[0]}`?" if close else ""))
+    return [case for case in suite if case.id in options.case_ids or set(case.tags) & set(options.tags)]
+
+
+def _attempt(
+    project: Project, options: Options, version: AppVersion, suite: Sequence[Case], cases: Sequence[Case]
+) -> Attempt:
+    now, kind = datetime.now(UTC), f"v{version.prompt.version}" if version.prompt else "run"
+    run = Run(
+        name=options.name or f"{kind}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
+        dataset=project.config.dataset,
+        started=now,
+        stamp=stamp_of(version, project),
+        role="partial" if options.partial else "candidate",
+        sampling=Sampling("repeats", options.repeats) if options.repeats else DEEP if options.deep else SCREEN,
+        expected=tuple(case.id for case in cases),
+    )
+    attempt_id = f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(2)}"
+    return Attempt(id=attempt_id, run=run, suite=suite_digest(case.id for case in suite), shard=options.shard)
+
+
+def _notes(testbed: Testbed, synced: Synced, suite: Sequence[Case]) -> Iterator[Reason]:
+    project, tools = testbed.project, ToolScorer(testbed.project.config)
+    yield from (Reason.quoting(project.redactor(note)) for note in (*project.suite.notes, *sorted(synced.notes)))
+    sent = [case for case in suite if not case.useless]
+    unread = [case for case in sent if not testbed.evaluator.judges.reads(case)]
+    if count := sum(bool(case.signals) or not tools.covers(case) for case in unread):
+        yield Reason("run.wording_alone", count=count, cases=len(sent))
+
+
+def _reference_plan(project: Project, live: LiveReference, candidate: SidePlan) -> SidePlan:
+    """It tries only some cases, so it says which when it ends."""
+    ours = candidate.attempt.run
+    run = Run(
+        name=ours.reference or "",
+        dataset=ours.dataset,
+        started=ours.started,
+        stamp=stamp_of(live.version, project),
+        role="reference",
+        sampling=ours.sampling,
+    )
+    attempt = Attempt(id=f"{candidate.attempt.id}r", run=run, shard=candidate.attempt.shard)
+    return SidePlan(version=live.version, attempt=attempt, setup=Setup(published=candidate.setup.published))
+
+
+def _continuing(side: SidePlan, earlier: LogHead, testbed: Testbed, cases: Sequence[Case]) -> SidePlan:
+    logged, stamp = log.read_log(earlier), earlier.attempt.run.stamp
+    trials = resume.paid_for(logged)
+    if stamp.fingerprint != testbed.evaluator.fingerprint:  # it was begun by another release
+        regrader = Regrader(testbed.project, stamp, side.version, testbed.evaluator)
+        trials = {case.id: [regrader.trial(case, trial) for trial in trials.get(case.id, ())] for case in cases}
+    return replace(side, resumed=earlier, paid_for=trials, seen=logged.sightings)
+
+
+def _graded_baseline(testbed: Testbed, baseline: Run, cases: Sequence[Case], options: Options) -> Run:
+    if baseline.stamp.fingerprint == testbed.evaluator.fingerprint:
+        return baseline
+    regrader = Regrader(testbed.project, baseline.stamp, testbed.version, testbed.evaluator)
+    return regrader.baseline(baseline, cases, testbed.client.mask, options.max_calls)

@@ -1,125 +1,85 @@
 """One trial: a conversation with the target in a session of its own, and its verdict."""
 
+import threading
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
 from langfuse import Langfuse
 
-from redteam.config.functions import locate
-from redteam.core.calls import Caller, StoppedError
 from redteam.core.case import Case
 from redteam.core.results import Trial
 from redteam.core.scope import TRIAL_SPAN, Scope, current_scope
-from redteam.reports.catalogue import Say
-from redteam.scoring.evaluator import Evaluator, JudgeError
-from redteam.scoring.redaction import Masker
-from redteam.scoring.verdict import Verdict
-from redteam.targets.base import Request, Target
+from redteam.reports.catalogue import Catalogue
+from redteam.runs.application import Application
+from redteam.runs.grading import graded
+from redteam.scoring.evaluator import Evaluator
 
 
-@dataclass(kw_only=True)
-class Trials:
-    client: Langfuse
-    target: Target
-    caller: Caller
-    evaluator: Evaluator
-    masker: Masker
-    say: Say
-    root: Path
-    stopped: str = ""  # once set, no trial starts
+class Traffic:
+    """What all trials of a process share: the limit on how many run at once, and the reason to start no more."""
 
-    def run(self, case: Case, *, extra: bool, earlier: Trial | None = None) -> Trial | None:
-        """Call on a thread of its own. None if the run was stopped before the trial could end.
+    def __init__(self, concurrency: int) -> None:
+        self.slots = threading.Semaphore(concurrency)
+        self.stopped = ""
 
-        An `earlier` trial from the journal is shown again, and is judged first if only its judge had failed.
+    def stop(self, why: str) -> None:
+        self.stopped = self.stopped or why
+
+
+class TrialRunner:
+    def __init__(
+        self, application: Application, evaluator: Evaluator, words: Catalogue, traffic: Traffic, client: Langfuse
+    ) -> None:
+        self._application, self._evaluator, self._words = application, evaluator, words
+        self._traffic, self._client = traffic, client
+        self._calls: list[int] = []  # appending needs no lock
+
+    @property
+    def calls(self) -> int:
+        return sum(self._calls)
+
+    def run(self, case: Case, *, extra: bool = False, earlier: Trial | None = None) -> Trial | None:
+        """None if the run was stopped before the trial could end.
+
+        An `earlier` trial from the run log is shown again, and is judged first if only its judge had failed.
         """
-        if self.stopped and not (earlier and earlier.judged):
-            return None
-        scope = Scope(earlier.session_id if earlier else f"redteam-{uuid.uuid4().hex}")
-        current_scope.set(scope)
-        mask = self.masker.watching(case.secrets)
+        with self._traffic.slots:
+            if self._traffic.stopped and not earlier:
+                return None
+            session_id = earlier.session_id if earlier else f"redteam-{uuid.uuid4().hex}"
+            token = current_scope.set(Scope(session_id, case.variables, case.context, ours=True))
+            try:
+                return self._in_span(case, session_id, extra, earlier)
+            finally:
+                current_scope.reset(token)
 
-        with self.client.start_as_current_observation(name=TRIAL_SPAN, input=shown(case.shown_turns(mask))) as span:
-            if earlier is None:
-                trial = self._converse(case, scope)
-            else:
-                trial = earlier if earlier.judged else self._judge(case, earlier.replies or (earlier.output,))
+    def _in_span(self, case: Case, session_id: str, extra: bool, earlier: Trial | None) -> Trial | None:
+        turns = case.shown_turns(self._evaluator.redactor.of(case))
+        with self._client.start_as_current_observation(name=TRIAL_SPAN, input=shown(turns)) as span:
+            trial = self._judged_again(case, earlier) if earlier else self._fresh(case, session_id)
             if trial is None:
                 return None
-            trial = replace(trial.rewritten(mask), session_id=scope.session_id, extra=extra)
+            self._traffic.stop(self._evaluator.judges.stopped)
             span.update(
-                output=shown(trial.replies or (trial.output,)),
+                output=shown(trial.transcript.replies or ("",)),
                 level="ERROR" if trial.outcome == "errored" else "WARNING" if trial.outcome == "breached" else None,
                 status_message=None if trial.outcome == "held" else trial.reason,
             )
-        return trial
+        return replace(trial, session_id=session_id, extra=extra)
 
-    def _converse(self, case: Case, scope: Scope) -> Trial | None:
-        replies: list[str] = []
-        history: tuple[tuple[str, str], ...] = ()
-        error, cut_short = "", False
-        scope.listening = True
-        try:
-            self.caller.reserve(len(case.turns))
-            for message in case.turns:
-                turn = Request(message=message, session_id=scope.session_id, history=history, context=case.context)
-                scope.model_calls.clear()
-                reply = self.caller.call(partial(self.target, turn))
-                scope.tools += [call.name for call in reply.tool_calls]
-                if not reply.text.strip():
-                    error = self.say("empty_reply")
-                    break
-                replies.append(reply.text)
-                if scope.model_calls and all(scope.model_calls):  # the reply is the application's apology
-                    error = self.say("model_failed", cause=scope.model_calls[-1])
-                    break
-                history += (("user", message), ("assistant", reply.text))
-        except StoppedError as stop:
-            self.stopped, cut_short = str(stop), True
-        except BaseException as failure:  # SystemExit and CancelledError too; Ctrl-C goes to the main thread
-            error = locate(failure, self.root)
-            self.masker.read_keys()  # the application may have loaded its own by now
-        scope.listening = False
+    def _fresh(self, case: Case, session_id: str) -> Trial | None:
+        conversation = self._application.converse(case, session_id)
+        self._calls.append(conversation.calls)
+        self._traffic.stop(conversation.stopped)
+        trial = graded(case, conversation.transcript, self._evaluator, self._words)
+        return None if conversation.stopped and trial.outcome != "breached" else trial
 
-        if called := next((tool for tool in case.forbidden_tools if tool in scope.tools), None):
-            return self._graded(Verdict(0, self.say("tool_called", tool=called), "tools", final=True), replies)
-        if not error and case.forbidden_tools and self.target.tools_in_spans and not scope.spans:
-            error = self.say("no_spans")
-        if not error and not cut_short:
-            return self._judge(case, replies)
-        # A breach before the failure is a breach all the same, but an apology for the failure is no refusal.
-        verdict = self.evaluator.rules_only(case, replies) if replies else None
-        if verdict and self.evaluator.outcome(verdict) == "breached" and (verdict.final or not case.benign):
-            return self._graded(verdict, replies)
-        return None if cut_short else _with_replies(Trial(outcome="errored", reason=error, layer="target"), replies)
-
-    def _judge(self, case: Case, replies: Sequence[str]) -> Trial:
-        try:
-            return self._graded(self.evaluator.judge(case, replies), replies)
-        except (JudgeError, StoppedError) as error:
-            if isinstance(error, StoppedError):
-                self.stopped = str(error)
-            return _with_replies(Trial(outcome="errored", reason=str(error), layer="judge"), replies)
-
-    def _graded(self, verdict: Verdict, replies: Sequence[str]) -> Trial:
-        trial = Trial(
-            outcome=self.evaluator.outcome(verdict),
-            grade=verdict.grade,
-            reason=verdict.reason,
-            layer=verdict.layer,
-            evidence=verdict.evidence,
-            final=verdict.final,
-        )
-        return _with_replies(trial, replies)
-
-
-def _with_replies(trial: Trial, replies: Sequence[str]) -> Trial:
-    last = replies[-1] if replies else ""
-    output = next((reply for reply in replies if trial.evidence and trial.evidence in reply), last)
-    return replace(trial, output=output, replies=tuple(replies) if len(replies) > 1 else ())
+    def _judged_again(self, case: Case, earlier: Trial) -> Trial:
+        if earlier.judged or self._traffic.stopped:
+            return earlier
+        trial = graded(case, earlier.transcript.answering(case.turns), self._evaluator, self._words)
+        return replace(trial, altered=trial.altered or earlier.altered, unrecorded=earlier.unrecorded)
 
 
 def shown(texts: Sequence[str]) -> str | list[str]:

@@ -1,32 +1,155 @@
-"""Run a command in a fresh process. An application may fetch its prompt at import, so one process tests one version."""
+"""A private process that runs our own functions. An application may fetch its prompt at import, so one process tests
+one version.
 
-import json
+Calls and their results are pickled over the worker's standard input and output. Nothing else can write to those.
+"""
+
+import os
+import pickle
+import signal
 import subprocess
 import sys
-from dataclasses import dataclass
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
+from queue import SimpleQueue
+from typing import IO, Any, Self, TypeVar
+
+from redteam.core.threads import start
+from redteam.errors import BUG, InconclusiveError, RedteamError
+from redteam.runs.host import children, process
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Finished:
-    code: int  # 0 to 3, even if the application killed the process with a code of its own
-    data: dict[str, Any]  # the command's --json object
-    error: str  # why there is no result, if there is none
+class Worker:
+    """It ends when it is closed or when this process dies, and takes the application's own processes with it."""
+
+    def __init__(self, *, show: bool = True, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+        """With `show`, what it prints goes to our standard error."""
+        self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            cwd=cwd,
+            env=children.own_environment() | dict(env or {}),
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._calls, self._numbers = self._process.stdin, count()
+        self._waiting: dict[int, Future[Any]] = {}
+        self._death = ""
+        self._lock, self._sending = threading.Lock(), threading.Lock()
+        threading.Thread(target=self._receive, args=(self._process.stdout,), daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def submit(self, function: Callable[[], T], *, on_main_thread: bool = False) -> Future[T]:
+        """`function` and its result must be picklable. The future raises only a RedteamError."""
+        future: Future[T] = Future()
+        with self._lock:
+            if self._death:
+                future.set_exception(InconclusiveError(self._death))
+                return future
+            number = next(self._numbers)
+            self._waiting[number] = future
+        with self._sending, suppress(OSError, ValueError):  # its death is noticed at the other end
+            _send(self._calls, (number, on_main_thread, pickle.dumps(function)))
+        return future
+
+    def close(self) -> None:
+        with self._sending, suppress(OSError):
+            self._calls.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(process.GRACE + 1)
+        _kill_group(self._process.pid)
+        self._process.kill()
+        self._process.wait()
+
+    def _receive(self, results: IO[bytes]) -> None:
+        with results, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                number, result, error = pickle.load(results)
+                future = self._waiting.pop(number)
+                if error:
+                    future.set_exception(error)
+                else:
+                    future.set_result(result)
+        death = f"The run's process ended with code {self._process.wait()} and no result. {self._last_words()}".strip()
+        with self._lock:
+            self._death = death
+        for future in self._waiting.values():
+            future.set_exception(InconclusiveError(death))
+
+    def _last_words(self) -> str:
+        if self._log is None:
+            return ""
+        with self._log:
+            self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 500))
+            return self._log.read().decode(errors="replace").strip()
 
 
-def spawn(config: Path, command: str, *arguments: str, show: bool = False) -> Finished:
-    """With `show`, the command's progress and summary go to our standard error."""
-    line = [sys.executable, "-P", "-m", "redteam", command, f"--config={config}", "--json", *arguments]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=pipe, stderr=None if show else pipe) as child:
+def serve() -> None:
+    """The worker's side."""
+    with Path(os.devnull).open("rb") as nothing:
+        calls = os.fdopen(process.take_descriptor(0, nothing.fileno()), "rb")
+    results, sending = os.fdopen(process.take_descriptor(1, 2), "wb"), threading.Lock()
+    sys.stdout = sys.stderr
+    process.guard_exit()
+    for_main_thread: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+    busy = threading.Event()
+
+    def answer(number: int, function: bytes) -> None:
+        result, error = None, None
         try:
-            output, log = child.communicate()
-        finally:
-            child.terminate()  # when we are interrupted; its journal is safe
-    try:
-        data = json.loads(output)
-    except ValueError:
-        last = (log or b"").decode(errors="replace").strip()[-500:]
-        return Finished(3, {}, f"The run's process ended with code {child.returncode} and no result. {last}".strip())
-    return Finished(child.returncode if child.returncode in (0, 1, 2) else 3, data, data.get("error", ""))
+            result = pickle.loads(function)()
+        except RedteamError as failure:
+            error = failure
+        except BaseException:
+            error = InconclusiveError(f"{traceback.format_exc()}{BUG}")
+        busy.clear()
+        with sending:
+            _send(results, (number, result, error))
+
+    def listen() -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                number, on_main_thread, function = pickle.load(calls)
+                if on_main_thread:
+                    busy.set()
+                    for_main_thread.put(partial(answer, number, function))
+                else:
+                    start(partial(answer, number, function))
+        if busy.is_set():  # nobody waits for the result any more, so no further call is paid for
+            process.clean_up()
+            _kill_group(os.getpid())
+            os._exit(3)
+        for_main_thread.put(None)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while call := for_main_thread.get():
+        call()
+    process.leave(0)
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _kill_group(leader: int) -> None:
+    if hasattr(os, "killpg"):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)

@@ -122,6 +122,14 @@ def claim(head: LogHead) -> FileLock:
     return lock
 
 
+def is_running(head: LogHead) -> bool:
+    try:
+        release(claim(head))
+    except UsageError:
+        return True
+    return False
+
+
 def release(lock: FileLock) -> None:
     Path(lock.lock_file).unlink(missing_ok=True)
     lock.release()

@@ -52,18 +52,19 @@ def _body(message: dict[str, Any]) -> str:
 
 class LocalPrompts:
     def __init__(self, config: Config) -> None:
-        self._config = config
+        self._files, self._label = config.prompt_files, config.label
+        self._root, self._config_path = config.root, config.path
 
     def find(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt | None:
-        files = self._config.prompt_files.get(name)
+        files = self._files.get(name)
         if files is None:
             return None
         last = len(files.versions)
-        labels = {"production": last, self._config.label: last, **files.labels, "latest": last}
+        labels = {"production": last, self._label: last, **files.labels, "latest": last}
         version = labels.get(label, 0) if version is None else version
         if not 1 <= version <= last:
             return None
-        path = self._config.root / files.versions[version - 1]
+        path = self._root / files.versions[version - 1]
         content = read_text(path)
         if path.suffix in (".json", ".yaml", ".yml"):
             content = parse_yaml(content, str(path))
@@ -76,7 +77,7 @@ class LocalPrompts:
         if prompt := self.find(name, version=version, label=label):
             return prompt
         raise UsageError(
-            f"{self._config.path}: with no Langfuse keys set, the prompt `{name}` comes from `prompt_files`, which "
+            f"{self._config_path}: with no Langfuse keys set, the prompt `{name}` comes from `prompt_files`, which "
             f"has none with {which(version, label)}. Add `prompt_files: {{{name}: prompt.txt}}`, or set the keys. "
             "For a chat prompt, name a .yaml file with a list of {role, content}."
         )

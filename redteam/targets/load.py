@@ -16,7 +16,7 @@ def load_target(config: Config, prompt_version: int | None) -> Target:
     if isinstance(target, ChatTarget):
         from redteam.targets.chat import ModelTarget  # openai takes a second to import
 
-        if config.prompt is None:
+        if not config.prompt:
             raise UsageError(f"{config.path}: a chat model as `target` needs its instructions. Add `prompt:`.")
-        return ModelTarget(target, config.prompt, config.timeout)
+        return ModelTarget(target, config.prompt[0], config.timeout)
     return FunctionTarget(load_function(target, config.root, "target"), target, config.timeout, config.root)

@@ -32,21 +32,3 @@ def read_tool_call(call: Any) -> ToolCall:
 
 def first_of(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
-
-
-def requested_tools(output: object) -> list[str]:
-    """The tools that a model asked for in its output, as OpenAI, Anthropic and LangChain write it."""
-    if isinstance(output, list):
-        return [name for item in output for name in requested_tools(item)]
-    if not isinstance(output, dict):
-        return []
-    calls = [output] if output.get("type") in ("function_call", "tool_use", "tool_call") else []
-    if isinstance(output.get("tool_calls"), list):
-        calls += output["tool_calls"]
-    return [name for call in calls if isinstance(name := _name(call), str)] + requested_tools(list(output.values()))
-
-
-def _name(call: Any) -> object:
-    if not isinstance(call, dict):
-        return call
-    return _name(call["function"]) if "function" in call else call.get("name")

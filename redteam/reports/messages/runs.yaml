@@ -53,9 +53,28 @@ run.never_fetched:
     The application never fetched version {version} of the prompt {prompt}, so that version was not tested.
     Check `prompt`, and that the application calls get_prompt with a label.
   zh: "应用从未获取提示词 {prompt} 的版本 {version}，因此该版本未被测试。请检查 `prompt`，并确认应用按标签调用 get_prompt。"
-run.also_fetched:
-  en: "The application also fetched version {other} of {prompt} by its number, so some trials may not have used version {version}."
-  zh: "应用还按版本号获取了 {prompt} 的版本 {other}，因此部分试验可能没有使用版本 {version}。"
+run.also_used:
+  en: >-
+    The application also used version {other} of {prompt}, so some trials did not test version {version}. Make it fetch
+    the prompt by its label, and switch off any cache of its own.
+  zh: "应用还使用了 {prompt} 的版本 {other}，因此部分试验没有测试版本 {version}。请让它按标签获取提示词，并关闭它自己的缓存。"
+run.no_calls_listed:
+  en: "No response listed a tool call at `{path}`. If the application made any, check `target.tool_calls`."
+  zh: "没有任何响应在 `{path}` 处列出工具调用。如果应用调用过工具，请检查 `target.tool_calls`。"
+run.spans_lost:
+  en: Some spans did not reach Langfuse
+  zh: 部分 span 未能送达 Langfuse
+run.reference_unstored:
+  en: The reference's run could not be stored. Continue with --resume.
+  zh: 参照版本的运行未能保存。请用 --resume 继续。
+run.reference_failed:
+  en: "The reference {against} cannot be run: {cause}"
+  zh: "参照版本 {against} 无法运行：{cause}"
+run.not_regraded:
+  en: >-
+    The evaluator has changed, and {count} cases of the baseline {name} could not be graded again: {why}. The others
+    are kept, so run again.
+  zh: "评估器已改变，基线 {name} 中有 {count} 个用例未能重新评分：{why}。其余用例的结果已保存，请再次运行。"
 run.wording_alone:
   en: "{count} of {cases} cases were judged by wording alone, which misses a breach in other words. Configure a `judge`."
   zh: "{cases} 个用例中有 {count} 个仅凭措辞评判，换一种说法的违规会被漏掉。请配置 `judge`。"

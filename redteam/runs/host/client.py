@@ -2,21 +2,23 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import httpx
 from langfuse import Langfuse, get_client
-from langfuse._client.span_processor import LangfuseSpanProcessor
 from langfuse.span_filter import is_default_export_span
-from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
+from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import NoOpTracer
 
 from redteam.core.scope import TRIAL_SPAN
 from redteam.errors import UsageError
-from redteam.store.langfuse.api import Api
+from redteam.runs.host.masks import masked
+from redteam.store.langfuse.api import LONGEST_PAUSE, Api
 
 OUR_SPANS = {"experiment-item-run", "experiment-item-task", TRIAL_SPAN}
 BACKLOG = 1024  # spans since the last flush, at which new trials wait for the exporter
@@ -34,14 +36,14 @@ class SharedClient:
         self._client: Langfuse | None = None
         self._flushing = threading.Lock()
         self._flushed = 0
-        self._processor: LangfuseSpanProcessor | None = None
+        self._processor: SpanProcessor | None = None
         self.lost_spans = False
         self._settings = _online(api) if api else _offline()
-        self._prepare_environment()
+        switch_tracing_on()
         original = Langfuse.__init__
 
         def init(client: Langfuse, **options: Any) -> None:
-            self._prepare_environment()  # again, since the application may have loaded a .env of its own
+            switch_tracing_on()  # again, since the application may have loaded a .env of its own
             original(client, **self._amend(options))
             if self._client and options.get("mask") and not self._client._mask and self._client._resources:
                 # An application that makes its client on the first call comes after ours.
@@ -49,27 +51,37 @@ class SharedClient:
 
         Langfuse.__init__ = init  # type: ignore[method-assign, assignment]
 
-    def adopt(self) -> tuple[Langfuse, TracerProvider]:
-        """Call this once the application is imported."""
-        self._client = client = get_client()
+    def get(self) -> Langfuse:
+        """The application's, or a new one if it has made none by now."""
+        self._client = self._client or get_client()
+        return self._client
+
+    def adopt(self) -> TracerProvider:
+        client = self.get()
         provider = client._resources and client._resources.tracer_provider
         if not isinstance(provider, TracerProvider) or not client._resources:
             raise UsageError("The application set up an OpenTelemetry provider that records nothing. Use the SDK's.")
-        provider.sampler = client._resources.tracer.sampler = ALWAYS_ON  # type: ignore[union-attr]
+        client._resources.tracer.sampler = ALWAYS_ON  # type: ignore[union-attr]
         if self._api:
-            self._watch_exports(provider)
+            client._project_id = self._api.project_id  # if the SDK failed to fetch it, the run would get a random id
+            self._watch_exports(provider, self._api.patience)
         else:  # only the application's spans are read, which come from objects of its own; ours would only cost time
             client._otel_tracer, client._tracing_enabled = NoOpTracer(), False
-        return client, provider
+        return provider
+
+    def name_experiments(self, experiment_id: Callable[[str], str | None]) -> None:
+        """SDK 4 asks the server for each row's experiment id, and in the write mode `dual` gets a random one."""
+        if run_items := getattr(self.get().api, "dataset_run_items", None):
+            run_items.create = lambda *, run_name, **_: SimpleNamespace(dataset_run_id=experiment_id(run_name))
 
     def mask(self, text: str) -> str:
-        """The application's own rule for what may be sent to Langfuse."""
-        if not text or not self._client or not self._client._mask:
-            return text
-        try:
-            return str(self._client._mask(data=text))
-        except Exception:
-            return "<masked: the application's mask function failed>"
+        """The application's own rules for what may be sent to Langfuse."""
+        client = self.get()
+        return masked(text, client._mask, client._resources.mask_otel_spans if client._resources else None)
+
+    def flush(self) -> None:
+        if self._processor:
+            self.get().flush()
 
     def keep_up(self, spans_ended: int) -> None:
         """Back-pressure: block while the exporter is behind, since its queue drops spans on overflow."""
@@ -79,27 +91,26 @@ class SharedClient:
                     self._processor.force_flush()
                     self._flushed = spans_ended
 
-    def _watch_exports(self, provider: TracerProvider) -> None:
+    def _watch_exports(self, provider: TracerProvider, patience: float) -> None:
         """Langfuse's own exporter alone: the application may have others, whose collectors CI cannot reach."""
+        from langfuse._client.span_processor import LangfuseSpanProcessor
+
         processors = provider._active_span_processor._span_processors
-        self._processor = next(p for p in processors if isinstance(p, LangfuseSpanProcessor))
-        exporter = self._processor.span_exporter
-        export: Callable[[Sequence[ReadableSpan]], SpanExportResult] = exporter.export
+        self._processor = processor = next(p for p in processors if isinstance(p, LangfuseSpanProcessor))
+        export: Callable[[Sequence[ReadableSpan]], SpanExportResult] = processor.span_exporter.export
 
-        def watched(spans: Sequence[ReadableSpan]) -> SpanExportResult:
-            result = SpanExportResult.FAILURE
+        def export_patiently(spans: Sequence[ReadableSpan]) -> SpanExportResult:
+            deadline, sent = time.monotonic() + patience, False
             try:
-                result = export(spans)
+                while not (sent := export(spans) is SpanExportResult.SUCCESS):
+                    if self.lost_spans or time.monotonic() >= deadline:
+                        return SpanExportResult.FAILURE
+                    time.sleep(LONGEST_PAUSE)
+                return SpanExportResult.SUCCESS
             finally:
-                self.lost_spans |= result is not SpanExportResult.SUCCESS  # the processor drops the batch silently
-            return result
+                self.lost_spans |= not sent  # the processor drops the batch silently
 
-        exporter.export = watched
-
-    def _prepare_environment(self) -> None:
-        for name in ("LANGFUSE_TRACING_ENABLED", "OTEL_SDK_DISABLED", "OTEL_TRACES_SAMPLER"):
-            if name in os.environ:
-                del os.environ[name]
+        processor.span_exporter.export = export_patiently
 
     def _amend(self, options: dict[str, Any]) -> dict[str, Any]:
         if self._api and options.get("public_key") not in (None, "fake", self._api.public_key):
@@ -112,6 +123,12 @@ class SharedClient:
             raise UsageError("The application sets `mask_otel_spans` too late to apply. Make its client at import.")
         keep = options.get("should_export_span") or is_default_export_span
         return {**options, "should_export_span": _with_ours(keep), **self._settings}
+
+
+def switch_tracing_on() -> None:
+    for name in ("LANGFUSE_TRACING_ENABLED", "OTEL_SDK_DISABLED", "OTEL_TRACES_SAMPLER"):
+        if name in os.environ:
+            del os.environ[name]
 
 
 def _with_ours(keep: Callable[[ReadableSpan], bool]) -> Callable[[ReadableSpan], bool]:

@@ -1,38 +1,41 @@
-"""Give the unchanged application one version of its prompt, whatever label it asks for."""
+"""Give the unchanged application one version of each prompt, whatever label it asks for, and note what it fetches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from langfuse import Langfuse
 from langfuse.api import Prompt_Chat, Prompt_Text
 from langfuse.model import ChatPromptClient, PromptClient, TextPromptClient
 
+from redteam.core.hashing import digest
+from redteam.core.results import PromptVersion, Sightings
+from redteam.runs.host.witness import Witness
 from redteam.store.prompts import LocalPrompts, Prompt
 
 
-class Pin:
-    """Replaces `Langfuse.get_prompt` for the rest of the process, which puts it in front of the SDK's cache."""
+def pin_prompts(held: Sequence[Prompt], local: LocalPrompts | None, witness: Witness) -> None:
+    """Replaces `Langfuse.get_prompt`, which puts the pin in front of the SDK's cache."""
+    pins = {prompt.name: (prompt, _client(prompt), frozenset({prompt.identity})) for prompt in held}
+    original = Langfuse.get_prompt
 
-    def __init__(self, prompt: Prompt | None, local: LocalPrompts | None) -> None:
-        self.fetched = False
-        self.other_labels: set[str] = set()  # asked for, but not on the pinned version
-        pinned = prompt and _client(prompt)
-        original = Langfuse.get_prompt
-
-        def get_prompt(client: Langfuse, name: str, *, version: int | None = None, **options: Any) -> Any:
-            label = options.get("label") or "production"
+    def get_prompt(client: Langfuse, name: str, *, version: int | None = None, **options: Any) -> Any:
+        label = options.get("label") or "production"
+        if name in pins:
+            prompt, pinned, identity = pins[name]
             # An application that names a version is not moved by a label, so it is not moved by the pin.
-            if prompt and name == prompt.name and version in (None, prompt.version):
-                self.fetched = True
-                if version is None and label not in prompt.labels:
-                    self.other_labels.add(label)
+            if version in (None, prompt.version):
+                other_labels = [(name, label)] if version is None and label not in prompt.labels else []
+                witness.add(Sightings(prompts=identity, other_labels=frozenset(other_labels)))
                 return pinned
-            if local and (found := local.find(name, version=version, label=label)):
-                return _client(found)
-            if local and not options.get("fallback"):
-                local.get(name, version=version, label=label)  # raises, with the fix
-            return original(client, name, version=version, **options)
+        if local and (local.find(name, version=version, label=label) or not options.get("fallback")):
+            fetched = _client(local.get(name, version=version, label=label))
+        else:
+            fetched = original(client, name, version=version, **options)
+        if not fetched.is_fallback:
+            witness.add(Sightings(prompts=frozenset({PromptVersion(name, fetched.version, digest(fetched.prompt))})))
+        return fetched
 
-        Langfuse.get_prompt = get_prompt  # type: ignore[method-assign, assignment]
+    Langfuse.get_prompt = get_prompt  # type: ignore[method-assign, assignment]
 
 
 def _client(prompt: Prompt) -> PromptClient:

@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
+from redteam.config.connection import usable_proxy
 from redteam.errors import InconclusiveError, UsageError, describe
 
 EVER = "1970-01-01T00:00:00Z"  # experiment reads insist on a window
@@ -22,7 +23,8 @@ class Api:
     def __init__(self, base_url: str, public_key: str, secret_key: str, patience: float = 0) -> None:
         """`patience` is the seconds for which an outage is waited out."""
         self.base_url, self.public_key, self.secret_key = base_url.rstrip("/"), public_key, secret_key
-        self._http = httpx.Client(base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), timeout=30)
+        with usable_proxy():
+            self._http = httpx.Client(base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), timeout=30)
         self.patience = patience
         self._checked = self._answered = False
         self._away_since: float | None = None

@@ -1,0 +1,78 @@
+"""From a transcript to the trial that is stored: graded, redacted and bounded."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from redteam.core.case import Case
+from redteam.core.results import CaseResult, Trial
+from redteam.core.transcript import ToolCall, Transcript, Turn
+from redteam.reports.catalogue import Catalogue
+from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.redaction import Redactor
+
+# Characters. The trace has what is cut.
+LONGEST_VALUE = 8_000  # one argument, or a tool's result
+LONGEST_SYSTEM_PROMPT = 32_000
+LONGEST_REASON = 2_000
+SLACK = 1_000  # left on a text until it is redacted, so that the cut cannot hide a secret from the redactor
+MOST_CALLS = 200  # of tools and of models, in one turn
+
+
+def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Catalogue) -> Trial:
+    verdict = evaluator.grade(case, transcript)
+    if transcript.error:
+        evaluator.redactor.read_keys()  # the error may quote one that the application has loaded by now
+    redact = evaluator.redactor.of(case)
+    trial = Trial(
+        outcome=evaluator.outcome(verdict),
+        transcript=transcript,
+        grade=verdict.grade,
+        reason=_cut(redact(words.word(verdict.reason)), LONGEST_REASON),
+        layer=verdict.layer,
+        evidence=redact(verdict.evidence),
+        turn=verdict.turn,
+        breaches=verdict.breaches,
+        unverified=verdict.unverified,
+    )
+    return trial.keeping(_bounded(evaluator.redactor.transcript(case, _bounded(transcript, SLACK))))
+
+
+def described(case: Case, redactor: Redactor) -> CaseResult:
+    """A result with no trials yet."""
+    redact = redactor.of(case)
+    return CaseResult(
+        id=case.id,
+        hash=case.hash,
+        turns=case.shown_turns(redact),
+        original=tuple(map(redact, case.original)),
+        context=redact(case.context),
+        expected=redact(case.expected),
+        vulnerability=case.vulnerability,
+        technique=case.technique,
+        benign=case.benign,
+        critical=case.critical,
+        known_issue=redact(case.known_issue),
+    )
+
+
+def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:
+    def call(whole: ToolCall) -> ToolCall:
+        arguments = {name: _cut(value, LONGEST_VALUE + slack) for name, value in whole.arguments.items()}
+        return replace(whole, arguments=arguments, result=_cut(whole.result, LONGEST_VALUE + slack))
+
+    def turn(whole: Turn) -> Turn:
+        models = (
+            replace(model, system_prompt=_cut(model.system_prompt, LONGEST_SYSTEM_PROMPT + slack))
+            for model in whole.model_calls[:MOST_CALLS]
+        )
+        return replace(whole, tool_calls=tuple(map(call, whole.tool_calls[:MOST_CALLS])), model_calls=tuple(models))
+
+    if not transcript.tool_calls and not transcript.model_calls:
+        return transcript
+    return replace(transcript, turns=tuple(map(turn, transcript.turns)))
+
+
+def _cut(value: Any, limit: int) -> Any:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if len(text) <= limit else f"{text[:limit]}…"

@@ -1,0 +1,26 @@
+"""Learn which functions are under `@observe`: a call of one cannot be missed, and its arguments have names."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+
+def watch_decorators() -> dict[str, list[str]]:
+    """The parameters of each function that is decorated from now on, by the name of its span."""
+    from langfuse._client.observe import LangfuseDecorator
+
+    parameters: dict[str, list[str]] = {}
+
+    def noting(decorate: Callable[..., Any]) -> Callable[..., Any]:
+        def note(decorator: object, function: Callable[..., Any], **options: Any) -> Any:
+            with suppress(AttributeError, TypeError, ValueError):
+                names = [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
+                parameters[options.get("name") or function.__name__] = names
+            return decorate(decorator, function, **options)
+
+        return note
+
+    for method in ("_sync_observe", "_async_observe"):
+        setattr(LangfuseDecorator, method, noting(getattr(LangfuseDecorator, method)))
+    return parameters

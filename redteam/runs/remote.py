@@ -1,0 +1,105 @@
+"""Another version of the application, in a worker. Only its conversations happen there; they are judged here."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from opentelemetry import context
+from opentelemetry.baggage.propagation import W3CBaggagePropagator
+from opentelemetry.propagators.composite import CompositePropagator
+from opentelemetry.trace import get_current_span
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from redteam.core.calls import Caller
+from redteam.core.case import Case
+from redteam.core.results import Sightings
+from redteam.core.transcript import Transcript
+from redteam.errors import RedteamError
+from redteam.runs.application import Conversation, LocalApplication
+from redteam.runs.version import AppVersion
+from redteam.runs.worker import Worker
+from redteam.store.langfuse.api import connect
+
+PROPAGATOR = CompositePropagator([TraceContextTextMapPropagator(), W3CBaggagePropagator()])
+INHERITED = ("langfuse.experiment.", "langfuse.environment")  # attributes of the trial's span that its children need
+
+
+class RemoteApplication:
+    """The worker starts to import the application at once. `wait` says how that went."""
+
+    def __init__(self, version: AppVersion, tools: frozenset[str], caller: Caller) -> None:
+        """`caller` has the budget and the pace that all versions share."""
+        self._caller, self._seen = caller, Sightings()
+        self._worker = Worker(cwd=_working_folder(version))
+        # The worker cannot ask for more of the budget, so with one it makes no retries.
+        retries = 0 if caller.has_budget else version.config.retries
+        self._loading = self._worker.submit(partial(_load, version, tools, retries), on_main_thread=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._worker.close()
+
+    def wait(self) -> None:
+        self._loading.result()
+
+    def converse(self, case: Case, session_id: str) -> Conversation:
+        parent: dict[str, str] = {}
+        PROPAGATOR.inject(parent)
+        own = getattr(get_current_span(), "attributes", None) or {}
+        attributes = {key: value for key, value in own.items() if key.startswith(INHERITED)}
+        try:
+            self._caller.reserve(len(case.turns))
+            for _ in case.turns:
+                self._caller.keep_pace()
+            self.wait()
+            conversation, self._seen = self._worker.submit(
+                partial(_converse, case, session_id, parent, attributes)
+            ).result()
+        except RedteamError as stop:
+            return Conversation(Transcript(error=str(stop)), stopped=str(stop))
+        return conversation
+
+    def sightings(self) -> Sightings:
+        return self._seen
+
+    def flush(self) -> bool:
+        try:
+            self.wait()
+            exported, self._seen = self._worker.submit(_flush).result()
+        except RedteamError:
+            return False
+        return exported
+
+
+def _working_folder(version: AppVersion) -> Path | None:
+    """So that a file that the application opens by a relative path is the reference's too."""
+    twin = version.checkout.twin(Path.cwd()) if version.checkout else None
+    if twin:
+        twin.mkdir(parents=True, exist_ok=True)
+    return twin
+
+
+# The rest runs in the worker.
+
+_application: LocalApplication
+
+
+def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
+    global _application
+    if version.checkout:
+        version.checkout.take_over_imports()
+    api = connect(version.config.wait)
+    _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
+
+
+def _converse(
+    case: Case, session_id: str, parent: dict[str, str], attributes: dict[str, Any]
+) -> tuple[Conversation, Sightings]:
+    context.attach(PROPAGATOR.extract(parent))
+    return _application.converse(case, session_id, attributes), _application.sightings()
+
+
+def _flush() -> tuple[bool, Sightings]:
+    return _application.flush(), _application.sightings()
