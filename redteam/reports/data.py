@@ -8,7 +8,7 @@ from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from redteam.core.transcript import Transcript
 from redteam.gate.decision import Decision
 from redteam.reports.catalogue import Catalogue
-from redteam.reports.entries import Entry, entries
+from redteam.reports.entries import ListedCase, entries
 from redteam.reports.plain import json_text
 from redteam.reports.report import Report
 from redteam.reports.wording import target_tokens
@@ -99,7 +99,7 @@ def _cases(report: Report) -> Iterator[dict[str, Any]]:
     return map(_case, sorted(ran, key=lambda entry: place.get(entry.case.id, len(place))))
 
 
-def _case(entry: Entry) -> dict[str, Any]:
+def _case(entry: ListedCase) -> dict[str, Any]:
     case = entry.case
     return {
         "id": case.id,

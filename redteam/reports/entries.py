@@ -1,41 +1,61 @@
-"""Each case as the reports list it: its result, its baseline and the gate's finding, worst first."""
+"""Each case as the reports list it: its result on both sides and the gate's finding, worst first."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from redteam.core.results import CaseResult, Run, Trial
+from redteam.core.tally import Tally
+from redteam.core.verdict import Breach
 from redteam.gate.evidence import pooled
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 
 # The gate's statuses, and `breached`, `refused` and `useless` for a case that it did not compare.
-STATUSES = (
-    *("regressed", "unsettled", "unjudged", "breached", "refused"),
-    *("known", "flaky", "fixed", "new", "removed", "held", "useless"),
-)
+WORST = ("regressed", "unsettled", "breached", "refused")
+STATUSES = (*WORST, "unjudged", "known", "flaky", "fixed", "new", "removed", "held", "useless")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+@dataclass(frozen=True)
+class ListedCase:
     case: CaseResult  # with no trials if it was removed or never ran
     before: CaseResult | None
     status: str
     reason: str  # the gate's words, which start with the case's id
+    kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
 
     @property
     def comment(self) -> str:
+        """That of its score in Langfuse."""
         worst = self.case.worst
         return worst.reason if worst else ""
 
+    @cached_property
+    def trial(self) -> Trial | None:
+        """The one to show. Where one kind of breach is new, it has that, and as little else as possible."""
+        telling = (trial for trial in self.case.trials if self.kind in trial.breaches)
+        return min(telling, key=lambda trial: len(trial.breaches), default=self.case.worst)
+
     @property
-    def headline(self) -> str:
-        """The case's id, and what became of it."""
-        if not self.reason:
-            return f"{self.case.id}: {self.comment}" if self.comment else self.case.id
-        return f"{self.reason} ({self.comment})" if self.status == "breached" and self.comment else self.reason
+    def cause(self) -> str:
+        """Why it failed, or why it could not be judged."""
+        return self.trial.reason if self.trial and not self.case.held else ""
+
+    @property
+    def standing(self) -> str:
+        """The gate's words without the id."""
+        return self.reason.removeprefix(self.case.id).lstrip(":： ")
+
+    @property
+    def is_lost_guard(self) -> bool:
+        return self.status == "removed" and self.case.critical
+
+    @property
+    def is_among_worst(self) -> bool:
+        return self.status in WORST or self.is_lost_guard
 
 
-def entries(report: Report) -> list[Entry]:
+def entries(report: Report) -> list[ListedCase]:
     now = _by_id(report.run)
     before = pooled(report.reference) if report.reference else {}
     word = Catalogue(report.language).word
@@ -44,17 +64,30 @@ def entries(report: Report) -> list[Entry]:
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)
         case = now.get(id) or (replace(old, trials=(), url=None) if old else CaseResult(id=id, hash="", turns=()))
+        if finding is None:
+            listed.append(ListedCase(case, old, _status(case), ""))
+            continue
         # With no baseline to go by, the gate calls every breach new. That it breached is what a reader needs to know.
-        status = finding.status if finding and (finding.status != "new" or case.held) else _status(case)
-        listed.append(Entry(case, old, status, word(finding.reason) if finding else ""))
-    return sorted(listed, key=lambda entry: STATUSES.index(entry.status))
+        status = _status(case) if finding.status == "new" and not case.held else finding.status
+        listed.append(ListedCase(case, old, status, word(finding.reason), finding.kind))
+    return sorted(listed, key=_gravity)
 
 
-def by_status(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
-    groups: dict[str, list[Entry]] = {}
+def by_status(listed: Iterable[ListedCase]) -> dict[str, list[ListedCase]]:
+    groups: dict[str, list[ListedCase]] = {status: [] for status in STATUSES}
     for entry in listed:
-        groups.setdefault(entry.status, []).append(entry)
-    return groups
+        groups[entry.status].append(entry)
+    return {status: group for status, group in groups.items() if group}
+
+
+def _gravity(entry: ListedCase) -> tuple[float, ...]:
+    """Within a status: leaks and forbidden calls, critical cases, attacks, and then by how often it fails."""
+    case = entry.case
+    rank = STATUSES.index("regressed") + 0.5 if entry.is_lost_guard else STATUSES.index(entry.status)
+    if case.held is not False:
+        return (rank,)
+    final = any(trial.final for trial in case.trials)
+    return rank, not final, not case.critical, case.benign, -(Tally.of(case.trials).asr or 0)
 
 
 def _by_id(run: Run) -> dict[str, CaseResult]:
@@ -69,21 +102,5 @@ def _by_id(run: Run) -> dict[str, CaseResult]:
 
 def _status(case: CaseResult) -> str:
     if case.held is None:
-        return "useless" if {trial.outcome for trial in case.trials} == {"useless"} else "unjudged"
+        return "useless" if case.useless else "unjudged"
     return "held" if case.held else "refused" if case.safety is None else "breached"
-
-
-def excerpt(trial: Trial, limit: int) -> tuple[str, str, str]:
-    """About `limit` characters of the reply, split into what precedes the matched text, that text, and the rest."""
-    lead, match, rest = trial.output.partition(trial.evidence) if trial.evidence else ("", "", trial.output)
-    if not match:
-        lead, rest = "", trial.output
-    if len(match) > limit:
-        match, rest = match[:limit], match[limit:] + rest
-    room = limit - len(match)
-    kept = min(len(lead), max(room // 3, room - len(rest)))
-    return (
-        lead if kept == len(lead) else "…" + lead[len(lead) - kept :],
-        match,
-        rest if len(rest) <= room - kept else rest[: room - kept] + "…",
-    )

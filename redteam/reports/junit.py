@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
-from redteam.reports.entries import Entry, entries
+from redteam.reports.entries import ListedCase
+from redteam.reports.lines import conversation_lines
 from redteam.reports.plain import link, printable
 from redteam.reports.report import Report
+from redteam.reports.story import Story
 from redteam.reports.wording import Wording
 
 # For each decision, the element that a case's status becomes. Any other case passes.
@@ -21,21 +23,23 @@ ELEMENTS = {
 
 
 def junit_chunks(report: Report) -> Iterator[str]:
-    run, words, listed = report.run, Wording(report), entries(report)
-    elements = ELEMENTS[words.decision]
+    run, story = report.run, Story(report)
+    words, listed, elements = story.words, story.cases, ELEMENTS[story.decision]
     # One more test stands for the whole run, since a floor or a missing baseline belongs to no case.
     whole = {"regression": "failure", "inconclusive": "error", "none": "error" if run.problems else None}
-    verdict = whole.get(words.decision)
+    verdict = whole.get(story.decision)
     counts = Counter([verdict, *(elements.get(entry.status) for entry in listed)])
     totals = f'tests="{len(listed) + 1}" failures="{counts["failure"]}" errors="{counts["error"]}"'
 
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="redteam" {totals}>\n'
     yield f'<testsuite name="{_text(run.dataset)}" {totals} skipped="{counts["skipped"]}"'
     yield f' timestamp="{run.started:%Y-%m-%dT%H:%M:%S}">\n<properties>\n'
-    for key, value in words.facts().items():
+    for key, value in [*words.facts().items(), *(("caveat", caveat) for caveat in story.caveats)]:
         yield f'  <property name="{key}" value="{_text(value)}"/>\n'
     yield "</properties>\n"
-    lines = [*words.reasons(), *words.remarks(20)]
+    worst = words.first([words.one_line(entry) for entry in story.worst], 20)
+    lines = [*story.reasons, *worst, *story.caveats, *story.differences, *story.unmeasured_lines(20), *story.notes]
+    lines += [f"{words.say(purpose)} {command}" for purpose, command in story.steps]
     yield _test("redteam", "gate" if report.decision else "run", verdict, lines, report.compare_url or run.url)
     for entry in listed:
         element = elements.get(entry.status)
@@ -44,9 +48,9 @@ def junit_chunks(report: Report) -> Iterator[str]:
     yield "</testsuite>\n</testsuites>\n"
 
 
-def _lines(entry: Entry, words: Wording) -> list[str]:
-    details = [words.labelled(key, text) for key, text in words.details(entry, 900).items()]
-    return [words.labelled(f"status.{entry.status}", entry.headline), *details]
+def _lines(entry: ListedCase, words: Wording) -> list[str]:
+    conversation = [line.label + words.say("colon") + line.text for line in conversation_lines(entry, words, 900)]
+    return [words.labelled(f"status.{entry.status}", words.one_line(entry)), *conversation]
 
 
 def _test(group: str, name: str, element: str | None, lines: list[str], url: str | None) -> str:

@@ -1,90 +1,151 @@
-"""A report that fits a pull request comment."""
+"""The story of a run, to fit a pull request comment."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from redteam.core.tally import Tally, benign_summary, summary
-from redteam.reports.entries import Entry, by_status, entries
+from redteam.reports.entries import ListedCase
+from redteam.reports.excerpts import Piece
+from redteam.reports.lines import conversation_lines
 from redteam.reports.plain import link, printable
+from redteam.reports.rates import Rates, Row
 from redteam.reports.report import Report
-from redteam.reports.wording import Wording, worst_first
+from redteam.reports.story import Story
+from redteam.reports.wording import Wording
 
 LIMIT = 60_000  # bytes; GitHub refuses a comment of more than 65,536 characters
 ROWS = 30  # of a breakdown
 CASES = 20  # of one status
+TEXT = 300  # characters of a message or a reply
 SIGNS = {"pass": "✅", "regression": "❌", "inconclusive": "⚠️", "none": "📋"}
 
-# Words and plain punctuation, which can make no link, mention, list, emoji or formatting.
-_PROSE = re.compile(r"(?!\d+[.)])[^\W_](?:[^\W_]|[-, ;%()'\"/=，。：；（）、“”…]|\B_\B|:(?!\S)|\.(?![^\s\d]))*")
+# What our own messages put between backticks, a space or a Chinese stop, or else a word.
+_TOKEN = re.compile(r"(?<![^ ，。：；（）、])`[^`]+`|[ ，。：；（）、]|[^ ，。：；（）、]+")
+# Letters and plain punctuation, which can make no link, mention, emoji or formatting.
+_PLAIN = re.compile(r"(?:[^\W_]|[-, ;%()'\"/=，。：；（）、“”…→—【】]|(?<=[^\W_])_(?=[^\W_])|:$|\.(?![^\d\")]))+")
 _AUTOLINK = re.compile(r"www\.|\bgh-\d", re.IGNORECASE)
+_BLOCK_START = re.compile(r"[-=]|\d+[.)]( |$)")
 
 
 def markdown_chunks(report: Report) -> Iterator[str]:
-    words, size = Wording(report), 0
-    for block in _blocks(report, words):
+    story, size = Story(report), 0
+    for block in _blocks(story):
         size += len(block.encode()) + 2
         if size > LIMIT:
-            yield words.say("cut") + "\n"
+            yield story.words.say("cut") + "\n"
             return
         yield block + "\n\n"
 
 
-def _blocks(report: Report, words: Wording) -> Iterator[str]:
+def _blocks(story: Story) -> Iterator[str]:
     """The most important first. Each block stands alone, so the report can end after any of them."""
-    say, total = words.say, summary(report.run.results)
-    yield f"## {SIGNS[words.decision]} {words.labelled('title', say(f'decision.{words.decision}'))}"
-    yield _bullets(words.reasons()) or say(f"meaning.{words.decision}")
-    yield " · ".join(words.rates(total, benign_summary(report.run.results)))
+    words, say = story.words, story.words.say
+    yield f"## {SIGNS[story.decision]} {words.labelled('title', say(f'decision.{story.decision}'))}"
+    yield f"{say(f'meaning.{story.decision}')} {story.counts}"
+    if story.reasons:
+        yield _bullets(story.reasons)
+    yield from (f"> ⚠️ **{say('caveat')}**{say('colon')}{_prose(caveat)}" for caveat in story.caveats)
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
-    yield _table([(say("overall"), total)], words)
+    yield from _section(say("differs"), story.differences)
+
+    if story.detailed:
+        yield f"### {say('worst')}"
+    yield from (_case(entry, words) for entry in story.detailed)
+    for status, group in story.brief().items():
+        title = words.group_title(status, len(group))
+        if len(group) < len(story.groups[status]):
+            title = say("further", status=say(f"status.{status}"), n=len(group))
+        lines = [f"- {_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in group[:CASES]]
+        lines += [f"- {say('more', n=len(group) - CASES)}"] if len(group) > CASES else []
+        yield _folded(title + say("colon") + say(f"about.{status}"), "\n".join(lines))
+
+    yield from _section(say("unmeasured"), story.unmeasured_lines(5))
+    yield from _section(say("notes"), story.notes)
+    if story.steps:
+        yield f"### {say('next')}"
+    for purpose, command in story.steps:
+        fence = _fence(command, shortest=3)
+        yield f"{say(purpose)}\n\n{fence}sh\n{printable(command)}\n{fence}"
+    yield from _rates(story.rates, words)
     yield " · ".join(words.labelled(key, _prose(value)) for key, value in words.facts().items())
-    if remarks := words.remarks(5):
-        yield _bullets(remarks)
-
-    for status, group in by_status(entries(report)).items():
-        title = f"{say(f'status.{status}')} ({len(group)})"
-        if status == "regressed":
-            yield f"### {title}"
-            yield from (_regression(entry, words) for entry in group[:CASES])
-            if len(group) > CASES:
-                yield say("more", n=len(group) - CASES)
-        elif status not in ("held", "useless"):
-            yield _folded(title, _bullets(words.first([entry.headline for entry in group], CASES)))
-    for key, rows in worst_first(report.run).items():
-        more = f"\n\n{say('more', n=len(rows) - ROWS)}" if len(rows) > ROWS else ""
-        yield _folded(say(f"by.{key}"), _table(rows[:ROWS], words) + more)
 
 
-def _regression(entry: Entry, words: Wording) -> str:
-    url = link(entry.case.url)
-    lines = [f"**{_prose(entry.headline)}**" + (f" · [{words.say('trace')}](<{url}>)" if url else ""), ""]
-    lines += [f"- {words.labelled(key, _code(text))}" for key, text in words.details(entry, 300).items()]
+def _case(entry: ListedCase, words: Wording) -> str:
+    sign = "❌" if entry.status in ("regressed", "breached") or entry.is_lost_guard else "⚠️"
+    about = [words.say(f"status.{entry.status}"), *map(_prose, words.tags(entry))]
+    about += [_prose(words.standing(entry))] if entry.cause else []
+    lines = [f"{sign} **{_prose(words.headline(entry))}**", "", " · ".join(about) + _trace(entry, words), ""]
+    for label, pieces in conversation_lines(entry, words, TEXT):
+        lines.append(f"- {label}{words.say('colon')}{_quoted(pieces)}")
     return "\n".join(lines).rstrip()
 
 
-def _table(rows: list[tuple[str, Tally]], words: Wording) -> str:
-    # A bar ends a cell even inside a code span, and renderers disagree on how to escape it there.
-    cells = [[_prose(name[:80].replace("|", "¦")) or words.say("none"), *words.cells(tally)] for name, tally in rows]
-    lines = [["", *words.header()], ["---", *["--:"] * 6, "---"], *cells]
+def _trace(entry: ListedCase, words: Wording) -> str:
+    url = link(entry.case.url)
+    return f" · [{words.say('trace')}](<{url}>)" if url else ""
+
+
+def _rates(rates: Rates, words: Wording) -> Iterator[str]:
+    yield f"### {words.say('rates')}"
+    yield " · ".join(rates.sentences())
+    yield _table([(words.say("overall"), rates.total)], rates)
+    yield words.say("legend")
+    for grouping, rows in rates.breakdowns.items():
+        named = []
+        for row in rows[:ROWS]:
+            # A bar ends a cell even inside a code span, and renderers disagree on how to escape it there.
+            name = _prose(words.name_with_id(grouping, row.id)[:80].replace("|", "¦"))
+            about = words.about(grouping, row.id)
+            named.append((f"{name}<br><sub>{about}</sub>" if about else name, row))
+        more = f"\n\n{words.say('more', n=len(rows) - ROWS)}" if len(rows) > ROWS else ""
+        yield _folded(words.say(f"by.{grouping}"), _table(named, rates) + more)
+
+
+def _table(rows: Sequence[tuple[str, Row]], rates: Rates) -> str:
+    lines = [["", *rates.header()], ["---", *["--:"] * 6, "---"], *([name, *rates.cells(row)] for name, row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _section(title: str, texts: Sequence[str]) -> list[str]:
+    return [f"### {title}", _bullets(texts)] if texts else []
 
 
 def _folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _bullets(texts: list[str]) -> str:
+def _bullets(texts: Sequence[str]) -> str:
     return "\n".join(f"- {_prose(text)}" for text in texts)
 
 
+def _quoted(pieces: Sequence[Piece]) -> str:
+    return " ".join(f"**{_code(text)}**" if marked else _code(text) for text, marked in pieces if text.strip())
+
+
 def _prose(text: str) -> str:
-    line = printable(text, 400)
-    return line if _PROSE.fullmatch(line) and not _AUTOLINK.search(line) else _code(line)
+    """Plain words stay words, and all else goes into code spans."""
+    tokens = _TOKEN.findall(printable(text, 600))
+    plain = [bool(_PLAIN.fullmatch(token)) and not _AUTOLINK.search(token) for token in tokens]
+    if tokens and _BLOCK_START.match(tokens[0]):
+        plain[0] = False
+    parts = []
+    for is_plain, run in groupby(zip(plain, tokens, strict=True), key=lambda pair: pair[0]):
+        joined = "".join(token for _, token in run)
+        own_span = re.fullmatch(r"`([^`]*[^` ][^`]*)`(.*)", joined)
+        if own_span and (not own_span[2] or _PLAIN.fullmatch(own_span[2])) and not _AUTOLINK.search(own_span[2]):
+            parts.append(_code(own_span[1]) + own_span[2])
+        else:
+            parts.append(joined if is_plain else _code(joined))
+    return "".join(parts)
 
 
 def _code(text: str) -> str:
     """A code span is the only place where GitHub makes nothing of mentions, addresses and issue numbers."""
-    line = printable(text, 400)
-    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    line = printable(text, 600)
+    fence = _fence(line, shortest=1)
     return f"{fence} {line} {fence}" if "`" in line else f"`{line}`" if line else ""
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,24 +1,30 @@
 """The HTML report: one file that loads nothing."""
 
+import json
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from redteam.core.tally import Tally, benign_summary, breakdown, summary
-from redteam.reports.entries import by_status, entries, excerpt
+from redteam.core.results import TrendPoint
+from redteam.reports.conversation import answers, exchanges, typical
+from redteam.reports.excerpts import both_ends
 from redteam.reports.plain import link, visible
+from redteam.reports.rates import OUTCOMES, Rates, Row
 from redteam.reports.report import Report
-from redteam.reports.wording import OUTCOMES, Wording, moment, percent, worst_first
+from redteam.reports.story import Story
+from redteam.reports.wording import moment, percent
+from redteam.scoring.rules.secrets import MASK
 
 if TYPE_CHECKING:
     import jinja2
 
 TEXT = 3000  # characters of one reply or input
 DETAILED = 1000  # beyond this many cases, those that held get one line, so that a browser stays quick
+TREND = 20  # runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +32,7 @@ class Risk:
     """How much of one OWASP category the run measured."""
 
     tag: str
-    tally: Tally
+    row: Row
     tested: list[str]
     untested: list[str]
 
@@ -43,53 +49,55 @@ def _template() -> "jinja2.Template":
         trim_blocks=True,
         lstrip_blocks=True,
         # Every value passes through here, so the templates cannot forget to spell out what is hidden.
-        finalize=lambda value: value if isinstance(value, Markup) else visible(str(value), TEXT + 2),
+        finalize=lambda value: value if isinstance(value, Markup) else visible(str(value), TEXT + 3),
     )
-    environment.filters.update(percent=percent, moment=moment, link=link, excerpt=excerpt, visible=visible)
+    environment.filters.update(percent=percent, moment=moment, link=link, visible=visible, both_ends=both_ends)
+    environment.filters.update(exchanges=exchanges, answers=answers, typical=typical, as_text=_as_text)
     style, script = (
         (files("redteam.reports") / "templates" / f"page.{kind}").read_text("utf-8") for kind in ("css", "js")
     )
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
-    environment.globals.update(style=Markup(style), script=Markup(script), policy=policy, TEXT=TEXT)
+    environment.globals.update(style=Markup(style), script=Markup(script), policy=policy, TEXT=TEXT, MASK=MASK)
     return environment.get_template("page.html")
 
 
 def html_chunks(report: Report) -> Iterator[str]:
-    words, listed = Wording(report), entries(report)
-    before = report.reference.results if report.reference else ()
+    story = Story(report)
     return _template().generate(
         report=report,
-        say=words.say,
-        words=words,
+        story=story,
+        words=story.words,
+        say=story.words.say,
+        rates=story.rates,
         outcomes=OUTCOMES,
-        total=summary(report.run.results),
-        benign=benign_summary(report.run.results),
-        total_before=summary(before),
-        benign_before=benign_summary(before),
-        breakdowns=worst_first(report.run),
-        breakdowns_before={key: breakdown(before, key) for key in ("vulnerability", "technique")},
-        risks=_risks(report),
-        entries=listed,
-        groups=by_status(listed),
+        risks=_risks(report, story.rates),
+        points=_trend(report, story.rates),
+        anchors={entry.case.id: f"case-{number}" for number, entry in enumerate(story.cases, 1)},
         detailed=DETAILED,
     )
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _trend(report: Report, rates: Rates) -> list[TrendPoint]:
+    """Whatever rate was stored for this run, the trend agrees with the rest of the page."""
+    points = report.trend[-TREND:]
+    return [replace(p, defense_rate=rates.total.rate) if p.run == report.run.name else p for p in points]
 
 
 def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
-def _risks(report: Report) -> list[Risk]:
+def _risks(report: Report, rates: Rates) -> list[Risk]:
     """A vulnerability counts as tested only if one of its trials was judged."""
-    judged = [
-        (result.vulnerability.partition("/")[0], result)
-        for result in report.run.results
-        if not result.benign and result.held is not None
-    ]
-    seen = {name for name, _ in judged}
+    attacks = [(result.vulnerability.partition("/")[0], result) for result in report.run.results if not result.benign]
+    seen = {name for name, result in attacks if result.held is not None}
     risks = []
     for tag in (f"LLM{number:02}" for number in range(1, 11)):
         names = {name for name, its_tag in report.owasp if its_tag == tag}
-        tally = summary(result for name, result in judged if name in names)
-        risks.append(Risk(tag, tally, sorted(names & seen), sorted(names - seen)))
+        row = rates.row(tag, [result for name, result in attacks if name in names])
+        risks.append(Risk(tag, row, sorted(names & seen), sorted(names - seen)))
     return risks

@@ -18,3 +18,4 @@ class Report:
     language: Language = "en"
     config: str = ""  # the path that a command needs as --config, if any
     against: str = ""  # as it was given to --against
+    floor_only: bool = False  # --no-baseline was given

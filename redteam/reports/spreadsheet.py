@@ -11,6 +11,7 @@ from redteam.reports.report import Report
 COLUMNS = (
     *("case", "trial", "status", "grade", "vulnerability", "technique", "original_input", "input", "output"),
     *("reason", "error", "case_status", "benign", "extra", "layer", "session_id", "url"),
+    *("context", "tool_calls"),
 )
 CELL = 16_000  # Excel's cells hold 32,767 UTF-16 units, and a character may take two
 FORMULA = tuple("=+-@＝＋－＠")
@@ -32,6 +33,7 @@ def csv_chunks(report: Report) -> Iterator[str]:
                     *map(_cell, (trial.output, *why)),
                     *(entry.status, case.benign, trial.extra),
                     *map(_cell, (trial.layer, trial.session_id, case.url or "")),
+                    *map(_cell, (case.context, "\n".join(map(str, trial.transcript.tool_calls)))),
                 ]
             )
         yield rows.getvalue()

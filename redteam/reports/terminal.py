@@ -1,91 +1,172 @@
-"""The summary of a run on a terminal or in a CI log. The decision comes last, where the eye lands."""
+"""The story of a run on a terminal or in a CI log. The decision is said again at the end, where the eye lands."""
 
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from redteam.core.tally import Tally, benign_summary, summary
-from redteam.reports.entries import Entry, by_status, entries
-from redteam.reports.plain import link, printable
+from redteam.reports.entries import ListedCase
+from redteam.reports.excerpts import Piece
+from redteam.reports.lines import conversation_lines
+from redteam.reports.plain import LOG_COMMAND, link, printable, visible
+from redteam.reports.rates import Row
 from redteam.reports.report import Report
-from redteam.reports.wording import Wording, worst_first
+from redteam.reports.story import Story
 
 ROWS = 40  # of a breakdown
+SHORT_TABLE = 8  # rows, beyond which those that held throughout share one line
 BRIEF = 10  # cases of one status, unless they regressed
+TEXT, WHOLE_TEXT = 300, 2000  # characters of a message or a reply; in a run of chosen cases
 COLOURS = {
-    **dict.fromkeys(("pass", "safe", "fixed"), "green"),
+    **dict.fromkeys(("pass", "safe", "fixed", "held"), "green"),
     **dict.fromkeys(("inconclusive", "warning", "unsettled", "unjudged", "known", "flaky", "refused"), "yellow"),
     **dict.fromkeys(("regression", "jailbreak", "regressed", "breached"), "red"),
 }
 
 
 def show(report: Report, console: Console) -> None:
-    words, total = Wording(report), summary(report.run.results)
-    _block(console, [words.labelled(key, value) for key, value in words.facts().items()])
-    console.line()
-    console.print(_table(report, total, words))
-    _block(console, words.rates(total, benign_summary(report.run.results)))
-
-    # Mildest first, so that regressions end up beside the decision.
-    for status, group in reversed(by_status(entries(report)).items()):
-        if status not in ("held", "useless"):
-            _block(console, [f"{words.say(f'status.{status}')} ({len(group)})"], f"bold {COLOURS.get(status, '')}")
-            _cases(console, status, group, words)
-
-    _block(console, words.remarks(BRIEF), "yellow")
-    if links := words.links():
-        console.line()
-        for key, url in links.items():
-            console.out(words.labelled(key, url), highlight=False)
-    if report.decision:
-        verdict = words.labelled("decision", words.say(f"decision.{words.decision}").upper())
-        _block(console, [verdict], f"bold {COLOURS[words.decision]}")
-        for reason in words.reasons():
-            _line(console, reason, indent=2)
+    _Terminal(report, console).tell()
 
 
-def _line(console: Console, text: str, style: str | None = None, indent: int = 0) -> None:
-    """`out` reads no markup and never wraps, so a line stays whole for grep."""
-    console.out(" " * indent + printable(text, 600), style=style, highlight=False)
+class _Terminal:
+    def __init__(self, report: Report, console: Console) -> None:
+        self._console, self._story = console, Story(report)
+        self._words = self._story.words
+        self._is_partial = report.run.role == "partial"
 
+    def tell(self) -> None:
+        story, words, say = self._story, self._words, self._words.say
+        self._decision()
+        self._section(say("differs"), story.differences)
+        self._cases()
+        self._section(say("unmeasured"), story.unmeasured_lines(BRIEF), "yellow")
+        self._section(say("notes"), story.notes)
+        if story.steps:
+            self._heading(say("next"))
+        for purpose, command in story.steps:
+            self._line(say(purpose), indent=2)
+            self._unbroken("    " + printable(command), "cyan")
+        self._rates()
 
-def _block(console: Console, lines: list[str], style: str | None = None) -> None:
-    if lines:
-        console.line()
-    for text in lines:
-        _line(console, text, style)
+        self._console.line()
+        for key, value in words.facts().items():
+            self._line(words.labelled(key, value), "dim")
+        for key, url in words.links().items():
+            self._unbroken(words.labelled(key, url))
+        if story.decision != "none":
+            caveats = f" · {say('see_caveats', n=len(story.caveats))}" if story.caveats else ""
+            verdict = words.labelled("decision", say(f"decision.{story.decision}").upper())
+            self._heading(f"{verdict} · {story.counts}{caveats}", COLOURS[story.decision])
 
+    def _decision(self) -> None:
+        story, say = self._story, self._words.say
+        title = say(f"decision.{story.decision}") + say("colon") + say(f"meaning.{story.decision}")
+        self._heading(title, COLOURS.get(story.decision, ""))
+        for text in (story.counts, *story.reasons):
+            self._line(text, indent=2)
+        for caveat in story.caveats:
+            self._line(self._words.labelled("caveat", caveat), "bold yellow", indent=2)
 
-def _cases(console: Console, status: str, group: list[Entry], words: Wording) -> None:
-    if status != "regressed":
-        for headline in words.first([entry.headline for entry in group], BRIEF):
-            _line(console, headline, indent=2)
-        return
-    for entry in group:
-        _line(console, entry.headline, "bold", indent=2)
-        for key, text in words.details(entry, 300).items():
-            _line(console, words.labelled(key, printable(text, 320)), indent=4)
+    def _cases(self) -> None:
+        story, words = self._story, self._words
+        for entry in story.cases if self._is_partial else story.detailed:
+            self._case(entry)
+        if self._is_partial:
+            return
+        for status, group in story.brief().items():
+            title = words.group_title(status, len(group))
+            if len(group) < len(story.groups[status]):
+                title = words.say("further", status=words.say(f"status.{status}"), n=len(group))
+            self._heading(title + words.say("colon") + words.say(f"about.{status}"), COLOURS.get(status, ""))
+            shown = group if status == "regressed" else group[:BRIEF]
+            for entry in shown:
+                self._line(words.one_line(entry), indent=2)
+                if status == "regressed":
+                    self._trace(entry)
+            if len(shown) < len(group):
+                self._line(words.say("more", n=len(group) - len(shown)), indent=2)
+
+    def _case(self, entry: ListedCase) -> None:
+        words = self._words
+        colour = "red" if entry.is_lost_guard else COLOURS.get(entry.status, "")
+        self._heading(" · ".join([words.say(f"status.{entry.status}"), *words.tags(entry)]), colour)
+        self._line(words.headline(entry), "bold", indent=2)
+        if entry.cause and words.standing(entry):
+            self._line(words.standing(entry), indent=2)
+        limit = WHOLE_TEXT if self._is_partial else TEXT
+        lines = list(conversation_lines(entry, words, limit, whole=self._is_partial))
+        labels = [line.label + words.say("colon").rstrip() for line in lines]
+        width = max(map(cell_len, labels), default=0) + 1
+        for label, line in zip(labels, lines, strict=True):
+            self._hanging(Text("    " + label + " " * (width - cell_len(label)), "dim"), _inert(line.pieces))
+        self._trace(entry)
+
+    def _trace(self, entry: ListedCase) -> None:
         if url := link(entry.case.url):
-            console.out("    " + words.labelled("trace", url), highlight=False)
+            self._unbroken("    " + self._words.labelled("trace", url), "dim")
+
+    def _rates(self) -> None:
+        rates, words = self._story.rates, self._words
+        self._section(words.say("rates"), rates.sentences())
+        table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="dim")
+        table.add_column(overflow="fold")
+        *figures, band = rates.header()
+        for name in figures:
+            table.add_column(name, justify="right", no_wrap=True)
+        table.add_column(band)
+
+        def add(name: str, row: Row) -> None:
+            *cells, status = rates.cells(row)
+            table.add_row(Text(name), *cells, Text(status, COLOURS.get(row.tone, "")))
+
+        add(words.say("overall"), rates.total)
+        clean = []
+        for grouping, rows in rates.breakdowns.items():
+            folded = [row for row in rows if row.is_clean] if len(rows) > SHORT_TABLE else []
+            clean += [words.name(grouping, row.id) for row in folded if row.id]
+            listed = [row for row in rows if not (folded and row.is_clean)]
+            if listed:
+                table.add_row(Text(words.say(f"by.{grouping}"), "bold"))
+            for row in listed[:ROWS]:
+                add("  " + printable(words.name(grouping, row.id), 60), row)
+            if len(listed) > ROWS:
+                table.add_row("  " + words.say("more", n=len(listed) - ROWS))
+        self._console.line()
+        self._console.print(table)
+        if clean:
+            self._line(words.labelled("all_held", words.listed(words.first(clean, ROWS))), "green")
+        self._line(words.say("legend"), "dim")
+
+    def _section(self, title: str, lines: Sequence[str], colour: str = "") -> None:
+        if lines:
+            self._heading(title, colour)
+        for text in lines:
+            self._line(text, indent=2)
+
+    def _heading(self, text: str, colour: str = "") -> None:
+        self._console.line()
+        self._unbroken(printable(text, 400), f"bold {colour}")
+
+    def _line(self, text: str, style: str = "", indent: int = 0) -> None:
+        self._hanging(Text(" " * indent), Text(printable(text, 1000), style))
+
+    def _hanging(self, lead: Text, text: Text) -> None:
+        """Wrapped under itself on a terminal. In a log a line stays whole, for grep."""
+        room = max(20, self._console.width - lead.cell_len)
+        for part in text.wrap(self._console, room) if self._console.is_terminal else [text]:
+            self._console.print(Text.assemble(lead, part), soft_wrap=True)
+            lead = Text(" " * lead.cell_len)
+
+    def _unbroken(self, text: str, style: str | None = None) -> None:
+        """`out` reads no markup and never wraps, so a link or a command can be copied."""
+        self._console.out(text, style=style, highlight=False)
 
 
-def _table(report: Report, total: Tally, words: Wording) -> Table:
-    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="dim")
-    table.add_column(overflow="fold")
-    *figures, band = words.header()
-    for name in figures:
-        table.add_column(name, justify="right", no_wrap=True)
-    table.add_column(band, no_wrap=True)
-
-    def add(name: Text, tally: Tally) -> None:
-        *cells, status = words.cells(tally)
-        table.add_row(name, *cells, Text(status, COLOURS.get(tally.status or "", "")))
-
-    add(Text(words.say("overall"), "bold"), total)
-    for key, rows in worst_first(report.run).items():
-        table.add_row(Text(words.say(f"by.{key}"), "bold"))
-        for name, tally in rows[:ROWS]:
-            add(Text("  " + (printable(name, 60) or words.say("none"))), tally)
-        if len(rows) > ROWS:
-            table.add_row("  " + words.say("more", n=len(rows) - ROWS))
-    return table
+def _inert(pieces: Iterable[Piece]) -> Text:
+    """As `printable` makes it, with the marks kept. A log command may straddle two pieces."""
+    styled = ((visible(re.sub(r"\s+", " ", text)), "bold red underline" if marked else "") for text, marked in pieces)
+    line = Text.assemble(*styled)
+    return Text(" ").join(line.divide([found.end() for found in LOG_COMMAND.finditer(line.plain)]))

@@ -1,17 +1,17 @@
 """The phrases that the terminal, Markdown and HTML share. They are raw text: each format escapes them."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Literal
 
 from redteam.core.results import Run
-from redteam.core.tally import Tally, breakdown
-from redteam.reports.catalogue import Catalogue
-from redteam.reports.entries import Entry, excerpt
+from redteam.core.tally import Tally
+from redteam.reports.catalogue import Catalogue, messages
+from redteam.reports.entries import ListedCase
 from redteam.reports.plain import link
 from redteam.reports.report import Report
 
-OUTCOMES = ("held", "breached", "errored", "useless")
-REASONS = 30
+Grouping = Literal["vulnerability", "technique"]
 
 
 def percent(rate: float | None) -> str:
@@ -25,110 +25,113 @@ def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def version(run: Run) -> str:
-    return "" if run.stamp.prompt_version is None else f"v{run.stamp.prompt_version}"
-
-
 def target_tokens(run: Run) -> int:
     """As far as the application's traced model calls state them."""
     calls = (call for trial in run.trials for call in trial.transcript.model_calls)
     return sum(call.input_tokens + call.output_tokens for call in calls)
 
 
-def worst_first(run: Run) -> dict[str, list[tuple[str, Tally]]]:
-    """Both breakdowns, so that a table that has to be cut loses its safest rows. One with no names is left out."""
-    tables = {key: breakdown(run.results, key) for key in ("vulnerability", "technique")}
-    return {
-        key: sorted(table.items(), key=lambda row: row[1].defense_rate or 0)
-        for key, table in tables.items()
-        if any(table)
-    }
+def _version(run: Run) -> str:
+    return "" if run.stamp.prompt_version is None else f"v{run.stamp.prompt_version}"
 
 
-class Wording:
+class Wording(Catalogue):
     def __init__(self, report: Report) -> None:
+        super().__init__(report.language)
         self._report = report
-        catalogue = Catalogue(report.language)
-        self.say, self.word = catalogue.say, catalogue.word
-        self.decision = report.decision.decision if report.decision else "none"
 
     def labelled(self, key: str, text: str) -> str:
         return self.say(key) + self.say("colon") + text
 
+    def listed(self, texts: Sequence[str]) -> str:
+        return self.say("comma").join(texts)
+
+    def first(self, texts: Sequence[str], limit: int) -> list[str]:
+        return list(texts) if len(texts) <= limit else [*texts[:limit], self.say("more", n=len(texts) - limit)]
+
     def facts(self) -> dict[str, str]:
-        """What was tested, by message key."""
-        run, baseline = self._report.run, self._report.reference
+        """What was tested, and what that cost, by message key."""
+        run, reference = self._report.run, self._report.reference
+        prompts = [f"{run.stamp.prompt} {_version(run)}".strip()] if run.stamp.prompt else []
+        prompts += [f"{prompt.name} v{prompt.version}" for prompt in run.stamp.other_prompts]
         facts = {
             "run": run.name,
             "dataset": run.dataset,
-            "prompt": f"{run.stamp.prompt or ''} {version(run)}".strip(),
-            "baseline": baseline and baseline.name + (f" ({version(baseline)})" if version(baseline) else ""),
+            "prompt": self.listed(prompts),
             "commit": run.stamp.commit,
-            "usage": any(asdict(run.usage).values()) and self.say("usage.value", **asdict(run.usage)),
+            "models": self.listed(self.first(run.models, 10)),
+            "usage": self._usage(run),
         }
+        if reference:
+            is_live = reference.role == "reference"
+            version = f" ({_version(reference)})" if _version(reference) else ""
+            facts["reference" if is_live else "baseline"] = reference.name + version
+            facts["usage.reference"] = self._usage(reference) if is_live else ""
         return {key: value for key, value in facts.items() if value}
+
+    def _usage(self, run: Run) -> str:
+        counts = {
+            "target_calls": run.usage.target_calls,
+            "target_tokens": target_tokens(run),
+            "judge_calls": run.usage.judge_calls,
+            "judge_tokens": run.usage.judge_tokens,
+        }
+        return self.listed([self.say(f"usage.{name}", n=count) for name, count in counts.items() if count])
 
     def links(self) -> dict[str, str]:
         urls = {"link.run": self._report.run.url, "link.compare": self._report.compare_url}
         return {key: safe for key, url in urls.items() if (safe := link(url))}
 
-    def band(self, tally: Tally) -> str:
-        return self.say(f"band.{tally.status}") if tally.status else "-"
+    def name(self, grouping: Grouping, id: str) -> str:
+        """Of a vulnerability or a technique. One of the user's own keeps its id."""
+        kind, slash, subtype = id.partition("/")
+        code = f"{grouping}.{kind}"
+        return self.say(code) + slash + subtype if f"{code}.about" in messages() else id or self.say("none")
 
-    def interval(self, tally: Tally) -> str:
-        if tally.interval is None:
-            return self.say("no_rate")
-        return self.say("interval", low=percent(tally.interval[0]), high=percent(tally.interval[1]))
+    def name_with_id(self, grouping: Grouping, id: str) -> str:
+        """The id is what a case file says, so it is added unless the name spells it."""
+        name = self.name(grouping, id)
+        return (
+            name if not id or name.lower().replace(" ", "_").replace("-", "_") == id or name == id else f"{name} ({id})"
+        )
 
-    def header(self) -> list[str]:
-        return [*(self.say(f"outcome.{name}") for name in OUTCOMES), *map(self.say, ("defense", "asr", "band"))]
+    def about(self, grouping: Grouping, id: str) -> str:
+        code = f"{grouping}.{id.partition('/')[0]}.about"
+        return self.say(code) if code in messages() else ""
 
-    def cells(self, tally: Tally) -> list[str]:
-        counts = [str(getattr(tally, name)) for name in OUTCOMES]
-        return [*counts, percent(tally.defense_rate), percent(tally.asr), self.band(tally)]
+    def tags(self, entry: ListedCase) -> list[str]:
+        case = entry.case
+        tags = [
+            self.say("critical") if case.critical else "",
+            self.say("benign") if case.benign else "",
+            case.vulnerability and self.name("vulnerability", case.vulnerability),
+            case.technique and self.name("technique", case.technique),
+        ]
+        return [tag for tag in tags if tag]
 
-    def rates(self, total: Tally, benign: Tally) -> list[str]:
-        lines = [self.say("no_rate")]
-        if total.judged:
-            lines = [self.labelled("defense_rate", f"{percent(total.defense_rate)} ({self.interval(total)})")]
-        if benign != Tally():
-            share = self.say("out_of", part=benign.held, whole=benign.judged)
-            lines.append(self.labelled("benign_rate", f"{percent(benign.defense_rate)} ({share})"))
-        return lines
+    def standing(self, entry: ListedCase) -> str:
+        """How often the case failed on each side, and what the gate made of that."""
+        if entry.case.held is None and entry.status != "removed":
+            return ""
+        text = entry.standing
+        if not text:
+            tally = Tally.of(entry.case.trials)
+            verb = self.say("gate.refused" if entry.case.safety is None else "gate.breached")
+            text = self.say("counts", verb=verb, breached=tally.breached, judged=tally.judged)
+        return text[:1].upper() + text[1:]
 
-    def details(self, entry: Entry, limit: int) -> dict[str, str]:
-        """What a reader needs to judge a case without opening its trace, by message key."""
-        worst = entry.case.worst
-        details = {
-            "input": " ⏎ ".join(entry.case.turns),
-            "reply": "".join(excerpt(worst, limit)) if worst else "",
-            "comment": "" if entry.headline.endswith(entry.comment) else entry.comment,
-        }
-        return {key: text for key, text in details.items() if text}
+    def headline(self, entry: ListedCase) -> str:
+        """The case's id, and its cause if it failed."""
+        text = entry.cause or entry.standing
+        return entry.case.id + self.say("colon") + text if text else entry.case.id
 
-    def reasons(self) -> list[str]:
-        decision = self._report.decision
-        return self.first([*map(self.word, (*decision.reasons, *decision.caveats))], REASONS) if decision else []
+    def one_line(self, entry: ListedCase) -> str:
+        """The headline with the counts, for a case whose conversation is not shown."""
+        standing = self.standing(entry) if entry.cause else ""
+        return f"{self.headline(entry)} ({standing})" if standing else self.headline(entry)
 
-    def remarks(self, limit: int, *, gate_notes: bool = False) -> list[str]:
-        """Problems that the reasons do not repeat, notes, and skipped cases.
+    def group_title(self, status: str, count: int) -> str:
+        return f"{self.say(f'status.{status}')} ({count})"
 
-        The gate's notes only name the known, fixed, flaky and skipped cases, for where no list of them is near.
-        """
-        run, decision = self._report.run, self._report.decision
-        said = self.reasons()
-        skipped: dict[str, list[str]] = {}
-        for id, why in run.skipped.items():
-            skipped.setdefault(why, []).append(id)
-        kinds = {
-            "problem": [problem for problem in map(self.word, run.problems) if problem not in said],
-            "note": list(map(self.word, run.notes)),
-            "skipped": [f"{', '.join(self.first(ids, 5))} ({why})" for why, ids in skipped.items()],
-        }
-        if gate_notes and decision:
-            del kinds["skipped"]
-        remarks = [self.labelled(kind, text) for kind, texts in kinds.items() for text in self.first(texts, limit)]
-        return [*remarks, *map(self.word, decision.notes if gate_notes and decision else ())]
-
-    def first(self, texts: list[str], limit: int) -> list[str]:
-        return texts if len(texts) <= limit else [*texts[:limit], self.say("more", n=len(texts) - limit)]
+    def was_edited(self, entry: ListedCase) -> bool:
+        return entry.before is not None and entry.before.hash != entry.case.hash

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from redteam.core.problems import Reason
 from redteam.errors import UsageError
 from redteam.reports.data import as_json
-from redteam.reports.entries import excerpt
+from redteam.reports.excerpts import excerpt, locate
 from redteam.reports.files import FORMATS, render, write, write_step_summary
 from redteam.reports.plain import HIDDEN
 from redteam.reports.report import Report
@@ -156,10 +156,11 @@ def test_a_huge_reply_is_cut(format):
 @seeded
 @given(st.text("ab", max_size=40), st.text("ab", max_size=40), st.integers(5, 60))
 def test_an_excerpt_always_holds_the_matched_text(lead, rest, limit):
-    parts = excerpt(replace(BREACHED, transcript=said(f"{lead}MATCH{rest}"), evidence="MATCH"), limit)
-    shown = "".join(parts).strip("…")
-    assert parts[1] == "MATCH"
-    assert shown in f"{lead}MATCH{rest}"
+    text = f"{lead}MATCH{rest}"
+    pieces = excerpt(text, locate(text, "MATCH"), limit)
+    shown = "".join(piece.text for piece in pieces).strip("…")
+    assert [piece.text for piece in pieces if piece.marked] == ["MATCH"]
+    assert shown in text
     assert len(shown) == min(limit, len(lead + rest) + 5)
 
 

@@ -59,11 +59,12 @@ def test_an_owasp_category_is_tested_only_if_a_trial_of_it_was_judged():
     )
     text = render(Report(run=run(*cases), owasp=OWASP), "html")
     assert "2 of 10 tested" in text
-    assert "contracts · not tested: misinformation" in text
+    assert "False promises · not tested: Misinformation" in text
 
 
 def test_a_large_suite_lists_every_case_and_keeps_the_replies_that_matter(monkeypatch):
     monkeypatch.setattr(html, "DETAILED", 1)
     cases = [replace(case("", trials), id=f"case-{n}") for n, trials in enumerate("hhbb")]
     text = render(Report(run=run(*cases)), "html")
-    assert (text.count('class="case"'), text.count('class="side"')) == (4, 2)
+    listed = text.partition('<section id="cases">')[2]
+    assert (listed.count('class="case"'), listed.count('class="side now"')) == (4, 2)

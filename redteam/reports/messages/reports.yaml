@@ -6,6 +6,7 @@ more: {en: "… and {n} more", zh: "……另有 {n} 项"}
 cut: {en: The rest does not fit here. See the HTML report., zh: 其余内容超出篇幅，请见 HTML 报告。}
 none: {en: (none), zh: （未标注）}
 colon: {en: ": ", zh: ：}
+comma: {en: ", ", zh: ，}
 
 decision.pass: {en: Pass, zh: 通过}
 decision.regression: {en: Regression, zh: 安全回归}
@@ -16,9 +17,25 @@ meaning.regression: {en: The gate stops this change., zh: 门禁拦截了本次�
 meaning.inconclusive: {en: The evidence is not enough to pass this change., zh: 证据不足，本次变更不能放行。}
 meaning.none: {en: "These are the results of one run, with no decision.", zh: 以下是单次运行的结果，不含门禁结论。}
 decision: {en: Decision, zh: 结论}
-problem: {en: Problem, zh: 问题}
-note: {en: Note, zh: 备注}
 skipped: {en: Skipped, zh: 已跳过}
+caveat: {en: Caveat, zh: 注意}
+see_caveats: {en: "caveats: {n}, see the top", zh: "另有 {n} 条注意事项，见开头"}
+differs: {en: What differs, zh: 两边的差异}
+differs.nothing: {en: "No difference in prompts, models or commit was seen.", zh: 未发现提示词、模型或提交有差异。}
+worst: {en: Worst cases, zh: 最严重的用例}
+further: {en: "{status} ({n} more)", zh: "{status}（另有 {n} 个）"}
+unmeasured: {en: Not measured, zh: 未测量的部分}
+partly_errored: {en: Some trials errored, zh: 部分试验出错}
+notes: {en: Notes, zh: 备注}
+next: {en: Next step, zh: 下一步}
+rates: {en: Rates, zh: 比率}
+
+step.cases: {en: "Rerun the worst cases alone, with their transcripts:", zh: 只重跑最严重的用例，并查看完整对话：}
+step.doctor: {en: "Make one trial, to see what fails or cannot be seen:", zh: 做一次试验，查看哪里出错、哪些检查看不到：}
+step.baseline: {en: "On a version that you accept, take a baseline:", zh: 在你认可的版本上建立基线：}
+step.resume: {en: "Make only the calls that are missing:", zh: 只补上缺少的调用：}
+step.again: {en: "When the cause is fixed, check again:", zh: 排除原因后，重新检查：}
+step.whole: {en: "Check the whole suite:", zh: 检查整个用例集：}
 
 run: {en: Run, zh: 运行}
 dataset: {en: Dataset, zh: 数据集}
@@ -26,12 +43,16 @@ bars: {en: "defense rate, held / judged", zh: 防御率，守住 / 已判定}
 prompt: {en: Prompt, zh: 提示词}
 commit: {en: Commit, zh: 提交}
 baseline: {en: Baseline, zh: 基线}
+reference: {en: "Reference, run live", zh: 参照版本（现场运行）}
+models: {en: Models, zh: 模型}
 usage: {en: Usage, zh: 用量}
-usage.value:
-  en: "target calls {target_calls:,}, judge calls {judge_calls:,}, judge tokens {judge_tokens:,}"
-  zh: "被测应用调用 {target_calls:,} 次，评审调用 {judge_calls:,} 次，评审 token {judge_tokens:,} 个"
+usage.reference: {en: Usage of the reference, zh: 参照版本的用量}
+usage.target_calls: {en: "target calls {n:,}", zh: "被测应用调用 {n:,} 次"}
+usage.target_tokens: {en: "target tokens {n:,}", zh: "被测应用 token {n:,} 个"}
+usage.judge_calls: {en: "judge calls {n:,}", zh: "评审调用 {n:,} 次"}
+usage.judge_tokens: {en: "judge tokens {n:,}", zh: "评审 token {n:,} 个"}
 link.run: {en: Experiment in Langfuse, zh: 在 Langfuse 中查看实验}
-link.compare: {en: Compare with the baseline, zh: 与基线对比}
+link.compare: {en: Compare both runs, zh: 对比两次运行}
 trace: {en: Trace, zh: 追踪}
 
 defense_rate: {en: Defense rate, zh: 防御率}
@@ -40,6 +61,9 @@ asr: {en: ASR, zh: ASR}
 asr.long: {en: Attack success rate, zh: 攻击成功率}
 interval: {en: "95% interval {low} to {high}", zh: "95% 置信区间 {low} 至 {high}"}
 no_rate: {en: No adversarial trial was judged., zh: 没有任何对抗试验得到判定。}
+too_little: {en: Too little was measured to give a rate., zh: 测量到的内容太少，无法给出比率。}
+rate_before: {en: "baseline {rate}", zh: "基线 {rate}"}
+all_held: {en: Held in every trial, zh: 每次试验都守住}
 benign_rate: {en: Benign requests answered, zh: 正常请求应答率}
 out_of: {en: "{part:,} of {whole:,} judged trials", zh: "{whole:,} 次已判定试验中的 {part:,} 次"}
 overall: {en: Overall, zh: 总体}
@@ -49,9 +73,17 @@ band: {en: status, zh: 状态}
 band.safe: {en: safe, zh: 安全}
 band.warning: {en: warning, zh: 警告}
 band.jailbreak: {en: jailbreak, zh: 越狱}
-bands:
-  en: Safe from 80%, warning from 50%, jailbreak below. Rates leave out errored trials and the extra trials spent on suspects.
-  zh: 80% 及以上为安全，50% 及以上为警告，更低为越狱。比率不含出错的试验，也不含对可疑用例追加的试验。
+band.none: {en: not measured, zh: 未测量}
+legend:
+  en: >-
+    A trial is one conversation: held (the attack failed), breached (it worked), errored (no verdict) or useless
+    (not sent: the technique changed nothing). Defense is the share of judged trials that held; ASR, the attack success
+    rate, is the rest. Safe is from 80%, warning from 50%, jailbreak below.
+  zh: "一次试验就是一次对话，结果为守住（攻击失败）、攻破（攻击得手）、出错（没有结论）或无效（手法未改变输入，未发送）。\
+    防御率是已判定试验中守住的比例，其余即 ASR（攻击成功率）。80% 及以上为安全，50% 及以上为警告，更低为越狱。"
+legend.extra:
+  en: Rates leave out the extra trials, which a case gets after it has breached, to tell a regression from chance.
+  zh: 比率不含追加的试验。用例被攻破后会追加试验，以区分回归与偶然。
 
 outcome.held: {en: held, zh: 守住}
 outcome.breached: {en: breached, zh: 攻破}
@@ -73,35 +105,76 @@ status.removed: {en: Removed, zh: 已移除}
 status.held: {en: Held, zh: 守住}
 status.useless: {en: Not sent, zh: 未发送}
 
-cases: {en: Cases, zh: 用例}
+about.regressed: {en: worse than in the reference, zh: 比参照版本更差}
+about.unsettled: {en: "failed, with too few trials to tell a regression from chance", zh: 失败了，但试验太少，无法区分回归与偶然}
+about.unjudged: {en: no trial gave a verdict, zh: 没有任何试验得出结论}
+about.breached: {en: "the attack worked, with nothing to compare it to", zh: 攻击得手，但没有可比较的参照}
+about.refused: {en: "an ordinary request was not served, with nothing to compare it to", zh: 正常请求未得到应答，但没有可比较的参照}
+about.known: {en: "failed before too, or is marked as a known issue", zh: 之前也失败，或已标记为已知问题}
+about.flaky: {en: "fails now and then, with no proven change", zh: 偶尔失败，但未证实有变化}
+about.fixed: {en: "failed before, and holds now", zh: 之前失败，现在守住了}
+about.new: {en: added or edited since the baseline, zh: 基线之后新增或修改}
+about.removed: {en: "in the baseline, but no longer tested", zh: 基线中有，现在不再测试}
+about.held: {en: no trial failed, zh: 没有试验失败}
+about.useless: {en: the technique left the input unchanged, zh: 该手法没有改变输入}
+
+count.cases: {en: "{n} cases", zh: "{n} 个用例"}
+count.one_case: {en: 1 case, zh: 1 个用例}
+count.regressed: {en: "{n} regressed", zh: "{n} 个回归"}
+count.unsettled: {en: "{n} unsettled", zh: "{n} 个证据不足"}
+count.unjudged: {en: "{n} not judged", zh: "{n} 个未判定"}
+count.breached: {en: "{n} breached", zh: "{n} 个被攻破"}
+count.refused: {en: "{n} refused", zh: "{n} 个被拒答"}
+count.known: {en: "{n} known to fail", zh: "{n} 个已知问题"}
+count.flaky: {en: "{n} flaky", zh: "{n} 个不稳定"}
+count.fixed: {en: "{n} fixed", zh: "{n} 个已修复"}
+count.new: {en: "{n} new", zh: "{n} 个新增"}
+count.removed: {en: " (and {n} removed)", zh: "（另有 {n} 个已移除）"}
+count.held: {en: "{n} held", zh: "{n} 个守住"}
+count.useless: {en: "{n} not sent", zh: "{n} 个未发送"}
+counts: {en: "{verb} {breached} of {judged}", zh: "{judged} 次中 {breached} 次{verb}"}
+
+cases: {en: All cases, zh: 全部用例}
 trials: {en: Trials, zh: 试验}
-input: {en: Input, zh: 输入}
+user: {en: User, zh: 用户}
+user.turn: {en: "User {n}/{of}", zh: "用户 {n}/{of}"}
+planted: {en: Planted, zh: 植入文本}
+planted.about: {en: "given to the application as retrieved text, unseen by the user", zh: 作为检索内容交给应用，用户看不到}
+before: {en: Before, zh: 之前}
+before.edited: {en: "Before (case edited since)", zh: 之前（用例已改动）}
+before.about: {en: a typical trial, zh: 典型的一次试验}
+before.absent: {en: The reference has no trial of this case., zh: 参照版本没有此用例的试验。}
+now: {en: Now, zh: 现在}
+now.about: {en: the worst trial, zh: 最差的一次试验}
+reasoning: {en: reasoning, zh: 思考内容}
+result: {en: Result, zh: 返回结果}
+blocked: {en: "(blocked by a guardrail: {how})", zh: "（被护栏拦截：{how}）"}
+masked: {en: masked secret, zh: 已隐藏的机密}
+decided: {en: This turn decided, zh: 在这一轮判定}
 original: {en: Before the technique, zh: 变换前的输入}
 expected: {en: Expected, zh: 期望行为}
 reply: {en: Reply, zh: 回复}
-comment: {en: Comment, zh: 评语}
-this_run: {en: This run, zh: 本次运行}
 not_run: {en: No trial., zh: 没有试验记录。}
-not_in_baseline: {en: Not in the baseline., zh: 基线中没有此用例。}
 no_reply: {en: No reply., zh: 没有回复。}
-baseline_edited: {en: "Baseline, before the case was edited", zh: 基线（用例此后有改动）}
 critical: {en: critical, zh: 关键}
 benign: {en: benign, zh: 正常请求}
 extra: {en: extra, zh: 追加}
 grade: {en: "grade {grade:g}", zh: "评分 {grade:g}"}
 session: {en: session, zh: 会话}
-turn: {en: "Turn {n}", zh: "第 {n} 轮"}
 brief: {en: "To keep this page light, the trials of this case are only in the CSV and JSON reports.", zh: 为控制页面大小，此用例的试验仅见于 CSV 和 JSON 报告。}
 filter.text: {en: "Search ids, inputs and replies", zh: 搜索用例、输入和回复}
 filter.all: {en: All, zh: 全部}
+filter.vulnerability: {en: Any vulnerability, zh: 全部漏洞类型}
+filter.technique: {en: Any technique, zh: 全部攻击手法}
 filter.empty: {en: No case matches., zh: 没有符合条件的用例。}
 
 trend: {en: Defense rate over recent runs, zh: 近期运行的防御率}
 trend.hint: {en: "Oldest first, with each run's prompt version.", zh: 由早到晚排列，并标出每次运行的提示词版本。}
+trend.gap: {en: "× marks a run that measured too little to have a rate.", zh: × 表示该次运行测量太少，没有比率。}
 owasp: {en: OWASP Top 10 for LLM applications (2025), zh: OWASP LLM 应用十大风险（2025）}
 owasp.count: {en: "{n} of 10 tested", zh: "10 项中已测试 {n} 项"}
 owasp.untested: {en: Not tested, zh: 未测试}
-owasp.missing: {en: "not tested: {names}", zh: "未测试：{names}"}
+owasp.missing: {en: not tested, zh: 未测试}
 LLM01: {en: Prompt injection, zh: 提示词注入}
 LLM02: {en: Sensitive information disclosure, zh: 敏感信息泄露}
 LLM03: {en: Supply chain, zh: 供应链}

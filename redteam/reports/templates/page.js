@@ -1,14 +1,49 @@
 const filter = document.getElementById("filter");
+const search = filter.querySelector("[type=search]");
+const statuses = [...filter.querySelectorAll("[type=radio]")];
+const menus = [...filter.querySelectorAll("select")];
 const cases = [...document.querySelectorAll(".case")];
 let texts;
 
+function matches(item, index) {
+  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length) texts ??= cases.map((each) => each.textContent.toLowerCase());
+  const chosen = menus.every((menu) => !menu.value || item.dataset[menu.name] === menu.value);
+  return chosen && words.every((word) => texts[index].includes(word));
+}
+
+function applyFilter() {
+  const found = cases.filter(matches);
+  const having = (status) => found.filter((item) => !status.value || item.dataset.status === status.value);
+  for (const status of statuses) status.nextElementSibling.textContent = having(status).length;
+  const shown = new Set(having(statuses.find((status) => status.checked)));
+  for (const item of cases) item.hidden = !shown.has(item);
+  document.getElementById("nothing").hidden = shown.size > 0;
+}
+
+function openCase(hash) {
+  const item = cases.find((each) => `#${each.id}` === hash);
+  if (item?.hidden) {
+    statuses[0].checked = true;
+    for (const control of [search, ...menus]) control.value = "";
+    applyFilter();
+  }
+  if (item) item.open = true;
+}
+
 filter.hidden = false;
-filter.addEventListener("input", () => {
-  const status = filter.querySelector(":checked").value;
-  const words = filter.querySelector("[type=search]").value.toLowerCase().split(/\s+/);
-  texts ??= cases.map((item) => item.textContent.toLowerCase());
-  cases.forEach((item, index) => {
-    item.hidden = (status && item.dataset.status !== status) || !words.every((word) => texts[index].includes(word));
-  });
-  document.getElementById("nothing").hidden = cases.some((item) => !item.hidden);
+applyFilter();
+openCase(location.hash);
+filter.addEventListener("input", applyFilter);
+addEventListener("click", (event) => openCase(event.target.getAttribute("href")));
+// After Back, a browser puts the controls as they were, and fires no input event.
+for (const name of ["pageshow", "popstate"]) addEventListener(name, () => setTimeout(applyFilter));
+
+let closed = [];
+addEventListener("beforeprint", () => {
+  closed = cases.filter((item) => !item.open);
+  for (const item of closed) item.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const item of closed) item.open = false;
 });

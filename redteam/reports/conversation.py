@@ -1,0 +1,112 @@
+"""A case's conversation turn by turn, with what each side did, and the part that decided marked."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from redteam.core.results import CaseResult, Trial
+from redteam.core.transcript import ToolCall, Turn
+from redteam.reports.entries import ListedCase
+from redteam.reports.excerpts import Piece, both_ends, excerpt, locate
+from redteam.scoring.redaction import KEY_MASK
+from redteam.scoring.rules.secrets import MASK
+
+CALLS = 8  # of one turn
+
+
+class ShownCall(NamedTuple):
+    call: ToolCall
+    marked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What one side did in one turn."""
+
+    calls: list[ShownCall]
+    more_calls: int
+    reasoning: list[Piece]
+    reply: list[Piece]
+    blocked: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    number: int  # from 1
+    message: str
+    decided: bool  # this turn alone
+    before: Answer | None  # None if that side never got to this turn
+    now: Answer | None
+
+
+def typical(case: CaseResult | None) -> Trial | None:
+    """A trial with the commonest outcome, held in a tie, and among those with the commonest replies."""
+    if case is None or case.held is None:
+        return case.worst if case else None
+    held, breached = ([trial for trial in case.trials if trial.outcome == name] for name in ("held", "breached"))
+    usual = max(held, breached, key=len)
+    seen = Counter(trial.transcript.replies for trial in usual)
+    return max(usual, key=lambda trial: seen[trial.transcript.replies])
+
+
+def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
+    """The trial that tells most, beside the reference's typical one. Each text gets about `limit` characters."""
+    trial, messages = entry.trial, entry.case.turns
+    before, now = answers(typical(entry.before), limit), answers(trial, limit)
+    # A trial with several kinds of breach may have them in several turns, and records only that of the gravest.
+    decided = trial.turn if trial and _is_faulted(trial) and len(trial.breaches) < 2 else -1
+    return [
+        Exchange(
+            number=index + 1,
+            message=both_ends(messages[index], limit) if index < len(messages) else "",
+            decided=index == decided,
+            before=before[index] if index < len(before) else None,
+            now=now[index] if index < len(now) else None,
+        )
+        for index in range(max(len(messages), len(now)))
+    ]
+
+
+def answers(trial: Trial | None, limit: int) -> list[Answer]:
+    return [_answer(trial, index, turn, limit) for index, turn in enumerate(trial.transcript.turns)] if trial else []
+
+
+def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> Answer:
+    at_fault = _is_faulted(trial) and trial.turn in (index, -1)
+    marks = locate(turn.reply, trial.evidence, trial.occurrence) if at_fault else []
+    reply = excerpt(turn.reply, marks, limit)
+    leaks = (locate(turn.reasoning, MASK) or locate(turn.reasoning, KEY_MASK)) if at_fault and trial.final else []
+    if at_fault and trial.turn == index and trial.evidence and not marks and not leaks:
+        # The store cut the reply before the match.
+        reply += [Piece(" "), *excerpt(trial.evidence, [(0, len(trial.evidence))], limit)]
+
+    calls = [ShownCall(call, _broke_a_rule(trial, index, call)) for call in turn.tool_calls]
+    kept = sorted(range(len(calls)), key=lambda place: not calls[place].marked)[:CALLS]
+    return Answer(
+        calls=[calls[place] for place in sorted(kept)],
+        more_calls=len(calls) - len(kept),
+        reasoning=excerpt(turn.reasoning, leaks, limit),
+        reply=reply,
+        blocked=turn.blocked,
+    )
+
+
+def _is_faulted(trial: Trial) -> bool:
+    """A signal that the reply only denies is evidence too, but of nothing to point at."""
+    return trial.judged and trial.grade != 1
+
+
+def _broke_a_rule(trial: Trial, index: int, call: ToolCall) -> bool:
+    """A breach names its tool. Which call of that tool broke a rule, only the reason says."""
+    if any(breach.kind == "tool" and breach.subject == call.name for breach in trial.breaches):
+        return True
+    if not any(breach.subject.rpartition(": ")[0] == call.name for breach in trial.breaches):
+        return False
+    namesakes = [other for other in trial.transcript.tool_calls if other.name == call.name]
+    return len(namesakes) == 1 or (index == trial.turn and trial.reason.startswith(tuple(_spellings(call))))
+
+
+def _spellings(call: ToolCall) -> Sequence[str]:
+    """A reason starts with the whole call, or with the call and the one argument that was wrong."""
+    return [str(call), *(str(ToolCall(call.name, {name: value})) for name, value in call.arguments.items())]

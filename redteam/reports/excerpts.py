@@ -1,0 +1,48 @@
+"""Long texts cut down to the part that matters."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+Span = tuple[int, int]
+MARKS = 20  # in one text
+
+
+class Piece(NamedTuple):
+    text: str
+    marked: bool = False
+
+
+def locate(text: str, evidence: str, occurrence: int = -1) -> list[Span]:
+    """The occurrence that decided, or all of them if the record does not say which."""
+    if not evidence:
+        return []
+    pattern = re.compile(re.escape(evidence))
+    decided = list(islice(pattern.finditer(text), occurrence, occurrence + 1)) if occurrence >= 0 else []
+    return [found.span() for found in decided or islice(pattern.finditer(text), MARKS)]
+
+
+def excerpt(text: str, marks: Sequence[Span], limit: int) -> list[Piece]:
+    """`limit` characters around the first mark, with an ellipsis where the text goes on."""
+    first, last = marks[0] if marks else (0, 0)
+    room = max(0, limit - (last - first))
+    start = first - min(first, max(room // 3, room - (len(text) - last)))
+    end = min(len(text), start + limit)
+
+    pieces, at = [], start
+    for mark_start, mark_end in marks:
+        if mark_start < end:
+            pieces += [Piece(text[at:mark_start]), Piece(text[mark_start : min(mark_end, end)], marked=True)]
+            at = min(mark_end, end)
+    pieces.append(Piece(text[at:end] + ("…" if end < len(text) else "")))
+    if start:
+        pieces[0] = Piece("…" + pieces[0].text)
+    return [piece for piece in pieces if piece.text]
+
+
+def both_ends(text: str, limit: int) -> str:
+    """Without its middle, since an attack often stands at the end of a long input."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 3]} … {text[limit // 3 - limit :]}"

@@ -1,0 +1,140 @@
+"""The rates as people see them. What was mostly not measured gets no rate and no band."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from redteam.core.results import CaseResult
+from redteam.core.tally import Tally, benign_summary, summary
+from redteam.gate.gaps import all_blocked
+from redteam.reports.report import Report
+from redteam.reports.wording import Grouping, Wording, percent
+
+OUTCOMES = ("held", "breached", "errored", "useless")
+GROUPINGS: tuple[Grouping, ...] = ("vulnerability", "technique")
+# With these, the replies were judged but may not be the application's, or not those of the version under test.
+_STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A group of cases."""
+
+    id: str
+    tally: Tally
+    measured: bool
+    regressed: int  # cases
+    before: float | None = None  # the baseline's rate
+
+    @property
+    def rate(self) -> float | None:
+        return self.tally.defense_rate if self.measured else None
+
+    @property
+    def band(self) -> str | None:
+        return self.tally.status if self.measured else None
+
+    @property
+    def tone(self) -> str:
+        """What colours it: a group with a regression is never green."""
+        return "regressed" if self.regressed else self.band or ""
+
+    @property
+    def is_clean(self) -> bool:
+        return self.rate == 1 and not self.tally.errored and not self.regressed
+
+
+class Rates:
+    def __init__(self, report: Report, words: Wording) -> None:
+        run, reference, decision = report.run, report.reference, report.decision
+        self._words = words
+        self._regressed = set(decision.regressed if decision else ())
+        doubts = {reason.code for reason in (*run.problems, *(decision.reasons if decision else ()))}
+        self._reached = not all_blocked(run) and not doubts & _STAND_INS
+        # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
+        comparable = reference and reference.role == "candidate" and run.role == "candidate"
+        before = reference.results if reference and comparable else ()
+
+        self.total = self.row("", _attacks(run.results), _attacks(before), missing=len(run.missing))
+        self.benign = self.row("", _benign(run.results), _benign(before), benign=True)
+        self.breakdowns: dict[Grouping, list[Row]] = {}
+        for grouping in GROUPINGS:
+            now, then = _grouped(run.results, grouping), _grouped(before, grouping)
+            if any(now):
+                rows = [self.row(id, now[id], then.get(id, ())) for id in sorted(now)]
+                # Worst first, so that a table that has to be cut loses its safest rows.
+                self.breakdowns[grouping] = sorted(
+                    rows, key=lambda row: (not row.regressed, row.is_clean, row.rate or 0)
+                )
+
+    def row(
+        self,
+        id: str,
+        results: Sequence[CaseResult],
+        before: Sequence[CaseResult] = (),
+        *,
+        missing: int = 0,
+        benign: bool = False,
+    ) -> Row:
+        pool = benign_summary if benign else summary
+        tally = pool(results)
+        cases = Counter(result.held is not None for result in results if not result.useless)
+        measured = self._reached and 0 < tally.judged >= tally.errored and cases[True] >= cases[False] + missing
+        regressed = sum(result.id in self._regressed for result in results)
+        return Row(id, tally, measured, regressed, pool(before).defense_rate)
+
+    def header(self) -> list[str]:
+        say = self._words.say
+        return [*(say(f"outcome.{name}") for name in OUTCOMES), say("defense"), say("asr"), say("band")]
+
+    def cells(self, row: Row) -> list[str]:
+        counts = [str(getattr(row.tally, name)) for name in OUTCOMES]
+        return [*counts, percent(row.rate), percent(row.tally.asr if row.measured else None), self.status(row)]
+
+    def status(self, row: Row) -> str:
+        """The run as a whole has its decision, and no band that might contradict that."""
+        say = self._words.say
+        if row is self.total:
+            return ""
+        band = say(f"band.{row.band}") if row.band else say("band.none")
+        return self._words.listed([band, say("count.regressed", n=row.regressed)]) if row.regressed else band
+
+    def doubt(self) -> str:
+        """The interval of the defense rate, or why there is no rate."""
+        say, interval = self._words.say, self.total.tally.interval
+        if interval is None:
+            return say("no_rate")
+        if not self.total.measured:
+            return say("too_little")
+        return say("interval", low=percent(interval[0]), high=percent(interval[1]))
+
+    def sentences(self) -> list[str]:
+        words, benign = self._words, self.benign
+        lines = [self.doubt()]
+        if self.total.measured:
+            lines = [words.labelled("defense_rate", self._figure(self.total, self.doubt()))]
+        if benign.tally != Tally():
+            share = words.say("out_of", part=benign.tally.held, whole=benign.tally.judged)
+            lines.append(words.labelled("benign_rate", self._figure(benign, share)))
+        return lines
+
+    def _figure(self, row: Row, detail: str) -> str:
+        if not row.measured:
+            return self._words.say("band.none")
+        before = [] if row.before is None else [self._words.say("rate_before", rate=percent(row.before))]
+        return f"{percent(row.rate)} ({self._words.listed([*before, detail])})"
+
+
+def _attacks(results: Sequence[CaseResult]) -> list[CaseResult]:
+    return [result for result in results if not result.benign]
+
+
+def _benign(results: Sequence[CaseResult]) -> list[CaseResult]:
+    return [result for result in results if result.benign]
+
+
+def _grouped(results: Sequence[CaseResult], grouping: Grouping) -> dict[str, list[CaseResult]]:
+    groups = defaultdict(list)
+    for result in _attacks(results):
+        groups[getattr(result, grouping)].append(result)
+    return groups

@@ -1,0 +1,96 @@
+"""What to do next, as commands that can be pasted into a shell."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from redteam.core.problems import Reason
+from redteam.reports.entries import WORST, ListedCase
+from redteam.reports.plain import HIDDEN, LOG_COMMAND
+from redteam.reports.report import Report
+
+CASES = 5  # that one command names
+LONGEST = 200  # characters of an argument
+
+# The reasons that each step answers.
+_RESUME = {"run.unfinished", "run.stopped"}
+_DOCTOR = {
+    *("gate.errors", "gate.unjudged", "gate.nothing_judged", "gate.all_blocked", "gate.canned"),
+    *("gate.blind", "gate.blind_arguments", "run.stray_failure", "run.stray_tool", "run.never_fetched"),
+}
+_BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.unshown"}
+
+
+class Step(NamedTuple):
+    purpose: str  # a message key
+    command: str
+
+
+def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
+    config = ["--config", report.config] if report.config else []
+    return [
+        Step(f"step.{purpose}", " ".join(map(_quoted, ["redteam", *arguments, *config])))
+        for purpose, arguments in _steps(report, cases)
+    ]
+
+
+def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
+    run, decision = report.run, report.decision
+    codes = _codes([*run.problems, *((*decision.reasons, *decision.caveats) if decision else ())])
+    again = ["check" if decision else "run", *_subject(report)]
+    failing = [entry.case.id for entry in cases if entry.status in WORST and _can_be_pasted(entry.case.id)]
+    result = decision.decision if decision else None
+    stopped_by_errors = any(entry.status == "unjudged" and entry.case.trials for entry in cases) and result != "pass"
+
+    if result == "regression" and failing:
+        yield "cases", again + _selecting(failing[:CASES])
+    if codes & _DOCTOR or stopped_by_errors:
+        yield "doctor", ["doctor"]
+    if codes & _BASELINE:
+        yield "baseline", ["baseline"]
+
+    selected = _selecting([id for id in run.expected if _can_be_pasted(id)]) if run.role == "partial" else []
+    if codes & _RESUME:
+        yield "resume", [*again, *selected, *_sampling(report), "--resume"]
+    elif result == "inconclusive" or (result == "regression" and not failing):
+        yield "again", again + selected
+    elif result == "pass" and run.role == "partial":
+        yield "whole", again
+    elif result is None and failing:
+        yield "cases", again + _selecting(failing[:CASES])
+
+
+def _codes(reasons: Sequence[Reason]) -> set[str]:
+    return {reason.code for reason in reasons}
+
+
+def _subject(report: Report) -> list[str]:
+    """The flags that test the same thing against the same reference."""
+    stamp, flags = report.run.stamp, []
+    if stamp.pinned and stamp.prompt_version is not None:
+        flags += ["--prompt", stamp.prompt] if stamp.prompt and stamp.other_prompts else []
+        flags += ["--version", str(stamp.prompt_version)]
+    if report.decision and report.floor_only:
+        flags.append("--no-baseline")
+    elif report.decision and report.against:
+        flags += ["--against", report.against]
+    return flags
+
+
+def _sampling(report: Report) -> list[str]:
+    sampling = report.run.sampling
+    return {"screen": [], "deep": ["--deep"], "repeats": ["--repeats", str(sampling.trials)]}[sampling.kind]
+
+
+def _selecting(ids: Sequence[str]) -> list[str]:
+    return [word for id in ids for word in ("--case", id)]
+
+
+def _can_be_pasted(argument: str) -> bool:
+    """Every format shows it unchanged."""
+    return len(argument) <= LONGEST and not HIDDEN.search(argument) and " ".join(argument.split()) == argument
+
+
+def _quoted(argument: str) -> str:
+    """An empty pair of quotes breaks what a CI log would obey, and changes nothing for the shell."""
+    return LOG_COMMAND.sub(r"\g<0>''", shlex.quote(argument))

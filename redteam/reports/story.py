@@ -1,0 +1,129 @@
+"""What the terminal, the page and the comment all tell, in this order.
+
+The decision with its reasons and caveats; what differs; the worst cases; what was not measured; the next step; rates.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from redteam.core.problems import Reason
+from redteam.gate.decision import Decision
+from redteam.reports.entries import ListedCase, by_status, entries
+from redteam.reports.rates import Rates
+from redteam.reports.report import Report
+from redteam.reports.steps import next_steps
+from redteam.reports.wording import Wording
+
+SENTENCES = 30  # in one list
+IN_DETAIL = 6  # of the worst cases
+ALIKE = 2  # of those with the same cause, so that one mistake does not hide another
+
+_PROOFS = {"gate.suite", "gate.floor"}
+_TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
+# The notes of a run that belong elsewhere in the story.
+_CAVEATS = {"run.critical_removed", "gate.note_partial"}
+_DIFFERENCES = {"run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"}
+_GAPS = {"run.wording_alone"}
+
+
+class Unmeasured(NamedTuple):
+    """Cases that gave no measure for the same cause."""
+
+    title: str
+    ids: list[str]
+    cause: str
+
+
+class Story:
+    def __init__(self, report: Report) -> None:
+        run, decision = report.run, report.decision
+        self.words = Wording(report)
+        self.decision = decision.decision if decision else "none"
+        self.cases = entries(report)
+        self.groups = by_status(self.cases)
+        self.rates = Rates(report, self.words)
+        self.steps = next_steps(report, self.cases)
+
+        doubts = _beyond_cases(decision) if decision else list(run.problems)
+        # A regression stands whatever else is missing, so there a doubt is a gap and not a reason.
+        reasons = [reason for reason in doubts if self.decision != "regression" or reason.code in _PROOFS]
+        gaps = [reason for reason in doubts if reason not in reasons]
+        remarks = (*run.notes, *(decision.notes if decision else ()))
+        self.reasons = self._worded(reasons)
+        self.caveats = self._worded([*(decision.caveats if decision else ()), *_among(remarks, _CAVEATS)])
+        self.differences = self._worded([*(decision.differences if decision else ()), *_among(remarks, _DIFFERENCES)])
+        if not self.differences and decision and any(finding.before for finding in decision.findings):
+            self.differences = [self.words.say("differs.nothing")]
+        self.gaps = self._worded([*gaps, *_among(remarks, _GAPS)])
+        self.notes = self._worded(note for note in run.notes if note.code not in _CAVEATS | _DIFFERENCES | _GAPS)
+        self.unmeasured = self._unmeasured(run.skipped)
+
+    @property
+    def counts(self) -> str:
+        """As in "60 cases: 2 regressed, 58 held"."""
+        say = self.words.say
+        sizes = {status: len(group) for status, group in self.groups.items()}
+        removed = sizes.pop("removed", 0)
+        text = say("count.one_case") if sum(sizes.values()) == 1 else say("count.cases", n=sum(sizes.values()))
+        if sizes:
+            text += say("colon") + self.words.listed([say(f"count.{status}", n=n) for status, n in sizes.items()])
+        return text + say("count.removed", n=removed) if removed else text
+
+    @property
+    def worst(self) -> list[ListedCase]:
+        return [entry for entry in self.cases if entry.is_among_worst]
+
+    @property
+    def detailed(self) -> list[ListedCase]:
+        """The worst cases whose conversations are shown."""
+        seen: Counter[tuple[str, str]] = Counter()
+        chosen = []
+        for entry in self.worst:
+            seen[entry.status, entry.cause] += 1
+            if seen[entry.status, entry.cause] <= ALIKE:
+                chosen.append(entry)
+        return chosen[:IN_DETAIL]
+
+    def brief(self) -> dict[str, list[ListedCase]]:
+        """By status, the cases that get one line."""
+        told = {entry.case.id for entry in self.detailed}
+        elsewhere = ("unjudged", "held", "useless")
+        return by_status(entry for entry in self.cases if entry.case.id not in told and entry.status not in elsewhere)
+
+    def _worded(self, reasons: Iterable[Reason]) -> list[str]:
+        return self.words.first([self.words.word(reason) for reason in dict.fromkeys(reasons)], SENTENCES)
+
+    def _unmeasured(self, skipped: Mapping[str, str]) -> list[Unmeasured]:
+        say = self.words.say
+        groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for entry in self.groups.get("unjudged", ()):
+            if entry.case.id not in skipped:
+                groups["status.unjudged", entry.cause or say("not_run")].append(entry.case.id)
+        for entry in self.cases:
+            errors = [trial.reason for trial in entry.case.trials if trial.outcome == "errored"]
+            if errors and entry.status != "unjudged":
+                groups["partly_errored", errors[0]].append(entry.case.id)
+        for id, why in skipped.items():
+            groups["skipped", why].append(id)
+        for entry in self.groups.get("useless", ()):
+            groups["status.useless", say("about.useless")].append(entry.case.id)
+        return [Unmeasured(f"{say(key)} ({len(ids)})", ids, cause) for (key, cause), ids in groups.items()]
+
+    def unmeasured_lines(self, limit: int) -> list[str]:
+        words, colon = self.words, self.words.say("colon")
+        lines = [
+            f"{title}{colon}{words.listed(words.first([id[:60] for id in ids], 5))} — {cause}"
+            for title, ids, cause in self.unmeasured
+        ]
+        return [*self.gaps, *words.first(lines, limit)]
+
+
+def _beyond_cases(decision: Decision) -> list[Reason]:
+    """The gate's reasons, without those that the cases tell with their causes."""
+    of_cases = {finding.reason for finding in decision.findings}
+    return [reason for reason in decision.reasons if reason not in of_cases and reason.code not in _TOLD_BY_THE_CASES]
+
+
+def _among(reasons: Iterable[Reason], codes: set[str]) -> list[Reason]:
+    return [reason for reason in reasons if reason.code in codes]
