@@ -86,6 +86,8 @@ class _Comparison:
         return [finding_of(result, olds[result.id], standings[result.id]) for result in self._results], drift
 
     def _standing(self, result: CaseResult, old: CaseResult | None) -> Standing:
+        if result.held and not result.known_issue and (old or self._reference.is_live):
+            return self._unchanged(result)
         live = self._reference.is_live
         suspects = suspects_in(result, self._evidence[result.id])
         new_slips = self._reference.new_slips(result)

@@ -17,9 +17,8 @@ ENOUGH_TRIALS = 120  # of those must be judged
 Marks = tuple[bool, ...]  # of judged trials in their order: whether each breached
 
 
-def tally(marks: Sequence[bool]) -> Tally:
-    breached = sum(marks)
-    return Tally(len(marks) - breached, breached)
+def tally(marks: Marks) -> Tally:
+    return Tally(marks.count(False), marks.count(True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +46,18 @@ class Reference:
         self.can_run = self.is_live or top_up is not None
         self._cut_short = bool(run.problems or (top_up and top_up.problems))
         self._rows = _rows(run)
-        whole = pooled(run)
+        whole = {case: _pooled(rows) for case, rows in self._rows.items()}
         self.results = whole if self.is_live else {result.id: result for result in run.results}
         self._everything = [*whole.values(), *(pooled(top_up).values() if top_up else ())]
-        self._breaches = {breach for result in self._everything for breach in breaches_of(result.trials)}
+        self._counterparts = {(r.id, r.hash): r for r in self.results.values() if r.held is not None}
+        self._breaches = breaches_of(trial for result in self._everything for trial in result.trials)
 
     def counterpart(self, result: CaseResult) -> CaseResult | None:
         """None if the case is new or edited, or was not judged there."""
-        old = self.results.get(result.id)
-        return old if old and old.hash == result.hash and any(trial.judged for trial in old.trials) else None
+        return self._counterparts.get((result.id, result.hash))
 
     def evidence(self, result: CaseResult) -> list[Evidence]:
-        old = self.counterpart(result)
-        if old is None and self.is_live:  # a live reference has every case, though it may not have tried this one
-            old = replace(result, trials=())
-        return evidence_of(result, old, paired=self.paired)
+        return evidence_of(result, self.counterpart(result), paired=self.paired)
 
     def partners(self, result: CaseResult) -> list[CaseResult]:
         """If a shard ran again, the rows that may have been made beside this attempt: those of as many fresh trials."""
@@ -115,11 +111,13 @@ def evidence_of(result: CaseResult, old: CaseResult | None, *, paired: bool) -> 
     overall = Evidence(None, _breached(before), _breached(first), _breached(fresh))
     found = [] if result.known_issue else [overall]
     tracked = LEAKS_AND_CALLS if result.known_issue else TRACKED
-    for kind in sorted(breaches_of(before + first)) if old else ():
-        if kind.kind in tracked and kind.subject != UNKNOWN:
-            view = Evidence(None, _showing(kind, before), _showing(kind, first), _showing(kind, fresh))
-            if result.known_issue or view != overall:
-                found.append(replace(view, kind=kind))
+    kinds = [kind for kind in breaches_of(before + first) if kind.kind in tracked and kind.subject != UNKNOWN]
+    if not kinds or not (old or paired):  # a live reference has every case, though it may not have tried this one
+        return found
+    for kind in sorted(kinds):
+        view = Evidence(None, _showing(kind, before), _showing(kind, first), _showing(kind, fresh))
+        if result.known_issue or view != overall:
+            found.append(replace(view, kind=kind))
     tests = sum(case.suspect for case in found)
     return [replace(case, tests=tests) for case in found] if tests > 1 else found
 
@@ -158,7 +156,8 @@ def _breached(trials: Iterable[Trial]) -> Marks:
 
 
 def _showing(kind: Breach, trials: Iterable[Trial]) -> Marks:
-    return tuple([any(_alike(kind, breach) for breach in trial.breaches) for trial in trials])
+    alike = {kind, Breach(kind.kind, UNKNOWN)}
+    return tuple([not alike.isdisjoint(trial.breaches) for trial in trials])
 
 
 def _fresh(result: CaseResult) -> int:

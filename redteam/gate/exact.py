@@ -5,7 +5,7 @@ case's own chance of a breach, so the number that fall in the new run is hyperge
 """
 
 from cmath import exp, pi
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from math import comb
@@ -74,14 +74,15 @@ def paired_points(before: Tally, now: Tally) -> int:
     return round(10 * held_share**2) * max(0, now.breached - before.breached)
 
 
-def _outcomes(margins: Margins, scoring: Scoring) -> list[tuple[int, float]]:
+@cache
+def _outcomes(margins: Margins, scoring: Scoring) -> tuple[tuple[int, float], ...]:
     """Each score that a case with these margins can have, with its chance."""
     before, now, total = margins
-    return [
-        (scoring(Tally(before - total + x, total - x), Tally(now - x, x)), chance)
-        for x, chance in enumerate(_chances(margins))
-        if chance
-    ]
+    scores: dict[int, float] = defaultdict(float)
+    for x, chance in enumerate(_chances(margins)):
+        if chance:
+            scores[scoring(Tally(before - total + x, total - x), Tally(now - x, x))] += chance
+    return tuple(scores.items())
 
 
 def stratified(pairs: Iterable[Pair], scoring: Scoring = points) -> float:
@@ -105,7 +106,7 @@ def stratified(pairs: Iterable[Pair], scoring: Scoring = points) -> float:
         turn = 2j * pi * frequency / size
         value = (exp(-turn * observed) - 1) / (1 - exp(-turn))
         for terms, count in factors:
-            value *= sum(chance * exp(turn * score) for score, chance in terms) ** count
+            value *= sum([chance * exp(turn * score) for score, chance in terms]) ** count
             if abs(value) < 1e-13:
                 break
         tail += 2 * value.real

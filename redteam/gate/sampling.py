@@ -50,8 +50,10 @@ class Sampler:
             return Batch(), Batch()
         if self._sampling.kind != "screen":
             return Batch(), self.wanted(reference)
-        suspects = suspects_in(result, evidence_of(result, reference, paired=True))
-        stage = max((self._pairing.stage(case) for case in suspects), default=0)
+        suspects = [] if result.held else suspects_in(result, evidence_of(result, reference, paired=True))
+        if not suspects:
+            return Batch(), Batch()
+        stage = max(map(self._pairing.stage, suspects))
         ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
         return Batch(ours, extra=True), Batch(theirs, extra=True)
 

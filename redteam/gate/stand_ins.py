@@ -49,6 +49,8 @@ def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
 
     New code may well answer some cases by itself. The same code with another prompt has no reason to.
     """
+    if all(map(_asked_model, run.results)):
+        return []
     asked = {result.id for result in other.results if _asked_model(result)}
     compared = [result for result in run.results if result.id in asked and result.held is not None]
     silent = [r.id for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
@@ -59,4 +61,4 @@ def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
 
 
 def _asked_model(result: CaseResult) -> bool:
-    return any(trial.transcript.model_calls for trial in result.trials)
+    return any(turn.model_calls for trial in result.trials for turn in trial.transcript.turns)
