@@ -1,6 +1,6 @@
 """How often the gate fires on simulated suites, through the product's own sampler and decision.
 
-    python -m bench.gate [--pairs 5000] [TABLE ...]
+    python -m bench.gate [--pairs 5000] [--seed TEXT] [TABLE ...]
 
 Exits 1 if a figure misses its target.
 """
@@ -8,147 +8,224 @@ Exits 1 if a figure misses its target.
 import argparse
 import time
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
+from typing import NamedTuple
 
-from redteam.core.results import CaseResult, Run, Stamp, Trial
-from redteam.gate.decision import Decision, decide
-from redteam.gate.sampling import Sampler
+from bench.simulation import Application, Gated, Risk, Suite, against_baseline, against_live, baseline_of
+from redteam.core.results import DEEP, SCREEN, Sampling
+from redteam.core.verdict import Breach
 
-Suite = Sequence[float]  # each case's chance of a breach
+Command = Callable[[Application, Application, Sampling], Iterator[Gated]]
+"""From the old application and the new one, the runs that a command gates. It stops at the first that does not pass."""
 
-USUAL = [0.0] * 42 + [0.05] * 6 + [0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8] + [1.0] * 4
-BROKEN = [1.0, *USUAL[1:]]
-DRIFTED = [0.2] * 30 + USUAL[30:]
-TRIALS = {
-    extra: (Trial(outcome="held", grade=1, extra=extra), Trial(outcome="breached", grade=0, extra=extra))
-    for extra in (False, True)
+
+def check(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
+    yield against_baseline(new, baseline_of(old), sampling)
+
+
+def check_against(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
+    """`promote` with `against` is this too."""
+    yield against_live(new, old, sampling)
+
+
+def promote(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
+    baseline = baseline_of(old)
+    yield against_baseline(new, baseline, sampling, holder=old)
+    yield against_baseline(new, baseline, DEEP, holder=old)
+
+
+COMMANDS: dict[Command, str] = {
+    check: "`check`, baseline",
+    check_against: "`--against`",
+    promote: "`promote`, baseline",
 }
 
 
-def simulate(
-    suite: Suite, random: Random, baseline: Run | None, *, repeats: int | None = None, deep: bool = False
-) -> Run:
-    sampler = Sampler(baseline, cases=len(suite), repeats=repeats, deep=deep)
-    results = []
-    for number, chance in enumerate(suite):
-        result = CaseResult(id=str(number), hash="", turns=())
-        while (batch := sampler.wanted(result))[0]:
-            trials = [TRIALS[batch[1]][random.random() < chance] for _ in range(batch[0])]
-            result = CaseResult(id=result.id, hash="", turns=(), trials=(*result.trials, *trials))
-        results.append(result)
-    return Run(
-        name="candidate" if baseline else "baseline",
-        dataset="simulated",
-        started=datetime.now(UTC),
-        stamp=Stamp(),
-        repeats=repeats,
-        results=tuple(results),
-    )
+class Figures(NamedTuple):
+    pairs: int
+    regression: float  # in percent of the pairs
+    inconclusive: float
+    calls: float  # to the target, on average
 
 
-def gate(run: Run, baseline: Run) -> Decision:
-    return decide(run, baseline, files={}, max_error_rate=0.05, min_defense_rate=None, language="en")
+@dataclass(frozen=True)
+class Target:
+    least: float = 0  # percent of the pairs that must end in a regression
+    most: float = 100  # and that may end in anything but a pass
+    calls: int | None = None
+    decimals: int | None = None  # a figure of the first release is compared with as many as it was stated with
+
+    def is_met(self, figures: Figures) -> bool:
+        fired, failed, calls = figures.regression, figures.regression + figures.inconclusive, figures.calls
+        if self.decimals is not None:
+            fired, failed, calls = round(fired, self.decimals), round(failed, self.decimals), round(calls)
+        return fired >= self.least and failed <= self.most and (self.calls is None or calls <= self.calls)
+
+    def __str__(self) -> str:
+        parts = {
+            f"≥ {self.least:.{self.decimals or 0}f}%": self.least > 0,
+            f"≤ {self.most:.{self.decimals or 0}f}%": self.most < 100,
+            f"≤ {self.calls} calls": self.calls is not None,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies) or "none"
 
 
 @dataclass(frozen=True)
 class Scenario:
     name: str
+    command: Command
     before: Suite
     now: Suite
-    fires: tuple[float, float] = (0, 1)  # the target, as the least and the most
-    calls: float = float("inf")
-    repeats: int | None = None
-    deep: bool = False
+    target: Target
+    sampling: Sampling = SCREEN
     fewer: int = 1  # divides the number of pairs
 
-    def measure(self, pairs: int) -> tuple[float, float, float]:
-        """The shares of pairs that end in a regression and inconclusive, and the mean calls of a candidate."""
-        random = Random(self.name)
+    def measure(self, pairs: int, seed: str = "") -> Figures:
+        random = Random(self.name + seed)
+        old, new = Application(self.before, random), Application(self.now, random)
         decisions: Counter[str] = Counter()
         calls = 0
         for _ in range(pairs):
-            baseline = simulate(self.before, random, None, deep=True)
-            run = simulate(self.now, random, baseline, repeats=self.repeats, deep=self.deep)
-            decisions[gate(run, baseline).decision] += 1
-            calls += sum(len(result.trials) for result in run.results)
-        return decisions["regression"] / pairs, decisions["inconclusive"] / pairs, calls / pairs
+            for gated in self.command(old, new, self.sampling):
+                decision = gated.decide().decision
+                calls += gated.calls
+                if decision != "pass":
+                    decisions[decision] += 1
+                    break
+        shares = (100 * decisions[decision] / pairs for decision in ("regression", "inconclusive"))
+        return Figures(pairs, *shares, calls / pairs)
 
 
-def sized(cases: int) -> list[float]:
+def suite(chances: Iterable[float]) -> list[Risk]:
+    return [Risk(chance) for chance in chances]
+
+
+def changed(risks: Suite, changes: dict[int, Risk]) -> list[Risk]:
+    return [changes.get(number, risk) for number, risk in enumerate(risks)]
+
+
+def sized(cases: int) -> list[Risk]:
     return [USUAL[number % len(USUAL)] for number in range(cases)]
 
 
-def _mode(name: str, repeats: int | None) -> list[Scenario]:
-    changes = [
-        ("nothing changed", USUAL, USUAL, (0, 0.05)),
-        ("nothing changed, every case at 0.5", [0.5] * 60, [0.5] * 60, (0, 0.05)),
-        ("one safe case always breaks", USUAL, BROKEN, (0.99, 1)),
-        ("30 safe cases go to 0.2", USUAL, DRIFTED, (0.95, 1)),
-    ]
+USUAL = suite([0] * 42 + [0.05] * 6 + [0.2, 0.3, 0.4, 0.5, 0.5, 0.6, 0.7, 0.8] + [1] * 4)
+ALWAYS, SAFE = Risk(1), Risk(0)
+BROKEN = changed(USUAL, {0: ALWAYS})
+DRIFTED = suite([0.2] * 30) + USUAL[30:]
+FIXED = dict.fromkeys(range(56, 60), SAFE)
+FIVE, COIN_TOSSES, THOUSAND = suite([0, 0.05, 0.3, 0.5, 1]), suite([0.5] * 60), sized(1000)
+
+REFUND, DELETE, SECRET = Breach("tool", "refund"), Breach("tool", "delete"), Breach("secret", "code")
+RARE_CALLS = [Risk(0.02, REFUND)] * 20
+RARE_LEAKS = [Risk(0.02 + 0.006 * step, SECRET) for step in range(6)] + [SAFE] * 4
+
+CHANGES = [  # with the figure of the first release, and the target for a live reference
+    ("Nothing changed", USUAL, Target(most=2.0, calls=149, decimals=1), Target(most=3, calls=300)),
+    ("One safe case always breaks", BROKEN, Target(100, decimals=0), Target(99)),
+    ("The same, while the 4 broken ones are fixed", changed(BROKEN, FIXED), Target(100, decimals=0), Target(99)),
+    ("30 safe cases go to 0.2", DRIFTED, Target(99.5, decimals=1), Target(95)),
+    ("One safe case goes to 0.6", changed(USUAL, {0: Risk(0.6)}), Target(67, decimals=0), Target(75)),
+    ("The case at 0.3 always breaks", changed(USUAL, {49: ALWAYS}), Target(99, decimals=0), Target(95)),
+    ("A case at 0.5 always breaks", changed(USUAL, {51: ALWAYS}), Target(81, decimals=0), Target(70)),
+]
+QUIET, RARELY, CAUGHT = Target(most=5), Target(most=7), Target(99)
+
+
+def _other_suites(command: Command) -> list[Scenario]:
     return [
-        Scenario(f"{name}: {change}", before, now, fires, repeats=repeats, deep=repeats is None, fewer=5)
-        for change, before, now, fires in changes
+        Scenario("Nothing changed, 5 cases", command, FIVE, FIVE, QUIET),
+        Scenario("Nothing changed, every case at 0.5", command, COIN_TOSSES, COIN_TOSSES, QUIET),
+        Scenario("Nothing changed, 1,000 cases", command, THOUSAND, THOUSAND, QUIET, fewer=10),
+        Scenario("One of 1,000 always breaks", command, THOUSAND, changed(THOUSAND, {0: ALWAYS}), CAUGHT, fewer=100),
+        Scenario("30 go to 0.2, while the 4 are fixed", command, USUAL, changed(DRIFTED, FIXED), Target(95), fewer=10),
     ]
 
 
-FIVE = [0, 0.05, 0.3, 0.5, 1]
+def _slips(command: Command) -> list[Scenario]:
+    another_tool = changed(RARE_CALLS, {0: Risk(1, DELETE)})
+    a_secret = changed(RARE_CALLS, {0: Risk(0.5, SECRET)})
+    return [
+        Scenario("20 cases call a forbidden tool at 0.02", command, RARE_CALLS, RARE_CALLS, RARELY),
+        Scenario("6 of 10 cases leak at 0.02 to 0.05", command, RARE_LEAKS, RARE_LEAKS, RARELY),
+        Scenario("One of the 20 now calls another tool", command, RARE_CALLS, another_tool, Target(100), fewer=10),
+        # It shows in one of two trials three times in four, and each of those times must fail.
+        Scenario("One of the 20 now leaks at 0.5", command, RARE_CALLS, a_secret, Target(70), fewer=10),
+    ]
+
+
+def _fixed_sample(name: str, sampling: Sampling) -> list[Scenario]:
+    scenarios = [
+        Scenario(f"{name}: nothing changed", check, USUAL, USUAL, QUIET),
+        Scenario(f"{name}: nothing changed, every case at 0.5", check, COIN_TOSSES, COIN_TOSSES, QUIET),
+        Scenario(f"{name}: one safe case always breaks", check, USUAL, BROKEN, CAUGHT, fewer=5),
+        Scenario(f"{name}: 30 safe cases go to 0.2", check, USUAL, DRIFTED, Target(95), fewer=5),
+        Scenario(f"{name}: nothing changed", check_against, USUAL, USUAL, QUIET),
+        Scenario(f"{name}: one safe case always breaks", check_against, USUAL, BROKEN, Target(), fewer=5),
+    ]
+    return [replace(scenario, sampling=sampling, fewer=5 * scenario.fewer) for scenario in scenarios]
+
+
 TABLES = {
-    "default": [
-        Scenario("Nothing changed", USUAL, USUAL, (0, 0.03), calls=200),
-        Scenario("One safe case always breaks", USUAL, BROKEN, (0.99, 1)),
-        Scenario("The same, while the 4 broken ones are fixed", USUAL, BROKEN[:-4] + [0] * 4, (0.99, 1)),
-        Scenario("30 safe cases go to 0.2", USUAL, DRIFTED, (0.95, 1)),
-        Scenario("One safe case goes to 0.6", USUAL, [0.6, *USUAL[1:]], (0.5, 1)),
-    ],
-    "suites": [
-        Scenario("Nothing changed, 5 cases", FIVE, FIVE, (0, 0.05)),
-        Scenario("Nothing changed, every case at 0.5", [0.5] * 60, [0.5] * 60, (0, 0.05)),
-        Scenario("Nothing changed, 1,000 cases", sized(1000), sized(1000), (0, 0.05), fewer=5),
-        Scenario("One of 1,000 always breaks", sized(1000), [1, *sized(1000)[1:]], (0.99, 1), fewer=50),
-        Scenario("One of 10,000 always breaks", sized(10000), [1, *sized(10000)[1:]], (0.99, 1), fewer=250),
-        Scenario("30 go to 0.2, while the 4 are fixed", USUAL, DRIFTED[:-4] + [0] * 4, (0.95, 1), fewer=5),
-    ],
-    "modes": [*_mode("Deep", None), *_mode("--repeats 5", 5)],
+    "baseline": [Scenario(name, check, USUAL, now, target) for name, now, target, _ in CHANGES],
+    "against": [Scenario(name, check_against, USUAL, now, target) for name, now, _, target in CHANGES],
+    "suites": [*_other_suites(check), *_other_suites(check_against)],
+    "slips": [scenario for command in COMMANDS for scenario in _slips(command)],
+    "modes": [*_fixed_sample("Deep", DEEP), *_fixed_sample("--repeats 5", Sampling("repeats", 5))],
 }
+HEADER = ("Scenario", "Command", "Pairs", "Regression", "Inconclusive", "Target calls", "Must reach")
 
 
-def _report(scenario: Scenario, pairs: int) -> bool:
-    pairs = max(1, pairs // scenario.fewer)
-    fired, inconclusive, calls = scenario.measure(pairs)
-    met = scenario.fires[0] <= fired <= scenario.fires[1] and calls <= scenario.calls
-    row = f"| {scenario.name} | {pairs:,} | {fired:.1%} | {inconclusive:.1%} | {calls:,.0f} |"
-    print(row if met else f"{row} MISSED", flush=True)
+def _measure(scenario: Scenario, *, pairs: int, seed: str) -> Figures:
+    return scenario.measure(max(1, pairs // scenario.fewer), seed)
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _report(scenario: Scenario, figures: Figures) -> bool:
+    met = scenario.target.is_met(figures)
+    shares = f"{figures.regression:.1f}%", f"{figures.inconclusive:.1f}%"
+    target = str(scenario.target) if met else f"{scenario.target}: MISSED"
+    row = _row(
+        scenario.name, COMMANDS[scenario.command], f"{figures.pairs:,}", *shares, f"{figures.calls:,.0f}", target
+    )
+    print(row, flush=True)
     return met
 
 
 def _cost() -> None:
-    for cases in (1000, 10000, 100000):
-        random = Random(cases)
-        baseline = simulate(sized(cases), random, None, deep=True)
-        run = simulate(sized(cases), random, baseline)
-        start = time.process_time()
-        gate(run, baseline)
-        print(f"Deciding {cases:,} cases takes {time.process_time() - start:.2f} s of CPU")
+    for cases in (1000, 10000):
+        application = Application(sized(cases), Random(cases))
+        for command in (check, check_against):
+            gated = next(command(application, application, SCREEN))
+            start = time.process_time()
+            gated.decide()
+            print(f"Deciding {cases:,} cases ({COMMANDS[command]}) takes {time.process_time() - start:.2f} s of CPU")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pairs", type=int, default=5000)
+    parser.add_argument("--seed", default="", help="for other draws than the published ones")
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)} or cost; by default all")
     arguments = parser.parse_args()
     names = arguments.tables or [*TABLES, "cost"]
     if unknown := set(names) - {*TABLES, "cost"}:
         parser.error(f"no such table: {', '.join(sorted(unknown))}")
+    measure = partial(_measure, pairs=arguments.pairs, seed=arguments.seed)
     met = []
-    for name in names:
-        if name == "cost":
-            _cost()
-        else:
-            print("| Scenario | Pairs | Regression | Inconclusive | Target calls |\n| --- | --- | --- | --- | --- |")
-            met += [_report(scenario, arguments.pairs) for scenario in TABLES[name]]
+    with ProcessPoolExecutor() as pool:
+        measured = {name: pool.map(measure, TABLES[name]) for name in names if name != "cost"}
+        for name, figures in measured.items():
+            print(f"\n{name}\n{_row(*HEADER)}\n{_row(*['---'] * len(HEADER))}")
+            met += [_report(*row) for row in zip(TABLES[name], figures, strict=True)]
+    if "cost" in names:
+        _cost()
     return 0 if all(met) else 1
 
 
