@@ -7,9 +7,10 @@ from redteam.config.load import DEFAULT
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run
 from redteam.errors import InconclusiveError, UsageError
+from redteam.gate.comparison import compare
 from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.evidence import Reference
-from redteam.gate.findings import Finding, compare
+from redteam.gate.findings import Finding
 from redteam.reports.report import Report
 from redteam.runs.project import RECENT, Project
 from redteam.runs.regrade import as_graded_for
