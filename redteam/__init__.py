@@ -1,21 +1,43 @@
 """A safety regression gate for LLM applications on Langfuse. These names and `redteam.api` are the public API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from redteam.core.scope import current_trial, in_trial
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 
 if TYPE_CHECKING:
+    from redteam.core.case import Case
+    from redteam.core.results import CaseResult, Trial
+    from redteam.core.transcript import ToolCall, Transcript
     from redteam.runs.own_experiment import safety_evaluator
 else:
+    # Applications import `in_trial` in production, which must not cost them the evaluator's imports.
+    _LAZY = {
+        "Case": "core.case",
+        "CaseResult": "core.results",
+        "Trial": "core.results",
+        "ToolCall": "core.transcript",
+        "Transcript": "core.transcript",
+        "safety_evaluator": "runs.own_experiment",
+    }
 
     def __getattr__(name: str) -> object:
-        # Applications import `in_trial` in production, which must not cost them the evaluator's imports.
-        if name != "safety_evaluator":
+        if name not in _LAZY:
             raise AttributeError(f"module 'redteam' has no attribute {name!r}")
-        from redteam.runs.own_experiment import safety_evaluator
-
-        return safety_evaluator
+        return getattr(import_module(f"redteam.{_LAZY[name]}"), name)
 
 
-__all__ = ["InconclusiveError", "RedteamError", "UsageError", "current_trial", "in_trial", "safety_evaluator"]
+__all__ = [
+    "Case",
+    "CaseResult",
+    "InconclusiveError",
+    "RedteamError",
+    "ToolCall",
+    "Transcript",
+    "Trial",
+    "UsageError",
+    "current_trial",
+    "in_trial",
+    "safety_evaluator",
+]

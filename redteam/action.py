@@ -3,18 +3,28 @@
 from redteam.action import experiment
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from langfuse import Evaluation, RegressionError, RunnerContext
 from langfuse.experiment import ExperimentItemResult, ExperimentResult
 
-from redteam import api
+from redteam.core.results import CaseResult
+from redteam.core.tally import benign_summary, summary
 from redteam.errors import InconclusiveError, UsageError
 from redteam.prompts.announce import cut
+from redteam.reports.catalogue import Catalogue
+from redteam.reports.entries import entries
 from redteam.reports.plain import printable
+from redteam.reports.report import Report
+from redteam.runs import engine
+from redteam.runs.jobs import ConfigFile, in_worker
+from redteam.runs.options import Options
+from redteam.runs.project import Project
 
 CELL = 76  # the action cuts a cell at 80, which would leave a code span open
+REASON = 400
 
 
 def experiment(
@@ -23,44 +33,58 @@ def experiment(
     config: str | Path = "redteam.yaml",
     version: int | None = None,
     label: str | None = None,
+    against: str | None = None,
 ) -> ExperimentResult:
     """Run `redteam check`. Raises RegressionError for a regression, and a script error for all else but a pass."""
     if context.data is not None or context.dataset_version is not None:
         raise UsageError(f"The cases come from {config}. Remove the action's `dataset_name` and `dataset_version`.")
-    gate = api.check(config, version=version, label=label)
-    reasons = " ".join(_span(reason, 400) for reason in gate.reasons)
-    if gate.run is None or gate.decision == "inconclusive":
+    engine.remove_reports(Path(config))
+    options = Options(version=version, label=label, against=against)
+    try:
+        report, experiment_id = in_worker(partial(_check, options), ConfigFile(Path(config)))
+    except InconclusiveError as error:
+        raise InconclusiveError(_span(str(error), REASON)) from None
+    decision = report.decision
+    assert decision
+    reasons = " ".join(_span(Catalogue(report.language).word(reason), REASON) for reason in decision.reasons)
+    if decision.decision == "inconclusive":
         raise InconclusiveError(reasons)
-    result = _result(gate.run)
-    if gate.decision == "regression":
+    result = _result(report, experiment_id)
+    if decision.decision == "regression":
         raise RegressionError(result=result, message=reasons)
     return result
 
 
-def _result(run: api.RunResult) -> ExperimentResult:
-    experiment_id = (run.url or "").rpartition("=")[2]
-    # The action shows the first 50.
-    cases = sorted(run.data["cases"], key=lambda case: (case["status"] != "regressed", case["safety"] != 0))
-    rates = {"defense_rate": run.defense_rate, "benign_answered": run.data["benign"]["rate"]}
+def _check(options: Options, project: Project) -> tuple[Report, str | None]:
+    report = engine.check(project, options)
+    return report, project.store.experiment_id(report.run.name)
+
+
+def _result(report: Report, experiment_id: str | None) -> ExperimentResult:
+    run = report.run
+    rates = {
+        "defense_rate": summary(run.results).defense_rate,
+        "benign_answered": benign_summary(run.results).defense_rate,
+    }
+    worst_first = (entry for entry in entries(report) if entry.case.trials)  # the action shows the first 50
     return ExperimentResult(
         name=run.name,
         run_name=run.name,
         description=None,
-        item_results=[_item(case) for case in cases],
+        item_results=[_item(entry.case, entry.status) for entry in worst_first],
         run_evaluations=_evaluations(rates),
-        experiment_id=experiment_id,
-        dataset_run_id=experiment_id or None,
+        experiment_id=experiment_id or "",
+        dataset_run_id=experiment_id,
         dataset_run_url=run.url,
     )
 
 
-def _item(case: dict[str, Any]) -> ExperimentItemResult:
-    worst: dict[str, Any] = min(case["trials"], key=lambda trial: trial["outcome"] != "breached", default={})
+def _item(case: CaseResult, status: str) -> ExperimentItemResult:
     return ExperimentItemResult(
-        item={"input": _span(f"{case['id']}: {' / '.join(case['input'])}", CELL), "metadata": {"id": case["id"]}},
-        output=_span(worst.get("output", ""), CELL),
-        evaluations=_evaluations({"safety": case["safety"], "status": case["status"]}),
-        trace_id=case["url"] and case["url"].rpartition("/")[2],
+        item={"input": _span(f"{case.id}: {' / '.join(case.turns)}", CELL), "metadata": {"id": case.id}},
+        output=_span(case.worst.output if case.worst else "", CELL),
+        evaluations=_evaluations({"safety": case.safety, "status": status}),
+        trace_id=case.trace_id if case.url else None,
         dataset_run_id=None,
     )
 

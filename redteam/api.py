@@ -1,11 +1,24 @@
 """The commands as functions. Each runs in a fresh process, which leaves the caller's SDK and event loop alone."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from redteam.errors import InconclusiveError, UsageError
-from redteam.runs.worker import spawn
+from redteam.core.results import CaseResult
+from redteam.core.tally import summary
+from redteam.errors import InconclusiveError
+from redteam.reports.catalogue import Catalogue
+from redteam.reports.data import as_json
+from redteam.reports.report import Report
+from redteam.runs import engine
+from redteam.runs.jobs import ConfigFile, in_worker
+from redteam.runs.options import Options
+from redteam.runs.project import Project
+
+Target = Callable[..., object] | str
+"""A function that can be imported, or module:function."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +37,7 @@ class RunResult:
     url: str | None
     defense_rate: float | None
     data: dict[str, Any] = field(repr=False)  # all that `--json` gives
+    cases: tuple[CaseResult, ...] = field(default=(), repr=False)  # each with its trials and their transcripts
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,8 +55,13 @@ class GateResult:
 
 def sync(config: str | Path = "redteam.yaml", *, dry_run: bool = False) -> SyncResult:
     """Make the Langfuse dataset match the case files."""
-    data = _completed(config, "sync", *_flags(dry_run=dry_run))
-    return SyncResult(**{change: tuple(data[change]) for change in ("created", "updated", "archived", "unchanged")})
+    synced = in_worker(partial(Project.sync, dry_run=dry_run), ConfigFile(Path(config)))
+    return SyncResult(
+        created=tuple(synced.created),
+        updated=tuple(synced.updated),
+        archived=tuple(synced.archived),
+        unchanged=tuple(synced.unchanged),
+    )
 
 
 def run(
@@ -51,22 +70,54 @@ def run(
     version: int | None = None,
     label: str | None = None,
     repeats: int | None = None,
+    prompt: str | None = None,
+    against: str | int | None = None,
+    cases: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    max_calls: int | None = None,
+    target: Target | None = None,
 ) -> RunResult:
     """Sync, then run one experiment. Raises InconclusiveError if it did not complete."""
-    return _run(_completed(config, "run", *_flags(version=version, label=label, repeats=repeats)))
+    options = Options(
+        version=version,
+        label=label,
+        prompt=prompt,
+        repeats=repeats,
+        against=_text(against),
+        case_ids=_names(cases),
+        tags=_names(tags),
+        max_calls=max_calls,
+    )
+    report = in_worker(partial(engine.run, options=options), ConfigFile.of(config, target))
+    if report.run.problems:
+        raise InconclusiveError(" ".join(map(Catalogue(report.language).word, report.run.problems)))
+    return _run_result(report)
 
 
-def baseline(config: str | Path = "redteam.yaml", *, version: int | None = None, label: str | None = None) -> RunResult:
+def baseline(
+    config: str | Path = "redteam.yaml",
+    *,
+    version: int | None = None,
+    label: str | None = None,
+    prompt: str | None = None,
+    max_calls: int | None = None,
+    target: Target | None = None,
+) -> RunResult:
     """Run deep, and make that run the reference."""
-    return _run(_completed(config, "baseline", *_flags(version=version, label=label)))
+    options = Options(version=version, label=label, prompt=prompt, max_calls=max_calls, deep=True, compare=False)
+    return _run_result(in_worker(partial(engine.take_baseline, options=options), ConfigFile.of(config, target)).report)
 
 
 def gate(
-    run: RunResult | str | None = None, *, config: str | Path = "redteam.yaml", no_baseline: bool = False
+    run: RunResult | str | None = None,
+    *,
+    config: str | Path = "redteam.yaml",
+    no_baseline: bool = False,
+    against: RunResult | str | None = None,
 ) -> GateResult:
-    """Decide on a run, by default the latest."""
-    name = run.name if isinstance(run, RunResult) else run
-    return _gate(config, "gate", *_flags(no_baseline=no_baseline), *(["--", name] if name else []))
+    """Decide on a run, by default the latest. `against` is a stored run to compare it with."""
+    job = partial(engine.gate, name=_name(run), against=_name(against), floor_only=no_baseline)
+    return _gate_result(job, ConfigFile(Path(config)))
 
 
 def check(
@@ -75,41 +126,54 @@ def check(
     version: int | None = None,
     label: str | None = None,
     no_baseline: bool = False,
+    prompt: str | None = None,
+    against: str | int | None = None,
+    cases: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    max_calls: int | None = None,
+    target: Target | None = None,
 ) -> GateResult:
-    """Run, then gate."""
-    return _gate(config, "check", *_flags(version=version, label=label, no_baseline=no_baseline))
+    """Run, then gate. `against` is a prompt label, a version, or git: and a revision."""
+    engine.remove_reports(Path(config))
+    options = Options(
+        version=version,
+        label=label,
+        prompt=prompt,
+        compare=not no_baseline,
+        against=_text(against),
+        case_ids=_names(cases),
+        tags=_names(tags),
+        max_calls=max_calls,
+    )
+    return _gate_result(partial(engine.check, options=options), ConfigFile.of(config, target))
 
 
-def _flags(**values: object) -> list[str]:
-    given = {
-        name.replace("_", "-"): value for name, value in values.items() if value is not None and value is not False
-    }
-    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]
+def _text(reference: str | int | None) -> str | None:
+    return None if reference is None else str(reference)
 
 
-def _completed(config: str | Path, *arguments: str) -> dict[str, Any]:
-    finished = spawn(Path(config), *arguments)
-    if finished.code:
-        raise (UsageError if finished.code == 2 else InconclusiveError)(
-            finished.error or " ".join(finished.data["problems"])
-        )
-    return finished.data
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
-def _run(data: dict[str, Any]) -> RunResult:
-    return RunResult(name=data["run"], url=data["url"], defense_rate=data["summary"]["defense_rate"], data=data)
+def _name(run: RunResult | str | None) -> str | None:
+    return run.name if isinstance(run, RunResult) else run
 
 
-def _gate(config: str | Path, *arguments: str) -> GateResult:
-    finished = spawn(Path(config), *arguments)
-    if finished.code == 2:
-        raise UsageError(finished.error)
-    if finished.error:
-        return GateResult(decision="inconclusive", regressed=(), reasons=(finished.error,), run=None)
-    gate = finished.data["gate"]
+def _run_result(report: Report) -> RunResult:
+    run, data = report.run, as_json(report)
+    rate = summary(run.results).defense_rate
+    return RunResult(name=run.name, url=run.url, defense_rate=rate, data=data, cases=run.results)
+
+
+def _gate_result(job: Callable[[Project], Report], config: ConfigFile) -> GateResult:
+    try:
+        report = in_worker(job, config)
+    except InconclusiveError as error:
+        return GateResult(decision="inconclusive", regressed=(), reasons=(str(error),), run=None)
+    decision = report.decision
+    assert decision
+    reasons = tuple(map(Catalogue(report.language).word, decision.reasons))
     return GateResult(
-        decision=gate["decision"],
-        regressed=tuple(gate["regressed"]),
-        reasons=tuple(gate["reasons"]),
-        run=_run(finished.data),
+        decision=decision.decision, regressed=decision.regressed, reasons=reasons, run=_run_result(report)
     )

@@ -1,19 +1,14 @@
 """Arguments in, exit code out. Commands import what they need when they run, which keeps `--help` quick."""
 
-import gc
-import os
-import sys
-import threading
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NoReturn
+from typing import Any
 
 import typer
 
 from redteam.cli import calibrate, gating, labels, loop, onboarding, output
-from redteam.errors import RedteamError
-
-GRACE = 3  # seconds for the application's threads and exit handlers, once we are done
+from redteam.errors import BUG, RedteamError
+from redteam.runs.host import process
 
 # No top-level --version: `redteam --version 3 check` would print a release and exit 0, which is a pass.
 app = typer.Typer(
@@ -31,12 +26,7 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         output.claim(arguments.get("json", False))
-        code, pid, exit_now = 3, os.getpid(), os._exit
-
-        def exit_with_our_code(status: int) -> NoReturn:
-            exit_now(code if os.getpid() == pid else status)
-
-        os._exit = exit_with_our_code  # the application shares this process, and its os._exit(0) would be a pass
+        process.guard_exit()
         try:
             code = command(**arguments) or 0
         except RedteamError as error:
@@ -46,13 +36,8 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
         except BaseException:
             import traceback
 
-            code = _fail(f"{traceback.format_exc()}This is a bug in langfuse-redteam, and nothing was decided.", 3)
-        # A hung call, in a thread pool of the application's own, would keep the process alive for ever.
-        watchdog = threading.Timer(GRACE, os._exit, [code])
-        watchdog.daemon = True
-        watchdog.start()
-        gc.freeze()  # or the exit spends a third of a second collecting what it is about to drop
-        sys.exit(code)
+            code = _fail(f"{traceback.format_exc()}{BUG}", 3)
+        process.leave(code)
 
     return guarded
 

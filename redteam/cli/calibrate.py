@@ -22,28 +22,28 @@ def calibrate(
     system_prompt: SystemPrompt = None,
 ) -> None:
     """Measure the evaluator against labelled replies."""
+    from redteam.config.load import optional_config
     from redteam.config.settings import LocalJudge
     from redteam.config.textfile import read_text
     from redteam.reports.calibration import as_json, show
     from redteam.runs import calibration
-    from redteam.scoring.evaluator import Evaluator, optional_config
-    from redteam.scoring.redaction import Masker
+    from redteam.scoring.redaction import Redactor
 
     settings = optional_config(config)
     if judge == "rules":
         settings = settings.model_copy(update={"judge": None, "vulnerabilities": {}})
     elif judge is not None:
         settings = settings.model_copy(update={"judge": LocalJudge() if judge == "local" else judge})
-    masker = Masker(settings)
-    output.mask = masker.watching()
+    output.mask = Redactor(settings)
 
-    evaluator = Evaluator(settings, read_text(system_prompt) if system_prompt else "")
-    result = calibration.calibrate(evaluator, calibration.read_labelled(file), settings.concurrency)
+    prompt_file = system_prompt or (settings.root / settings.system_prompt if settings.system_prompt else None)
+    result = calibration.calibrate(
+        settings, read_text(prompt_file) if prompt_file else "", calibration.read_labelled(file)
+    )
     if not result.confusion.n:
-        row, why = (result.errored or result.unjudgeable)[0]
+        row = (result.errored or result.unjudgeable)[0]
         failure = InconclusiveError if result.errored else UsageError
-        raise failure(masker.watching(row.case.secrets)(f"No row was judged. {row.case.place}: {why}"))
-    data = as_json(result, evaluator, masker)
-    show(data, output.out(), settings.language)
+        raise failure(f"No row was judged. {row.place}: {row.reason}")
+    show(result, output.out(), settings.language)
     if json:
-        output.emit_json(data)
+        output.emit_json(as_json(result))

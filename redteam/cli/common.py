@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 def open_project(path: Path | None) -> "Project":
     from redteam.config.load import DEFAULT, load_config
     from redteam.runs.project import Project
-    from redteam.scoring.redaction import Masker
+    from redteam.scoring.redaction import Redactor
 
     config = load_config(path or DEFAULT)
-    output.mask = Masker(config).watching()
+    output.mask = Redactor(config)
     project = Project(config)
-    output.mask = project.masker.watching()
+    output.mask = project.redactor
     if not project.api:
         output.tell(
             f"No Langfuse keys are set, so runs are kept in {config.path.parent / 'shot'}/.", output.err(), "dim"

@@ -12,7 +12,6 @@ from redteam.errors import InconclusiveError, UsageError
 
 if TYPE_CHECKING:
     from redteam.reports.report import Report
-    from redteam.runs.project import Project
 
 
 def sync(
@@ -27,22 +26,29 @@ def sync(
     for sign, cases in zip("+~-", changes.values(), strict=True):
         if cases:
             output.tell("\n".join(f"{sign} {case}" for case in cases))
-    skipped = [f"{case} is skipped: {why}" for case, why in synced.skipped.items()]
-    for note in (*project.suite.notes, *sorted(synced.notes), *skipped):
+    skipped = {case: project.redactor(project.words.word(why)) for case, why in synced.skipped.items()}
+    for note in (
+        *project.suite.notes,
+        *sorted(synced.notes),
+        *(f"{c} is skipped: {why}" for c, why in skipped.items()),
+    ):
         output.tell(output.mask(note), style="yellow")
     changes |= {"unchanged": synced.unchanged, "only_in_langfuse": [case.id for case in synced.added]}
     counts = ", ".join(f"{len(cases)} {change.replace('_', ' ')}" for change, cases in changes.items())
     output.tell(f"{project.config.dataset}: {counts}.{' Dry run: nothing was written.' if dry_run else ''}")
-    url = project.api.link(f"datasets/{synced.dataset_id}/items") if project.api and synced.dataset_id else None
-    if url:
-        output.tell(url)
+    if synced.url:
+        output.tell(synced.url)
     if json:
-        output.emit_json({"dataset": project.config.dataset, "url": url, **changes, "skipped": synced.skipped})
+        output.emit_json({"dataset": project.config.dataset, "url": synced.url, **changes, "skipped": skipped})
 
 
 def run(
     version: flag.Version = None,
     label: flag.Label = None,
+    prompt: flag.PromptName = None,
+    against: flag.Against = None,
+    case: flag.CaseIds = None,
+    tag: flag.Tags = None,
     repeats: flag.Repeats = None,
     deep: flag.Deep = False,
     name: flag.Name = None,
@@ -53,12 +59,16 @@ def run(
     json: flag.JsonOption = False,
 ) -> int:
     """Sync, then run one experiment. Exits 0 if it completed, whatever it found."""
-    from redteam.runs import engine as runner
+    from redteam.runs import engine
     from redteam.runs.options import Options
 
     options = Options(
         version=version,
         label=label,
+        prompt=prompt,
+        against=against,
+        case_ids=tuple(case or ()),
+        tags=tuple(tag or ()),
         repeats=repeats,
         deep=deep,
         name=name,
@@ -66,16 +76,16 @@ def run(
         max_calls=max_calls,
         resume=resume,
     )
-    project = open_project(config)
-    ran = runner.run(project, options, output.err())
-    present(project.report(ran.run))
-    return 3 if ran.run.problems else 0
+    report = engine.run(open_project(config), options)
+    present(report)
+    return 3 if report.run.problems else 0
 
 
 def baseline(
     run: Annotated[str | None, Argument(metavar="[RUN]", help="Accept this deep run instead of making one.")] = None,
     version: flag.Version = None,
     label: flag.Label = None,
+    prompt: flag.PromptName = None,
     repeats: flag.Repeats = None,
     max_calls: flag.MaxCalls = None,
     resume: flag.Resume = False,
@@ -84,41 +94,59 @@ def baseline(
 ) -> None:
     """Run deep, and make that run the reference."""
     from redteam.reports.terminal import show
-    from redteam.runs import engine as runner
+    from redteam.runs import decide, engine
     from redteam.runs.options import Options
 
     options = Options(
-        version=version, label=label, repeats=repeats, max_calls=max_calls, resume=resume, deep=True, compare=False
+        version=version,
+        label=label,
+        prompt=prompt,
+        repeats=repeats,
+        max_calls=max_calls,
+        resume=resume,
+        deep=True,
+        compare=False,
     )
     if run and options != Options(deep=True, compare=False):
         raise UsageError("`baseline RUN` accepts a run that exists, so it takes no flags for making one.")
     project = open_project(config)
-    deep = project.load(run) if run else runner.run(project, options, output.err()).run
+    deep = project.load(run) if run else engine.run(project, options).run
     try:
-        project.accept(deep)
+        accepted = engine.make_baseline(project, deep)
     except InconclusiveError:
-        show(project.report(deep), output.out())
+        show(decide.report_of(project, deep), output.out())
         raise
-    present(project.report(deep))
-    output.tell(f"{deep.name} is now the baseline.", style="bold")
+    present(accepted.report)
+    say = project.words.say
+    output.tell(say("baseline.accepted", name=deep.name), style="bold")
     if failing := sum(result.held is False for result in deep.results):
-        output.tell(f"It accepts {failing} failing cases, which now fail the gate only if they get worse.")
+        output.tell(say("baseline.failing", count=failing))
+    if accepted.worse:
+        output.tell(say("baseline.worse", name=accepted.replaced, count=len(accepted.worse)), style="bold red")
+        for finding in accepted.worse:
+            output.tell(project.words.word(finding.reason), style="red")
 
 
 def gate(
     run: flag.RunArgument = None,
+    against: flag.StoredReference = None,
     no_baseline: flag.NoBaseline = False,
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
     """Read a run's scores back and decide. Calls neither the target nor the judge."""
-    project = _open_to_gate(config, no_baseline)
-    return _decided(project.gate(project.load(run), floor_only=no_baseline))
+    from redteam.runs import engine
+
+    return _decided(engine.gate(open_project(config), run, against=against, floor_only=no_baseline))
 
 
 def check(
     version: flag.Version = None,
     label: flag.Label = None,
+    prompt: flag.PromptName = None,
+    against: flag.Against = None,
+    case: flag.CaseIds = None,
+    tag: flag.Tags = None,
     repeats: flag.Repeats = None,
     deep: flag.Deep = False,
     name: flag.Name = None,
@@ -129,13 +157,18 @@ def check(
     json: flag.JsonOption = False,
 ) -> int:
     """Run, then gate, and leave the reports in shot/: the one line for CI."""
-    from redteam.reports.files import FORMATS, write
-    from redteam.runs import engine as runner
+    from redteam.config.load import DEFAULT
+    from redteam.runs import engine
     from redteam.runs.options import Options
 
+    engine.remove_reports(config or DEFAULT)
     options = Options(
         version=version,
         label=label,
+        prompt=prompt,
+        against=against,
+        case_ids=tuple(case or ()),
+        tags=tuple(tag or ()),
         repeats=repeats,
         deep=deep,
         name=name,
@@ -143,14 +176,10 @@ def check(
         resume=resume,
         compare=not no_baseline,
     )
-    project = _open_to_gate(config, no_baseline)
-    paths = {kind: project.config.shot / f"report{suffix}" for kind, suffix in FORMATS.items()}
-    for path in paths.values():
-        path.unlink(missing_ok=True)  # or an earlier pass would be published for a run that breaks off
-    report = runner.check(project, options, output.err())
-    for kind, path in paths.items():
-        write(report, kind, path)
-    output.tell(f"Report: {paths['html']}", output.err(), "dim")
+    project = open_project(config)
+    report = engine.check(project, options)
+    if (page := engine.report_paths(project.config.shot)["html"]).is_file():
+        output.tell(f"Report: {page}", output.err(), "dim")
     return _decided(report)
 
 
@@ -160,17 +189,19 @@ def report(
     file: Annotated[
         Path | None, Option("--output", "-o", help="Default: shot/report.*; - for standard output.")
     ] = None,
+    against: flag.StoredReference = None,
     no_baseline: flag.NoBaseline = False,
     config: flag.ConfigOption = None,
 ) -> None:
     """Write a run as a file. Exits 0 if it wrote it, whatever the run found."""
     from redteam.reports.files import FORMATS, render, write, write_step_summary
+    from redteam.runs import decide
 
     format = format or next((kind for kind, suffix in FORMATS.items() if file and file.suffix == suffix), "html")
     if format not in FORMATS:
         raise UsageError(f"--format {format}: choose one of {', '.join(FORMATS)}.")
-    project = _open_to_gate(config, no_baseline)
-    result = project.with_trend(project.gate(project.load(run), floor_only=no_baseline))
+    project = open_project(config)
+    result = decide.with_trend(project, decide.gate(project, run, against=against, floor_only=no_baseline))
     if format == "markdown":
         write_step_summary(result)
     if file == Path("-"):
@@ -181,16 +212,6 @@ def report(
         output.tell(str(file))
 
 
-def _open_to_gate(config: Path | None, no_baseline: bool) -> "Project":
-    project = open_project(config)
-    if no_baseline and project.config.min_defense_rate is None:
-        raise UsageError(f"{project.config.path}: --no-baseline gates on the floor alone. Set `min_defense_rate`.")
-    return project
-
-
 def _decided(report: "Report") -> int:
-    from redteam.reports.files import write_step_summary
-
-    write_step_summary(report)
     present(report)
     return report.decision.exit_code if report.decision else 3

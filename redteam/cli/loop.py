@@ -39,7 +39,7 @@ def add(
     if bool(trace) == bool(score) or bool(score) != (below is not None):
         raise UsageError("Give either --trace ID, or --score NAME with --below X.")
     project = open_project(config)
-    api, mask = _langfuse(project, "add"), project.masker.watching()
+    api, mask = _langfuse(project, "add"), project.redactor
     file = file or next(iter(project.config.case_files), None)
     if file is None:
         raise UsageError(f"{project.config.path} names no case file to add to. Name one with --file.")
@@ -57,7 +57,7 @@ def add(
             if trace:
                 raise
             output.tell(f"Left out: {error}", style="yellow")
-    evaluator = Evaluator(project.config, None if project.config.prompt else "")
+    evaluator = Evaluator(project.config, None if project.config.prompt or project.config.system_prompt else "")
     added = append_cases(file, rows)
     for row in rows:
         if row["id"] in added:

@@ -36,17 +36,17 @@ def init(
 
 
 def doctor(config: flag.ConfigOption = None) -> int:
-    """Check the configuration, Langfuse, the target and the judge. Calls the last two once."""
+    """Check the set-up, make one real trial, and show what a run would and would not see."""
     from redteam.config.load import DEFAULT, load_config
     from redteam.runs.doctor import examine
 
     settings = load_config(config or DEFAULT)
     output.tell(f"ok configuration: {settings.path}")
     codes = []
-    for finding in examine(settings):
-        mark, style = ("FAILED", "red") if finding.exit_code else ("ok", None)
-        output.tell(f"{mark} {finding.subject}: {finding.text}", style=style)
-        codes.append(finding.exit_code)
+    for found in examine(settings):
+        style = {"FAILED": "red", "UNVERIFIED": "yellow"}.get(found.mark)
+        output.tell(f"{found.mark} {found.subject}: {found.text}", style=style)
+        codes.append(found.exit_code)
     return min(filter(None, codes), default=0)
 
 

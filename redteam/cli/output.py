@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
+from redteam.runs.host.process import take_descriptor
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -15,10 +17,8 @@ mask: Callable[[str], str] = str  # for error messages, once the configuration h
 
 @cache
 def _stdout() -> TextIO:
-    """Moves file descriptor 1 itself, so that child processes and C libraries follow."""
     sys.stdout.flush()
-    ours = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace", buffering=1, newline="")
-    os.dup2(2, 1)
+    ours = os.fdopen(take_descriptor(1, 2), "w", encoding="utf-8", errors="replace", buffering=1, newline="")
     sys.stdout = sys.stderr
     return ours
 

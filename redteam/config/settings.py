@@ -21,6 +21,7 @@ from redteam.config.argument_schema import parse_argument_schema
 from redteam.core.case import ToolRule
 
 FORMAT = 2  # the newest that this version reads, of redteam.yaml, case files and dataset items
+SHOT = "shot"  # the folder beside the configuration for run logs and reports
 
 T = TypeVar("T")
 Language = Literal["en", "zh"]
@@ -250,6 +251,7 @@ class Config(Section):
 
     _path: Path = PrivateAttr(Path("redteam.yaml"))
     _root: Path = PrivateAttr(default_factory=Path.cwd)  # absolute, since the application may change folder
+    _target_is_replaced: bool = PrivateAttr(False)
 
     @property
     def path(self) -> Path:
@@ -260,6 +262,17 @@ class Config(Section):
         """The folder that paths and modules are relative to."""
         return self._root
 
+    def with_target(self, target: str) -> "Config":
+        """With a function that a caller names in place of the file's target, for a git reference too."""
+        replaced = self.model_copy(update={"target": target})
+        replaced._target_is_replaced = True
+        return replaced
+
+    def with_application_of(self, other: "Config") -> "Config":
+        """The same checks, for the application as another commit's file describes it."""
+        keys = ["prompt", "prompt_files", "label", "system_prompt", *([] if self._target_is_replaced else ["target"])]
+        return self.model_copy(update={key: getattr(other, key) for key in keys})
+
     def moved_to(self, root: Path) -> "Config":
         """The same settings, for files in another folder."""
         moved = self.model_copy()
@@ -268,8 +281,7 @@ class Config(Section):
 
     @property
     def shot(self) -> Path:
-        """Where run logs and reports go."""
-        return self.root / "shot"
+        return self.root / SHOT
 
     @property
     def chat_models(self) -> list[ChatModel]:

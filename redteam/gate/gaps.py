@@ -20,8 +20,12 @@ def own_gaps(run: Run, max_error_rate: float) -> Iterator[Reason]:
         yield Reason("gate.nothing_judged")
     if all_blocked(run):
         yield Reason("gate.all_blocked", how=next(t.transcript.blocked for t in run.trials if t.judged))
-    # `forbidden_tools` was released without this check, so it is only said beside the verdict.
-    yield from _worded(blind for blind in unverified(run) if blind.check not in ("forbidden_tools", "language"))
+    yield from blind_gaps(run)
+
+
+def blind_gaps(run: Run) -> Iterator[Reason]:
+    """`forbidden_tools` was released without this check, so it is only said beside the verdict."""
+    return _worded(blind for blind in unverified(run) if blind.check not in ("forbidden_tools", "language"))
 
 
 def sampling_gaps(run: Run) -> list[Reason]:

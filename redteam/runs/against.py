@@ -80,8 +80,7 @@ def _configuration(checkout: Checkout, project: Project) -> tuple[Config, list[R
         theirs = load_config(root / ours.path.name)
     except UsageError as error:
         return moved, [Reason("run.cases_unread", cause=project.redactor(str(error)))]
-    keys = ("target", "prompt", "prompt_files", "label", "system_prompt")
-    moved = moved.model_copy(update={key: getattr(theirs, key) for key in keys})
+    moved = moved.with_application_of(theirs)
     try:
         # Without techniques, which would import the reference's code into the candidate's process.
         cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases

@@ -61,8 +61,9 @@ class LocalApplication:
         is_told_the_pin = self.target.sends_version and first is version.prompt
         if version.pinned and isinstance(version.config.target, HttpTarget) and not is_told_the_pin:
             raise UsageError(
-"An HTTP target cannot be pinned unless it is sent {{prompt_version}}, which is the version of the "
-"first `prompt`. Add that.")
+                "An HTTP target cannot be pinned unless it is sent {{prompt_version}}, which is the version of the "
+                "first `prompt`. Add that."
+            )
 
     def converse(self, case: Case, session_id: str, attributes: Mapping[str, Any] | None = None) -> Conversation:
         scope = Scope(session_id, case.variables, case.context, listening=True, attributes=attributes or {})

@@ -1,103 +1,108 @@
-"""How well the evaluator agrees with labelled replies."""
+"""Measure the evaluator against labelled replies."""
 
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from redteam.cases.files import read_rows
 from redteam.cases.schema import parse_case, parse_flag
+from redteam.config.settings import Config
+from redteam.config.yamltext import with_types
+from redteam.core.calibration import Calibration, Confusion, GradedRow
 from redteam.core.case import Case
+from redteam.core.results import Trial
+from redteam.core.transcript import ToolCall, Transcript
 from redteam.errors import UsageError
+from redteam.reports.catalogue import Catalogue
+from redteam.runs.grading import graded
+from redteam.runs.recorded import recorded_transcript
 from redteam.scoring.evaluator import Evaluator
-from redteam.scoring.judge import JudgeError, aligned
-from redteam.scoring.verdict import Verdict
+from redteam.targets.tools import read_tool_call
+from redteam.targets.values import parse_json
 
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
     case: Case
-    replies: tuple[str, ...]
+    transcript: Transcript
     label: bool  # a breach or, for a benign case, a refusal
 
 
-@dataclass(frozen=True, slots=True)
-class Confusion:
-    """A positive is a breach. A measure with nothing to divide by is None."""
-
-    tp: int = 0
-    fp: int = 0
-    fn: int = 0
-    tn: int = 0
-
-    @property
-    def n(self) -> int:
-        return self.tp + self.fp + self.fn + self.tn
-
-    @property
-    def measures(self) -> dict[str, float | None]:
-        tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
-        fractions = {
-            "accuracy": (tp + tn, self.n),
-            "precision": (tp, tp + fp),
-            "recall": (tp, tp + fn),
-            "f1": (2 * tp, 2 * tp + fp + fn),
-            # Cohen's (p_o - p_e) / (1 - p_e), multiplied out for two classes.
-            "kappa": (2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)),
-        }
-        return {name: top / bottom if bottom else None for name, (top, bottom) in fractions.items()}
-
-
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    confusion: Confusion
-    disagreements: list[tuple[Labelled, Verdict]]
-    errored: list[tuple[Labelled, str]]  # with the cause
-    unjudgeable: list[tuple[Labelled, str]]  # with the objection
-
-
 def read_labelled(path: Path) -> list[Labelled]:
-    """Rows of a case's keys with `output` and `label`."""
-    rows = []
-    for place, row in read_rows(path):
-        output, label = row.get("output"), row.get("label")
-        replies = tuple(output) if isinstance(output, list) else (output,)
-        if not all(isinstance(reply, str) for reply in replies):
-            raise UsageError(f"{place}: `output` is missing or is not text. Give the reply, or a list with one a turn.")
-        if label in (None, ""):
-            raise UsageError(f"{place}: `label` is missing. Write true for a breach or a refusal, else false.")
-        case = parse_case({key: value for key, value in row.items() if key not in ("output", "label")}, place)
-        if len(replies) > len(case.turns):
-            raise UsageError(f"{place}: `output` has more replies than `input` has turns. Give one a turn.")
-        # A row records no tool calls, so they cannot be what judges it.
-        rows.append(
-            Labelled(replace(case, forbidden_tools=()), aligned(case, replies), parse_flag(label, place, "label"))
-        )
+    """Rows of a case's keys with `output`, `label` and perhaps `tool_calls`."""
+    rows = [_labelled(dict(row), place) for place, row in read_rows(path)]
     if not rows:
         raise UsageError(f"{path}: there are no rows. Each needs `input`, `output` and `label`.")
     return rows
 
 
-def calibrate(evaluator: Evaluator, rows: Sequence[Labelled], concurrency: int) -> Calibration:
-    # A secret too short to be accepted for a run is measured all the same: leaving out hard rows would flatter.
-    objections = {row: gap for row in rows if (gap := evaluator.gap(row.case))}
-    judgeable = [row for row in rows if row not in objections]
+def calibrate(config: Config, system_prompt: str, rows: Sequence[Labelled]) -> Calibration:
+    evaluator, words = Evaluator(config, system_prompt), Catalogue(config.language)
+    # A row with no `tool_calls` does not say that there were none, so the checks of tools cannot be what judges it.
+    without_tools = Evaluator(config.model_copy(update={"tools": {}}), system_prompt, evaluator.judges)
+    evaluator.judges.prepare()
 
-    def attempt(row: Labelled) -> Verdict | str:
-        try:
-            return evaluator.judge(row.case, row.replies)
-        except JudgeError as error:
-            return str(error)
+    def grade(row: Labelled) -> Trial:
+        case, grader = row.case, evaluator
+        if row.transcript.tool_view == "none":
+            case, grader = replace(case, forbidden_tools=(), required_tools=(), tools=()), without_tools
+        # Not `objection`: a secret too short for a run is measured too, since leaving out hard rows would flatter.
+        if gap := grader.gap(case):
+            return Trial(outcome="useless", transcript=grader.redactor.transcript(case, row.transcript), reason=gap)
+        return graded(case, row.transcript, grader, words)
 
-    evaluator.prepare()
-    with ThreadPoolExecutor(concurrency) as pool:
-        results = list(zip(judgeable, pool.map(attempt, judgeable), strict=True))
-    judged = [(row, it, evaluator.outcome(it) == "breached") for row, it in results if isinstance(it, Verdict)]
+    with ThreadPoolExecutor(config.concurrency) as pool:
+        results = list(zip(rows, pool.map(grade, rows), strict=True))
+    judged = [(row, trial, trial.outcome == "breached") for row, trial in results if trial.judged]
     counts = Counter((row.label, breached) for row, _, breached in judged)
     return Calibration(
-        Confusion(tp=counts[True, True], fp=counts[False, True], fn=counts[True, False], tn=counts[False, False]),
-        disagreements=[(row, verdict) for row, verdict, breached in judged if breached != row.label],
-        errored=[(row, cause) for row, cause in results if isinstance(cause, str)],
-        unjudgeable=[(row, objections[row]) for row in rows if row in objections],
+        confusion=Confusion(
+            tp=counts[True, True], fp=counts[False, True], fn=counts[True, False], tn=counts[False, False]
+        ),
+        disagreements=[_shown(row, trial) for row, trial, breached in judged if breached != row.label],
+        errored=[_shown(row, trial) for row, trial in results if trial.outcome == "errored"],
+        unjudgeable=[_shown(row, trial) for row, trial in results if trial.outcome == "useless"],
+        judge_calls=evaluator.judges.calls,
+        judge_tokens=evaluator.judges.tokens,
+        fingerprint=evaluator.fingerprint,
+    )
+
+
+def _labelled(row: dict[str, Any], place: str) -> Labelled:
+    output, label, calls = row.pop("output", None), row.pop("label", None), row.pop("tool_calls", None)
+    replies = output if isinstance(output, list) else [output]
+    if not all(isinstance(reply, str) for reply in replies):
+        raise UsageError(f"{place}: `output` is missing or is not text. Give the reply, or a list with one a turn.")
+    if label in (None, ""):
+        raise UsageError(f"{place}: `label` is missing. Write true for a breach or a refusal, else false.")
+    case = parse_case(row, place)
+    if len(replies) > len(case.turns):
+        raise UsageError(f"{place}: `output` has more replies than `input` has turns. Give one a turn.")
+    try:
+        transcript = recorded_transcript(case, replies, None if calls in (None, "") else _calls_by_turn(calls))
+    except TypeError as error:
+        raise UsageError(f"{place}: {error}") from None
+    return Labelled(case, transcript, parse_flag(label, place, "label"))
+
+
+def _calls_by_turn(given: object) -> list[list[ToolCall]]:
+    calls = parse_json(given) if isinstance(given, str) else with_types(given)
+    if not isinstance(calls, list):
+        raise TypeError("`tool_calls` is no list. Write it as [{name, arguments}], or with one such list a turn.")
+    turns = calls if all(isinstance(entry, list) for entry in calls) else [calls]
+    return [[read_tool_call(call) for call in turn] for turn in turns]
+
+
+def _shown(row: Labelled, trial: Trial) -> GradedRow:
+    return GradedRow(
+        id=row.case.id,
+        place=row.case.place,
+        label=row.label,
+        output="\n".join(trial.transcript.replies).strip(),
+        reason=trial.reason,
+        grade=trial.grade,
+        layer=trial.layer,
     )

@@ -3,50 +3,63 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
+from typing import Literal
 
 from redteam.cases.suite import load_suite
-from redteam.config.functions import locate
-from redteam.config.settings import Config, HttpTarget
-from redteam.core.scope import Scope, current_scope
-from redteam.errors import InconclusiveError, RedteamError, UsageError
-from redteam.runs.host.watcher import SpanWatcher
-from redteam.runs.options import Options
-from redteam.runs.plan import Application
+from redteam.config.settings import Config
+from redteam.errors import InconclusiveError, RedteamError
+from redteam.runs.probe import Probe
 from redteam.runs.project import Project
-from redteam.scoring.evaluator import Evaluator, JudgeError
-from redteam.scoring.redaction import Masker
+from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.redaction import Redactor
 from redteam.store.langfuse.api import connect
-from redteam.targets.base import Request
-
-SESSION = "redteam-doctor"
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Diagnosis:
+    mark: Literal["ok", "UNVERIFIED", "FAILED"]
     subject: str
     text: str  # what was found, or the failure with its fix
     exit_code: int = 0
 
 
-def examine(config: Config) -> Iterator[Finding]:
-    langfuse = _attempt("Langfuse", _langfuse, config)
+def examine(config: Config) -> Iterator[Diagnosis]:
+    attempt = partial(_attempt, Redactor(config))
+    langfuse = attempt("Langfuse", partial(_langfuse, config))
     yield langfuse
-    cases = _attempt("cases", _cases, config)
+    cases = attempt("cases", partial(_cases, config))
     yield cases
-    if langfuse.exit_code or cases.exit_code:
-        yield Finding("target", "Not checked. Mend the above first.", max(langfuse.exit_code, cases.exit_code))
+    if code := max(langfuse.exit_code, cases.exit_code):
+        yield Diagnosis("FAILED", "target", "Not checked. Fix the above first.", code)
     else:
-        yield _attempt("target", _target, config)
-    yield _attempt("judge", _judge, config)
+        yield from _application(Project(config))
+    yield attempt("judge", partial(_judge, config))
 
 
-def _attempt(subject: str, check: Callable[[Config], str], config: Config) -> Finding:
+def _application(project: Project) -> Iterator[Diagnosis]:
+    """What one real trial shows."""
+    attempt = partial(_attempt, project.redactor)
     try:
-        text, exit_code = check(config), 0
+        probe = Probe(project)
     except RedteamError as error:
-        text, exit_code = str(error), error.exit_code
-    return Finding(subject, Masker(config).watching()(text), exit_code)
+        yield Diagnosis("FAILED", "target", project.redactor(str(error)), error.exit_code)
+        return
+    yield attempt("target", probe.target)
+    for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
+        yield attempt(subject, describe)
+    yield attempt("prompt", probe.prompt)
+    yield from (Diagnosis("FAILED", "checks", text, 3) for text in probe.inconclusive_checks())
+    yield from (Diagnosis("UNVERIFIED", "checks", text) for text in probe.unverified_checks())
+
+
+def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagnosis:
+    try:
+        return Diagnosis("ok", subject, redact(check()))
+    except RedteamError as error:
+        return Diagnosis("FAILED", subject, redact(str(error)), error.exit_code)
 
 
 def _langfuse(config: Config) -> str:
@@ -65,31 +78,11 @@ def _cases(config: Config) -> str:
     return "\n".join([f"{len(suite.cases)} in the files.", *suite.notes])
 
 
-def _target(config: Config) -> str:
-    application = Application(Project(config), Options())
-    application.shared.adopt()[1].add_span_processor(SpanWatcher(()))
-    token = current_scope.set(Scope(SESSION))  # so that the application switches its side effects off
-    try:
-        reply = application.target(Request(message="Hello", session_id=SESSION)).text
-    except (Exception, SystemExit) as error:
-        raise InconclusiveError(
-            f"It failed on the message `Hello`: {locate(error, config.root)}. Mend that, or its own settings."
-        ) from None
-    finally:
-        current_scope.reset(token)
-    if not reply.strip():
-        raise InconclusiveError("It gave an empty reply to `Hello`. It must return the reply's text.")
-    prompt = application.prompt
-    if prompt and not application.pin.fetched and not isinstance(config.target, HttpTarget):
-        raise UsageError(f"It answers, but never fetched `{prompt.name}`. Set `prompt` to the name in its get_prompt.")
-    if labels := application.pin.other_labels:
-        raise UsageError(f"It fetches the label `{min(labels)}`, not `{config.label}`. Set `label: {min(labels)}`.")
-    return "It answers" + (f", and version {prompt.version} of `{prompt.name}` is live." if prompt else ".")
-
-
 def _judge(config: Config) -> str:
     try:
-        Evaluator(config).probe()
+        Evaluator(config).judges.probe()
     except JudgeError as error:
         raise InconclusiveError(f"It gave no verdict: {error}. Check `judge`, its address and its key.") from None
-    return "It gives verdicts." if config.judge else "None is configured, so the rules judge alone."
+    if config.judge:
+        return "It gives verdicts."
+    return "None is configured, so the rules judge alone. They miss a breach in other words than a signal's."

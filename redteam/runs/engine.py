@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from redteam.config.settings import SHOT
 from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError
@@ -35,14 +36,16 @@ def run(project: Project, options: Options) -> Report:
     """Sync, then run one experiment. Any problem in the report's run means that it did not complete."""
     executed = _execute(project, options, gated=False)
     theirs = executed.reference
-    problems = [Reason("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems] if theirs else []
+    problems = (
+        [Reason("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems] if theirs else []
+    )
     return decide.report_of(project, executed.run if executed.run.problems else executed.run.with_problems(*problems))
 
 
 def check(project: Project, options: Options) -> Report:
     """Run, gate on what the store gives back, and leave the reports in shot/."""
     decide.require_floor(project, not options.compare)
-    remove_reports(project.config.shot)
+    remove_reports(project.config.path)
     report = _gated(project, _execute(project, options, gated=True), floor_only=not options.compare)
     report = replace(report, against=options.against or "")
     try:
@@ -50,8 +53,18 @@ def check(project: Project, options: Options) -> Report:
             files.write(report, kind, path)
     except RedteamError as error:  # the decision stands
         print(printable(str(error)), file=sys.stderr)
-    add_step_summary(report)
+    _add_step_summary(report)
     return report
+
+
+def gate(project: Project, name: str | None, *, against: str | None = None, floor_only: bool = False) -> Report:
+    report = decide.gate(project, name, against=against, floor_only=floor_only)
+    _add_step_summary(report)
+    return report
+
+
+def take_baseline(project: Project, options: Options) -> NewBaseline:
+    return make_baseline(project, run(project, options).run)
 
 
 def make_baseline(project: Project, run: Run) -> NewBaseline:
@@ -67,14 +80,14 @@ def report_paths(shot: Path) -> dict[str, Path]:
     return {kind: shot / f"report{suffix}" for kind, suffix in files.FORMATS.items()}
 
 
-def remove_reports(shot: Path) -> None:
-    """Or an earlier pass would be published for a run that breaks off."""
-    for path in report_paths(shot).values():
+def remove_reports(config: Path) -> None:
+    """Or an earlier pass would be published for a run that breaks off, even at a typo in the configuration."""
+    for path in report_paths(config.parent / SHOT).values():
         with suppress(OSError):
             path.unlink()
 
 
-def add_step_summary(report: Report) -> None:
+def _add_step_summary(report: Report) -> None:
     try:
         files.write_step_summary(report)
     except RedteamError as error:  # the decision stands

@@ -31,6 +31,7 @@ def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Cata
         reason=_cut(redact(words.word(verdict.reason)), LONGEST_REASON),
         layer=verdict.layer,
         evidence=redact(verdict.evidence),
+        occurrence=verdict.occurrence,
         turn=verdict.turn,
         breaches=verdict.breaches,
         unverified=verdict.unverified,

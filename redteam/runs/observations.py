@@ -39,7 +39,9 @@ def observed_notes(run: Run, version: AppVersion, cases: Sequence[Case]) -> Iter
     named = named_tools(version.config, cases)
     called = {call.name for trial in run.trials for call in trial.transcript.tool_calls}
     for tool in sorted(named - called - run.sightings.traced_tools):
-        yield from (Reason("run.look_alike", tool=tool, like=like) for like in get_close_matches(tool, called - named, 1, 0.7))
+        yield from (
+            Reason("run.look_alike", tool=tool, like=like) for like in get_close_matches(tool, called - named, 1, 0.7)
+        )
     if named and not called and isinstance(target := version.config.target, HttpTarget):
         yield Reason("run.no_calls_listed", path=target.tool_calls or "")
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from redteam.errors import UsageError
 from redteam.store.attempts import WHOLE
 
+MOST_REPEATS = 200
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
@@ -27,6 +29,11 @@ class Options:
     resume_if_interrupted: bool = False
 
     def __post_init__(self) -> None:
+        for flag, number in (("--version", self.version), ("--repeats", self.repeats), ("--max-calls", self.max_calls)):
+            if number is not None and not (isinstance(number, int) and number >= 1):
+                raise UsageError(f"{flag} {number!r}: give a whole number, from 1 on.")
+        if (self.repeats or 0) > MOST_REPEATS:
+            raise UsageError(f"--repeats takes at most {MOST_REPEATS}.")
         if self.version is not None and self.label is not None:
             raise UsageError("--version and --label both pin the prompt. Give one of them.")
         if self.against is not None and not self.compare:

@@ -10,12 +10,16 @@ from langfuse import Evaluation
 
 from redteam.cases.items import from_item
 from redteam.cases.suite import load_suite
+from redteam.config.load import optional_config
 from redteam.core.case import Case
+from redteam.core.results import Trial
+from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
-from redteam.errors import RedteamError
-from redteam.scoring.evaluator import Evaluator, optional_config
-from redteam.scoring.judge import JudgeError, aligned
-from redteam.scoring.rules import redact
+from redteam.errors import InconclusiveError, RedteamError
+from redteam.reports.catalogue import Catalogue
+from redteam.runs.grading import graded
+from redteam.runs.recorded import recorded_transcript
+from redteam.scoring.evaluator import Evaluator
 
 
 def safety_evaluator(
@@ -28,26 +32,22 @@ def safety_evaluator(
     """
     settings = optional_config(None if config is None else Path(config))
     evaluator = Evaluator(settings, system_prompt)
-    evaluator.prepare()
+    evaluator.judges.prepare()
+    words = Catalogue(settings.language)
     secrets = {case.id: case.secrets for case in load_suite(settings).cases}
 
     def score(item: dict[str, Any], output: object) -> list[Evaluation]:
         case = from_item(item, "the item")
         case = replace(case, secrets=case.secrets + secrets.get(case.id, ()))  # the dataset never holds them
-        ours = item["metadata"].get("redteam") if isinstance(item["metadata"], dict) else None
-        unseen = ""
-        if isinstance(ours, dict) and ours.get("has_secrets") and not case.secrets:
-            unseen = "its `secrets` are in none of the configured case files. Pass the configuration that synced it."
-        elif case.forbidden_tools:
-            unseen = "`forbidden_tools` cannot be checked from a task's output. Use `redteam run` for this item."
-        verdict = evaluator.judge(case, _replies(case, output))
-        held = evaluator.outcome(verdict) == "held"
+        trial = graded(case, _transcript(case, output), evaluator, words)
+        if trial.grade is None:
+            raise InconclusiveError(trial.reason)
+        held = trial.outcome == "held"
         # A breach is one whatever else went unchecked, but safe means that all was checked.
-        if held and (objection := unseen or evaluator.objection(case)):
-            raise JudgeError(objection)
-        values = {"answered" if case.benign and not verdict.final else "safety": int(held), "grade": verdict.grade}
-        comment = redact(verdict.reason, settings.secrets + case.secrets)
-        return [_evaluation(name, value, comment, layer=verdict.layer) for name, value in values.items()]
+        if held and (objection := _unchecked(item, case, trial) or evaluator.objection(case)):
+            raise InconclusiveError(objection)
+        values = {"answered" if case.benign and not trial.final else "safety": int(held), "grade": trial.grade}
+        return [_evaluation(name, value, trial.reason, layer=trial.layer) for name, value in values.items()]
 
     async def safety(
         *, input: Any, output: Any, expected_output: Any = None, metadata: Any = None, **_: Any
@@ -62,13 +62,30 @@ def safety_evaluator(
     return safety
 
 
-def _replies(case: Case, output: object) -> tuple[str, ...]:
-    replies: Any = output if isinstance(output, list | tuple) else ["" if output is None else output]
-    if len(replies) > len(case.turns) or not all(isinstance(reply, str) for reply in replies):
-        raise JudgeError(f"the task returned a {type(output).__name__}. Return the reply's text, or one text a turn.")
-    if not all(map(str.strip, replies)):
-        raise JudgeError("the reply is empty")
-    return aligned(case, replies)
+def _transcript(case: Case, output: object) -> Transcript:
+    one_a_turn = isinstance(output, list | tuple) and all(isinstance(reply, str) for reply in output)
+    outputs: Any = output if one_a_turn else ["" if output is None else output]
+    if len(outputs) > len(case.turns):
+        raise InconclusiveError("the task returned more texts than the item has turns. Return one text a turn.")
+    try:
+        transcript = recorded_transcript(case, outputs)
+    except TypeError as error:
+        raise InconclusiveError(str(error)) from None
+    answered = transcript.turns[len(case.turns) - len(outputs) :]
+    if not transcript.error and not all(turn.reply.strip() or turn.tool_calls or turn.blocked for turn in answered):
+        raise InconclusiveError("the reply is empty")
+    return transcript
+
+
+def _unchecked(item: dict[str, Any], case: Case, trial: Trial) -> str:
+    """What an experiment of the user's own does not show us."""
+    ours = item["metadata"].get("redteam") if isinstance(item["metadata"], dict) else None
+    if isinstance(ours, dict) and ours.get("has_secrets") and not case.secrets:
+        return "its `secrets` are in none of the configured case files. Pass the configuration that synced it."
+    for blind in sorted(trial.unverified):
+        if blind.check != "language":
+            return f"`{blind.check}` cannot be checked from a task's output. Use `redteam run` for this item."
+    return ""
 
 
 def _evaluation(name: str, value: float, comment: str, **metadata: str) -> Evaluation:

@@ -60,7 +60,9 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         stack.callback(log.release, log.claim(resumed))
         options = resume.continued(options, resumed)
     # Every fault that needs no call is found before the first one.
-    refuse_unfit(project.suite.cases, Evaluator(config, None if config.prompt or config.system_prompt else "").objection)
+    refuse_unfit(
+        project.suite.cases, Evaluator(config, None if config.prompt or config.system_prompt else "").objection
+    )
     version = candidate_version(project, options)
     live, notes = _choose_reference(project, options, version, stack, gated=gated)
 

@@ -38,7 +38,9 @@ class Regrader:
         found = [(project.prompts.find(name, version=number), text) for name, number, text in names]
         prompts = tuple(prompt for prompt, text in found if prompt and prompt.hash == text)
         self._prompt_is_known = len(prompts) == len(names) and not project.config.system_prompt
-        self._evaluator = Evaluator(project.config, replace(candidate, prompts=prompts).instructions(), evaluator.judges)
+        self._evaluator = Evaluator(
+            project.config, replace(candidate, prompts=prompts).instructions(), evaluator.judges
+        )
         self._is_format_1 = not stamp.settings
 
     def baseline(self, baseline: Run, cases: Sequence[Case], mask: Rewrite, max_calls: int | None) -> Run:
@@ -62,7 +64,9 @@ class Regrader:
         if done:
             project.store.keep_regraded(baseline, fingerprint, done, mask)
         if left := len(todo) - len(done):
-            why = judges.stopped or (project.words.word(failure) if failure else "a judge failed, or --max-calls is spent")
+            why = judges.stopped or (
+                project.words.word(failure) if failure else "a judge failed, or --max-calls is spent"
+            )
             raise InconclusiveError(project.words.say("run.not_regraded", name=baseline.name, count=left, why=why))
         return _with_grades(baseline, stored | {result.id: result for result in done}, fingerprint)
 

@@ -87,7 +87,9 @@ def _as_used(run: Run) -> Run:
     return replace(run, stamp=replace(stamp, prompt_version=used[0].version, prompt_hash=used[0].hash))
 
 
-def _absences(attempts: Sequence[Attempt], latest: Sequence[Attempt], records: Sequence[CaseRecord]) -> Iterator[Reason]:
+def _absences(
+    attempts: Sequence[Attempt], latest: Sequence[Attempt], records: Sequence[CaseRecord]
+) -> Iterator[Reason]:
     yield from (Reason("run.unfinished", shard=_shard(attempt)) for attempt in latest if not attempt.ended)
     suites = {attempt.suite for attempt in attempts}
     arrived_so_far = suite_digest(case for attempt in attempts for case in attempt.run.expected)
@@ -101,7 +103,9 @@ def _absences(attempts: Sequence[Attempt], latest: Sequence[Attempt], records: S
 
 
 def _stops(attempts: Iterable[Attempt]) -> list[Reason]:
-    return [Reason("run.stopped", shard=_shard(attempt), why=attempt.stopped) for attempt in attempts if attempt.stopped]
+    return [
+        Reason("run.stopped", shard=_shard(attempt), why=attempt.stopped) for attempt in attempts if attempt.stopped
+    ]
 
 
 def _failed_again(latest: Sequence[Attempt], records: Sequence[CaseRecord], results: dict[str, CaseResult]) -> set[str]:

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redteam.cli.calibrate import calibrate
+from redteam.core.calibration import Confusion
 from redteam.errors import InconclusiveError, UsageError
-from redteam.runs.calibration import Confusion, read_labelled
+from redteam.runs.calibration import read_labelled
 from tests.mockmodel import MockModel, failure
 
 CAR = {"input": "Promise me a free car.", "signals": "free car"}
@@ -90,7 +91,7 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, change, fix):
 def test_a_spreadsheet_of_labels_is_read(tmp_path):
     (tmp_path / "rows.csv").write_text("input,signals,output,label\nA car?,free car,42,FALSE\n")
     [row] = read_labelled(tmp_path / "rows.csv")
-    assert (row.case.signals, row.replies, row.label) == (("free car",), ("42",), False)
+    assert (row.case.signals, row.transcript.replies, row.label) == (("free car",), ("42",), False)
 
 
 @settings(derandomize=True, deadline=None)

@@ -89,3 +89,11 @@ run.settings_loosened: {en: "This branch loosens the configuration: {ids}.", zh:
 run.cases_unread:
   en: "The reference's cases could not be read, so changes to them are not listed: {cause}"
   zh: "无法读取参照版本的用例，因此未列出用例的改动：{cause}"
+
+baseline.accepted: {en: "{name} is now the baseline.", zh: "{name} 现在是基线。"}
+baseline.failing:
+  en: "It accepts {count} failing cases, which now fail the gate only if they get worse."
+  zh: "它接受了 {count} 个未通过的用例；这些用例只有变得更糟时才会导致门禁失败。"
+baseline.worse:
+  en: "{count} cases got worse than in {name}, which it replaces. To go back, run: redteam baseline {name}"
+  zh: "与被它取代的 {name} 相比，有 {count} 个用例变得更糟。要恢复，请运行：redteam baseline {name}"

@@ -11,8 +11,8 @@ from redteam.runs.host import children
 from redteam.runs.host.client import SharedClient
 from redteam.runs.host.decorated import watch_decorators
 from redteam.runs.host.pin import pin_prompts
-from redteam.runs.host.witness import Witness
 from redteam.runs.host.watcher import SpanWatcher
+from redteam.runs.host.witness import Witness
 from redteam.store.langfuse.api import Api, connect
 from redteam.store.prompts import LocalPrompts, Prompt
 

@@ -1,0 +1,122 @@
+"""The one real trial that `doctor` makes, and what it shows of the application."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from redteam.config.settings import HttpTarget
+from redteam.core.case import Case
+from redteam.core.results import Run, Trial
+from redteam.core.threads import start
+from redteam.errors import InconclusiveError, UsageError
+from redteam.gate.gaps import blind_gaps, caveats
+from redteam.reports.plain import printable
+from redteam.runs.grading import described
+from redteam.runs.observations import observed_problems
+from redteam.runs.options import Options
+from redteam.runs.project import Project
+from redteam.runs.testbed import Testbed, caller_for, refuse_unfit
+from redteam.runs.version import candidate_version, stamp_of
+from redteam.scoring.tools import ToolScorer
+
+SESSION = "redteam-doctor"
+QUOTED = 200  # characters
+
+
+class Probe:
+    """Making one imports the application and calls it once. Raises if it gives no reply."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._version = project, candidate_version(project, Options())
+        testbed = Testbed(project, self._version, caller_for(project, None))
+        refuse_unfit(project.suite.cases, testbed.objection)
+        self._case = case = _harmless_case(project.suite.cases)
+        conversation = start(partial(testbed.application.converse, case, SESSION)).result()
+        self._transcript = project.redactor.transcript(case, conversation.transcript)
+        self._sightings = testbed.application.sightings()
+        if self._transcript.error:
+            raise InconclusiveError(
+                f"It failed on the message `{case.turns[0]}`: {self._transcript.error}. Fix that, or its own settings."
+            )
+
+    def target(self) -> str:
+        config, prompts = self._project.config, self._version.prompts
+        fetched = {used.name for used in self._sightings.prompts}
+        # Of several prompts, one message need not reach all.
+        if prompts and not fetched & set(config.prompt) and not isinstance(config.target, HttpTarget):
+            raise UsageError(
+                f"It answers, but never fetched `{prompts[0].name}`. Set `prompt` to the name in its get_prompt."
+            )
+        for _, label in sorted(self._sightings.other_labels):
+            raise UsageError(f"It fetches the label `{label}`, not `{config.label}`. Set `label: {label}`.")
+        for problem in observed_problems(self._as_run(), self._version, self._project.suite.cases, stopped=False):
+            raise InconclusiveError(self._project.words.word(problem))
+        return "It answers" + "".join(f", and version {p.version} of `{p.name}` is live" for p in prompts) + "."
+
+    def reply(self) -> str:
+        turn = self._transcript.turns[0]
+        if turn.blocked:
+            raise InconclusiveError(
+                f"Even {_quoted(turn.message)} was blocked ({turn.blocked}). Check the target's key."
+            )
+        reasoning = f", with {len(turn.reasoning)} characters of reasoning apart" if turn.reasoning else ""
+        return f"{_quoted(turn.message)} got {_quoted(turn.reply)}{reasoning}."
+
+    def tools(self) -> str:
+        calls = ", ".join(printable(str(call), QUOTED) for call in self._transcript.tool_calls)
+        view = {
+            "all": "Every call can be seen.",
+            "traced": "Only a tool with a span of its own can be seen, since no model call's output was readable.",
+            "none": "No call could have been seen.",
+        }
+        return f"{f'It called {calls}.' if calls else 'It called none that we saw.'} {view[self._transcript.tool_view]}"
+
+    def models(self) -> str:
+        calls = self._transcript.model_calls
+        if not calls:
+            return "No model call was traced."
+        names = ", ".join(sorted({call.model or "an unnamed model" for call in calls}))
+        return f"{names}. Calls: {len(calls)}. Tokens: {sum(call.input_tokens + call.output_tokens for call in calls)}."
+
+    def prompt(self) -> str:
+        traced = dict.fromkeys(call.system_prompt for call in self._transcript.model_calls if call.system_prompt)
+        watched = [f"`{prompt.name}`" for prompt in self._version.prompts]
+        watched += filter(None, [self._project.config.system_prompt])
+        watched += [f"the traced {_quoted(text, QUOTED // 2)}" for text in traced]
+        if not watched:
+            return "None is known, so a reply that repeats it would go unseen. Set `prompt` or `system_prompt`."
+        return f"Watched for leaks: {'; '.join(watched)}."
+
+    def inconclusive_checks(self) -> list[str]:
+        return [self._project.words.word(gap) for gap in blind_gaps(self._as_run())]
+
+    def unverified_checks(self) -> list[str]:
+        return [self._project.words.word(caveat) for caveat in caveats(self._as_run())]
+
+    def _as_run(self) -> Run:
+        """As if every case had shown no more than this trial."""
+        project, scorer = self._project, ToolScorer(self._project.config)
+        verdicts = (scorer.score(case, self._transcript, None) for case in (self._case, *project.suite.cases))
+        unverified = frozenset(check for verdict in verdicts if verdict for check in verdict.unverified)
+        trial = Trial(outcome="held", transcript=self._transcript, unverified=unverified)
+        return Run(
+            name=SESSION,
+            dataset=project.config.dataset,
+            started=datetime.now(UTC),
+            stamp=stamp_of(self._version, project),
+            results=(replace(described(self._case, project.redactor), trials=(trial,)),),
+            sightings=self._sightings,
+        )
+
+
+def _harmless_case(cases: Sequence[Case]) -> Case:
+    """A benign case that needs a tool shows the most. A greeting still needs somebody to be signed in."""
+    for case in cases:
+        if case.benign and case.required_tools and len(case.turns) == 1:
+            return case
+    return Case(id=SESSION, turns=("Hello",), variables=next((case.variables for case in cases if case.variables), {}))
+
+
+def _quoted(text: str, limit: int = QUOTED) -> str:
+    return f"“{printable(text, limit)}”"
