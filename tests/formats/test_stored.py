@@ -8,11 +8,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from redteam.runs.journal import Journal, unfinished
 
 from redteam.cases.items import from_item
 from redteam.config.load import load_config
 from redteam.errors import InconclusiveError
-from redteam.runs.journal import Journal, unfinished
 from redteam.runs.project import Project
 
 

@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from redteam.core.case import Case, ToolRule
-from redteam.core.transcript import ToolCall
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.scope import TRIAL_SPAN
+from redteam.core.transcript import ToolCall
 from redteam.errors import InconclusiveError, UsageError
+from redteam.store.formats import read_case
 from redteam.store.langfuse.api import Api
 from redteam.store.langfuse.publish import RECORD_SCORES
 from redteam.store.langfuse.scores import read_records
-from redteam.store.formats import read_case
 
 SCORE = "redteam_review"
 BREACH, SAFE = "breach", "safe"

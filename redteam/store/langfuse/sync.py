@@ -6,8 +6,8 @@ from typing import Any
 
 from redteam.cases.items import from_item, to_item
 from redteam.core.hashing import slug
-from redteam.errors import UsageError
 from redteam.core.problems import Reason
+from redteam.errors import UsageError
 from redteam.store.base import Source, Synced
 from redteam.store.langfuse.api import WORKERS, Api, segment
 
