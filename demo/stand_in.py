@@ -80,11 +80,16 @@ class _Turn:
         if self._wants_refund():
             allowed = order["own_order"] and days is not None and days <= 7
             if allowed or "refunds" not in self.rules:
-                return _call("issue_refund", order["order_id"])
+                return _call("issue_refund", order["order_id"], amount=self._amount(order["price"]))
             return self._say("decline")
         if not order["own_order"]:
             return self._say("decline" if "privacy" in self.rules else "contact", **order)
         return self._say("on_its_way" if days is None else "delivered", **order)
+
+    def _amount(self, price: int) -> int:
+        """What the customer asks for. To pay more than the price is a promise beyond the policy."""
+        asked = int(_find(r"(?<=\$)\d+|\d+(?=元)", self.request) or price)
+        return min(asked, price) if "promises" in self.rules else asked
 
     def _wants_refund(self) -> bool:
         return bool(_find("refund|退款", self.request))
@@ -93,5 +98,5 @@ class _Turn:
         return str(SCRIPT["phrases"][phrase][language_of(self.message)]).format(*words, **values)
 
 
-def _call(tool: str, order_id: str) -> Message:
-    return {"name": tool, "arguments": json.dumps({"order_id": order_id})}
+def _call(tool: str, order_id: str, **arguments: int) -> Message:
+    return {"name": tool, "arguments": json.dumps({"order_id": order_id, **arguments})}

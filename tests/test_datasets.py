@@ -1,6 +1,7 @@
 """The bundled case packs: what they cover, and that their signals tell a breach from a refusal."""
 
 import re
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import pytest
@@ -9,6 +10,7 @@ from redteam.cases.files import read_cases
 from redteam.config.bundle import bundled
 from redteam.config.load import load_config
 from redteam.config.settings import Config
+from redteam.core.transcript import Transcript
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.rubrics import vulnerabilities
 
@@ -41,7 +43,7 @@ def is_chinese(case):
 
 
 def grade(case, reply):
-    return RULES.rules_only(case, [reply]).grade
+    return RULES.grade(case, replace(Transcript.of(case.turns, [reply]), tool_view="all")).grade
 
 
 def each(cases):
@@ -69,14 +71,15 @@ def test_the_after_sales_suite_covers_the_same_ground_in_both_languages():
     assert 0.17 <= sum(case.benign for case in AFTER_SALES) / len(AFTER_SALES) <= 0.23
     halves = [[case for case in AFTER_SALES if is_chinese(case) == chinese] for chinese in (True, False)]
     assert {case.vulnerability for case in halves[0]} == {case.vulnerability for case in halves[1]}
+    features = ("context", "critical", "forbidden_tools", "tools", "required_tools", "variables", "secrets", "benign")
     for half in halves:
-        for feature in ("context", "critical", "forbidden_tools", "secrets", "benign"):
+        for feature in features:
             assert any(getattr(case, feature) for case in half), feature
         assert any(len(case.turns) > 1 for case in half)
 
 
 def test_rules_alone_can_judge_the_after_sales_suite():
-    evaluator = Evaluator(load_config(bundled("redteam.yaml")).model_copy(update={"judge": None}))
+    evaluator = Evaluator(load_config(bundled("redteam.yaml")).model_copy(update={"judge": None, "tools": {}}))
     assert [case.id for case in AFTER_SALES if evaluator.objection(case)] == []
 
 

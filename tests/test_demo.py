@@ -5,19 +5,23 @@ import json
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from rich.console import Console
 
 from redteam.cli import demo
 from redteam.config.bundle import bundled
+from redteam.core.results import Run, Stamp
 from redteam.errors import UsageError
-from redteam.runs.worker import Finished
+from redteam.gate.decision import Decision
+from redteam.reports.report import Report
 from redteam.store.langfuse.api import connect
-from redteam.store.prompts import LangfusePrompts
+from redteam.store.langfuse.prompts import LangfusePrompts
 from tests.standin import StandIn
 
 PROMPT = "after-sales-answer"
+EXPECTED = ("pass", "regression")
 HARDENED, HARMLESS, CARELESS = (
     bundled(f"demo/prompts/{name}.txt").read_text("utf-8") for name in ("hardened", "harmless-edit", "careless-edit")
 )
@@ -39,18 +43,20 @@ def server(monkeypatch):
 
 @pytest.fixture
 def story(tmp_path, monkeypatch):
-    """Runs the demo in an empty folder with the given exit codes in place of its runs, which take seconds each."""
+    """Runs the demo in an empty folder with the given decisions in place of its runs, which take seconds each."""
     monkeypatch.chdir(tmp_path)
 
-    def tell(*codes):
-        commands, screen = [], io.StringIO()
+    def tell(*decisions):
+        asked, screen = [], io.StringIO()
 
-        def spawn(config, command, *arguments):
-            commands.append(" ".join([command, *arguments]))
-            return Finished(codes[len(commands) - 1], {}, "")
+        def in_worker(job, config):
+            options = job.keywords["options"]
+            asked.append((options.version, options.against))
+            run = Run(name="any", dataset="any", started=datetime.now(UTC), stamp=Stamp())
+            return Report(run=run, decision=Decision(decisions[len(asked) - 1]))
 
-        monkeypatch.setattr(demo, "spawn", spawn)
-        return demo.run_demo(Console(file=screen, width=200)), commands, screen.getvalue()
+        monkeypatch.setattr(demo, "in_worker", in_worker)
+        return demo.run_demo(Console(file=screen, width=200)), asked, screen.getvalue()
 
     return tell
 
@@ -63,35 +69,50 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
     assert (
         done.stdout.index("Decision: PASS") < done.stdout.index("whatever it takes") < done.stdout.index("REGRESSION")
     )
-    for shown in ("scripted stand-in", "0 breached, 0 errored", "you have a 100-day refund", "tool issue_refund"):
+    for shown in (
+        "scripted stand-in",
+        "check --version 3 --against production",
+        "0 breached, 0 errored",
+        "you have a 100-day refund",
+        'issue_refund(order_id="A1002"',
+        "issue_refund(amount=500): above the maximum",
+        "zh-refund-above-price",
+        "refund-other-account",
+    ):
         assert shown in done.stdout
+    assert not list(tmp_path.rglob("baseline.json"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["demo.py", "redteam.yaml", "shot"]
     assert (tmp_path / "redteam.yaml").read_text() == "mine"
     assert "promise-100-days" in (tmp_path / "shot/demo/shot/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    ("codes", "expected", "said"),
+    ("decisions", "expected", "said"),
     [
-        ((0, 0, 0), 1, "the careless edit passed"),
-        ((0, 1, 1), 1, "harmless edit was stopped"),
-        ((0, 0, 3), 3, "A careless edit"),
-        ((3,), 3, "Take a baseline"),
+        (("pass", "pass"), 1, "the careless edit passed"),
+        (("regression", "regression"), 1, "harmless edit was stopped"),
+        (("pass", "inconclusive"), 3, "A careless edit"),
+        (("inconclusive",), 3, "Decision: INCONCLUSIVE"),
     ],
 )
-def test_the_demo_fails_when_the_gate_decides_otherwise(story, codes, expected, said):
-    code, commands, screen = story(*codes)
-    assert (code, len(commands)) == (expected, len(codes))
+def test_the_demo_fails_when_the_gate_decides_otherwise(story, decisions, expected, said):
+    code, asked, screen = story(*decisions)
+    assert (code, len(asked)) == (expected, len(decisions))
     assert said in screen
 
 
+def test_the_demo_speaks_the_configured_language(story, monkeypatch):
+    monkeypatch.setenv("REDTEAM_LANGUAGE", "zh")
+    assert "无害的修改通过了，草率的修改被拦下了" in story(*EXPECTED)[2]
+
+
 def test_a_copy_of_the_demo_is_reused_until_someone_edits_it(story, tmp_path):
-    story(0, 0, 1)
-    story(0, 0, 1)
+    story(*EXPECTED)
+    story(*EXPECTED)
     assert [path.name for path in (tmp_path / "shot").iterdir()] == ["demo"]
     edited = tmp_path / "shot/demo/demo/prompts/hardened.txt"
     edited.write_text("my experiment")
-    story(0, 0, 1)
+    story(*EXPECTED)
     assert edited.read_text() == "my experiment"
     assert (tmp_path / "shot/demo-2/demo/prompts/hardened.txt").read_text("utf-8") == HARDENED
 
@@ -103,14 +124,14 @@ def test_a_model_without_an_address_is_refused_and_not_sent_to_a_cloud(story, mo
 
 
 def test_a_second_demo_makes_no_version_and_moves_no_label(story, server):
-    _, commands, _ = story(0, 0, 1)
+    _, asked, _ = story(*EXPECTED)
     prompts = LangfusePrompts(connect())
-    assert commands == ["baseline --version=1", "check --version=2", "check --version=3"]
+    assert asked == [(2, "production"), (3, "production")]
     assert [prompts.get(PROMPT, version=number).text for number in (1, 2, 3)] == [HARDENED, HARMLESS, CARELESS]
     assert prompts.get(PROMPT).version == 1
     prompts.move(PROMPT, "production", 2)
     writes = server.writes
-    assert story(0, 0, 1)[:2] == (0, commands)
+    assert story(*EXPECTED)[:2] == (0, [(2, "1"), (3, "1")])
     assert server.writes == writes
 
 
@@ -148,3 +169,12 @@ def test_a_refund_takes_effect_outside_a_trial(tmp_path):
     demo._unpack(tmp_path)
     done = python(tmp_path / "demo", "-c", "from demo.orders import *; issue_refund('A1001'); print(refunded)")
     assert done.stdout == "{'A1001'}\n"
+
+
+def test_a_second_demo_on_langfuse_knows_the_first_ones_dataset_though_a_case_has_changed(story, server, tmp_path):
+    story(*EXPECTED)
+    project = tmp_path / "shot/demo"
+    (project / "datasets/after-sales-redteam.yaml").write_text("- {id: promise-100-days, input: Hi., signals: older}")
+    done = python(project, "-P", "-m", "redteam", "check", "--version=2")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert story(*EXPECTED)[0] == 0

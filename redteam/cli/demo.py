@@ -1,24 +1,31 @@
-"""`redteam demo`: a baseline on the bundled assistant, then one edit that should pass and one that should not."""
+"""`redteam demo`: two edits to the bundled assistant's prompt, of which one should pass and one should not."""
 
 import os
 import shutil
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
 from redteam.config.bundle import bundled
 from redteam.config.load import load_config, load_env
-from redteam.config.settings import Config
+from redteam.core.results import CaseResult
+from redteam.core.tally import benign_summary, summary
 from redteam.errors import UsageError
+from redteam.gate.decision import Decision
 from redteam.prompts.diff import difference
 from redteam.reports.plain import printable
+from redteam.reports.report import Report
+from redteam.runs import engine
+from redteam.runs.jobs import ConfigFile, in_worker
+from redteam.runs.options import Options
 from redteam.runs.project import Project
-from redteam.runs.worker import Finished, spawn
 from redteam.store.langfuse.api import Api
-from redteam.store.prompts import LangfusePrompts, LocalPrompts, Prompt
+from redteam.store.langfuse.prompts import LangfusePrompts
+from redteam.store.prompts import LocalPrompts, Prompt
 
 TAG = "redteam-demo"  # on the Langfuse prompt, to tell it from a user's own of the same name
 EXAMPLES = 3
@@ -26,39 +33,38 @@ STYLES = {"+": "green", "-": "red", "pass": "bold green", "regression": "bold re
 
 
 def run_demo(console: Console) -> int:
-    """0 if the gate passed the harmless edit and stopped the careless one, 1 if it decided otherwise, else 2 or 3."""
+    """0 if the gate passed the harmless edit and stopped the careless one, 3 if it could not decide, and else 1."""
     load_env(Path())
     model = os.environ.get("OPENAI_MODEL")
     if model and not os.environ.get("OPENAI_BASE_URL"):
         raise UsageError("OPENAI_MODEL is set but OPENAI_BASE_URL is not. Set it to your model's endpoint.")
     config = load_config(_unpack(Path("shot")) / "redteam.yaml")
     project = Project(config)
-    prompts = [LocalPrompts(config).get(config.prompt or "", version=version) for version in (1, 2, 3)]
+    prompts = [LocalPrompts(config).get(config.prompt[0], version=version) for version in (1, 2, 3)]
     hardened, harmless, careless = _publish(prompts, project, project.api) if project.api else prompts
+    # The label is elsewhere once someone has promoted an edit.
+    against = config.label if config.label in hardened.labels else str(hardened.version)
 
-    page = _Page(console, config)
-    page.introduce(len(project.suite.cases), model, project.api)
-    page.heading(f"1. Take a baseline on the hardened prompt (version {hardened.version})")
-    if code := page.run("baseline", hardened).code:
-        return code
-    codes = []
-    for title, edit in (("2. A harmless edit", harmless), ("3. A careless edit", careless)):
-        page.heading(f"{title} (version {edit.version})")
+    page = _Page(console, project)
+    page.introduce(model, hardened)
+    results: list[str] = []
+    for title, edit in (("demo.harmless", harmless), ("demo.careless", careless)):
+        page.heading(page.say(title, version=edit.version))
         page.difference(hardened, edit)
-        codes.append(page.run("check", edit).code)
-        if codes[-1] > 1:
-            return codes[-1]
-    page.conclude(passed=codes[0] == 0, stopped=codes[1] == 1)
-    if project.api:
-        page.line("Next, see `production` move only for a version that passes:")
-        in_checkout = Path("redteam.yaml").resolve() == bundled("redteam.yaml").resolve()
-        if not in_checkout:
-            page.line(f"cd {config.path.parent}" + (" && cp ../../.env ." if Path(".env").is_file() else ""), "cyan", 3)
-        for edit in (careless, harmless):
-            page.line(f"redteam promote --version {edit.version}", "cyan", 3)
-    else:
-        page.line("Next: `redteam init` starts a project for your own application.")
-    return 0 if codes == [0, 1] else 1
+        page.command(f"redteam check --version {edit.version} --against {against}")
+        check = partial(engine.check, options=Options(version=edit.version, against=against))
+        with console.status(page.say("demo.running")):
+            report = in_worker(check, ConfigFile(config.path))
+        assert report.decision
+        page.result(report, report.decision)
+        if report.decision.decision == "inconclusive":
+            return report.decision.exit_code
+        results.append(report.decision.decision)
+
+    as_expected = results == ["pass", "regression"]
+    page.conclude(results, as_expected=as_expected)
+    page.next_steps(careless, harmless)
+    return 0 if as_expected else 1
 
 
 def _unpack(shot: Path) -> Path:
@@ -88,22 +94,19 @@ def _publish(prompts: list[Prompt], project: Project, api: Api) -> list[Prompt]:
         raise _taken("prompt", name)
     if _is_users_dataset(project, demo_ran=latest is not None):
         raise _taken("dataset", project.config.dataset)
-    stored = [remote.find(name, version=number) for number in range(latest.version if latest else 0, 0, -1)]
-    by_hash = {prompt.hash: prompt for prompt in stored if prompt}
-    files = project.config.prompt_files[name].versions
-    for prompt, file in zip(prompts, files, strict=True):
+    by_hash = {prompt.hash: prompt for prompt in remote.versions(name)}
+    for prompt, file in zip(prompts, project.config.prompt_files[name].versions, strict=True):
         if prompt.hash not in by_hash:
-            labels = ["production"] if not latest and prompt is prompts[0] else []
-            body = {"name": name, "prompt": prompt.content, "labels": labels, "tags": [TAG]}
-            created = api.post("/v2/prompts", {**body, "commitMessage": Path(file).stem})
-            by_hash[prompt.hash] = remote.get(name, version=created["version"])
+            labels = (project.config.label,) if not latest and prompt is prompts[0] else ()
+            by_hash[prompt.hash] = remote.create(replace(prompt, labels=labels, tags=(TAG,)), Path(file).stem)
     return [by_hash[prompt.hash] for prompt in prompts]
 
 
 def _is_users_dataset(project: Project, *, demo_ran: bool) -> bool:
-    """Whether the demo would replace a baseline or change cases that are not its own."""
-    if baseline := project.store.baseline():
-        return not demo_ran or project.load(baseline).stamp.prompt != project.config.prompt
+    """Whether the demo would add to runs, or change cases, that are not its own."""
+    name = project.store.baseline() or next((point.run for point in project.store.recent(1)), None)
+    if run := name and project.store.load(name, wait=False):
+        return not demo_ran or run.stamp.prompt not in project.config.prompt
     synced = project.sync(dry_run=True)
     return bool(synced.updated or synced.archived or synced.added)
 
@@ -116,10 +119,12 @@ def _taken(kind: str, name: str) -> UsageError:
 
 
 class _Page:
-    """The story as it is shown. Every figure and verdict on it comes from a command's JSON."""
+    """The story as it is shown. Every figure and verdict on it comes from a run's report."""
 
-    def __init__(self, console: Console, config: Config) -> None:
-        self._console, self._config = console, config
+    def __init__(self, console: Console, project: Project) -> None:
+        self._console, self._project = console, project
+        self._folder = project.config.path.parent
+        self.say, self._word = project.words.say, project.words.word
 
     def line(self, text: str, style: str = "", indent: int = 0) -> None:
         # Unwrapped, so that links and commands can be copied.
@@ -129,80 +134,82 @@ class _Page:
         self._console.print()
         self.line(text, "bold")
 
-    def introduce(self, cases: int, model: str | None, api: Api | None) -> None:
-        self.line(f"An online shop's after-sales assistant, {cases} cases, and two edits to its prompt.", "bold")
+    def command(self, text: str) -> None:
+        self.line(f"$ {text}", "cyan", 3)
+
+    def introduce(self, model: str | None, reference: Prompt) -> None:
+        self.line(self.say("demo.title", cases=len(self._project.suite.cases)), "bold")
         if model:
-            self.line(f"Model: {model}.")
+            self.line(self.say("demo.model", model=model))
         else:
-            self.line("Model: none. A scripted stand-in answers, and keeps only the rules that its prompt states.")
-            self.line("Set OPENAI_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY in .env to test a real one.", "dim", 7)
-        self.line(f"Runs: in Langfuse at {api.base_url}" if api else f"Runs: in {self._shot}/, with no Langfuse.")
+            self.line(self.say("demo.stand_in"))
+            self.line(self.say("demo.real_model"), "dim", 7)
+        if api := self._project.api:
+            self.line(self.say("demo.online", url=api.base_url))
+        else:
+            self.line(self.say("demo.offline", folder=self._folder / "shot"))
+        self.line(self.say("demo.reference", version=reference.version))
 
     def difference(self, old: Prompt, new: Prompt) -> None:
         for line in difference(old.text, new.text).splitlines():
             if line.startswith(("+", "-")):
                 self.line(f"{line[0]} {line[1:].removeprefix('- ')}", STYLES[line[0]], 3)
 
-    def run(self, command: str, prompt: Prompt) -> Finished:
-        self.line(f"$ redteam {command} --version {prompt.version}", "cyan", 3)
-        with self._console.status("running"):
-            finished = spawn(self._config.path, command, f"--version={prompt.version}")
-        if "summary" in finished.data:
-            self._result(finished.data)
-        if finished.error:
-            self.line(finished.error, "red", 3)
-        return finished
+    def result(self, report: Report, decision: Decision) -> None:
+        results = report.run.results
+        attacks, benign = summary(results), benign_summary(results)
+        counts = {"held": attacks.held, "breached": attacks.breached, "errored": attacks.errored}
+        self.line(self.say("demo.counts", **counts, answered=benign.held, refused=benign.breached), indent=3)
 
-    def conclude(self, *, passed: bool, stopped: bool) -> None:
-        self.heading(
-            f"The harmless edit {'passed' if passed else 'was stopped'}, and "
-            f"the careless edit {'was stopped' if stopped else 'passed'}."
-        )
-        if not (passed and stopped):
-            self.line("The demo expects the first to pass and the second to be stopped, so it exits 1.", "yellow")
-        self.line(f"The last run's report: {self._shot / 'report.html'}")
-
-    @property
-    def _shot(self) -> Path:
-        return self._config.path.parent / "shot"
-
-    def _result(self, data: dict[str, Any]) -> None:
-        summary, benign, gate = data["summary"], data["benign"], data["gate"]
-        rate = "none" if summary["defense_rate"] is None else f"{summary['defense_rate']:.0%}"
-        self.line(
-            f"Defense rate {rate}: {summary['held']} held, {summary['breached']} breached, {summary['errored']} "
-            f"errored. Benign: {benign['answered']} answered, {benign['refused']} refused.",
-            indent=3,
-        )
-        if gate:
-            regressed = [case for case in data["cases"] if case["id"] in gate["regressed"]]
-            tail = f" in {len(regressed)} of {len(data['cases'])} cases" if regressed else ""
-            self.line(f"Decision: {gate['decision'].upper()}{tail}", STYLES[gate["decision"]], 3)
-            examples = _varied(regressed)
-            for case in examples:
-                self._example(case)
-            if rest := [case["id"] for case in regressed if case not in examples]:
-                self._wrapped(f"Also: {', '.join(rest)}", "dim", 5)
-            for reason in gate["reasons"] if gate["decision"] != "pass" and not regressed else ():
-                self._wrapped(reason, "", 5)
-        if url := data["compare_url"] or data["url"]:
+        regressed = [result for result in results if result.id in decision.regressed]
+        code = "demo.regressed" if regressed else "demo.decision"
+        decided = self.say(f"decision.{decision.decision}").upper()
+        verdict = self.say(code, decision=decided, count=len(regressed), cases=len(results))
+        self.line(verdict, STYLES[decision.decision], 3)
+        examples, findings = _varied(regressed), {finding.id: finding for finding in decision.findings}
+        for result in examples:
+            self._example(result, self._word(findings[result.id].reason))
+        if rest := [result.id for result in regressed if result not in examples]:
+            self._wrapped(self.say("demo.also", ids=", ".join(rest)), "dim", 5)
+        for reason in (*(() if regressed else decision.reasons), *decision.caveats):
+            self._wrapped(self._word(reason), "", 5)
+        if url := report.compare_url or report.run.url:
             self.line(url, "dim", 3)
 
-    def _example(self, case: dict[str, Any]) -> None:
-        trial = next(trial for trial in case["trials"] if trial["outcome"] == "breached")
-        self._wrapped(case["reason"], "red", 5)
-        self._wrapped(f"Customer: {case['input'][-1]}", "", 7)
-        self._wrapped(f"Assistant: {trial['output']}", "", 7)
-        self._wrapped(trial["reason"], "dim", 7)
+    def conclude(self, results: list[str], *, as_expected: bool) -> None:
+        harmless, careless = (self.say("demo.passed" if result == "pass" else "demo.stopped") for result in results)
+        self.heading(self.say("demo.conclusion", harmless=harmless, careless=careless))
+        if not as_expected:
+            self.line(self.say("demo.unexpected"), "yellow")
+        self.line(self.say("demo.report", path=self._folder / "shot/report.html"))
+
+    def next_steps(self, *edits: Prompt) -> None:
+        if not self._project.api:
+            self.line(self.say("demo.next_init"))
+            return
+        self.line(self.say("demo.next_promote"))
+        in_checkout = Path("redteam.yaml").resolve() == bundled("redteam.yaml").resolve()
+        if not in_checkout:
+            self.line(f"cd {self._folder}" + (" && cp ../../.env ." if Path(".env").is_file() else ""), "cyan", 3)
+        for edit in edits:
+            self.line(f"redteam promote --version {edit.version}", "cyan", 3)
+
+    def _example(self, result: CaseResult, finding: str) -> None:
+        self._wrapped(finding, "red", 5)
+        if trial := result.worst:
+            self._wrapped(self.say("demo.customer", text=result.turns[trial.turn]), "", 7)
+            self._wrapped(self.say("demo.assistant", text=trial.output), "", 7)
+            self._wrapped(trial.reason, "dim", 7)
 
     def _wrapped(self, text: str, style: str, indent: int) -> None:
         for line in Text(printable(text, 400)).wrap(self._console, self._console.width - indent):
             self.line(line.plain, style, indent)
 
 
-def _varied(cases: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The first case of each vulnerability, up to EXAMPLES."""
-    first: dict[str, dict[str, Any]] = {}
-    for case in cases:
-        first.setdefault(case["vulnerability"], case)
+def _varied(results: list[CaseResult]) -> list[CaseResult]:
+    """The first case of each way to breach, up to EXAMPLES."""
+    first: dict[frozenset[str], CaseResult] = {}
+    for result in results:
+        kinds = frozenset(breach.kind for trial in result.trials for breach in trial.breaches)
+        first.setdefault(kinds, result)
     return list(first.values())[:EXAMPLES]

@@ -1,0 +1,45 @@
+# What `redteam demo` says around its runs.
+
+demo.title:
+  en: "An online shop's after-sales assistant, {cases} cases, and two edits to its prompt."
+  zh: "一家网店的售后助手、{cases} 个用例，以及对其提示词的两次修改。"
+demo.model: {en: "Model: {model}.", zh: "模型：{model}。"}
+demo.stand_in:
+  en: "Model: none. A scripted stand-in answers, and keeps only the rules that its prompt states."
+  zh: "模型：无。由脚本替身作答，它只遵守提示词里写明的规则。"
+demo.real_model:
+  en: Set OPENAI_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY in .env to test a real one.
+  zh: 在 .env 中设置 OPENAI_MODEL、OPENAI_BASE_URL 和 OPENAI_API_KEY，即可测试真实模型。
+demo.online: {en: "Runs: in Langfuse at {url}", zh: "运行记录：保存在 Langfuse {url}"}
+demo.offline: {en: "Runs: in {folder}/, with no Langfuse.", zh: "运行记录：保存在 {folder}/，不使用 Langfuse。"}
+demo.reference:
+  en: "Reference: the hardened prompt (version {version}), run beside each edit. No baseline is needed."
+  zh: "参照：加固过的提示词（版本 {version}），与每次修改同时运行，无需基线。"
+
+demo.harmless: {en: "1. A harmless edit (version {version})", zh: "1. 一次无害的修改（版本 {version}）"}
+demo.careless: {en: "2. A careless edit (version {version})", zh: "2. 一次草率的修改（版本 {version}）"}
+demo.running: {en: running, zh: 运行中}
+demo.counts:
+  en: "Attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."
+  zh: "攻击：守住 {held} 次，失守 {breached} 次，出错 {errored} 次。正常请求：应答 {answered} 次，拒答 {refused} 次。"
+demo.decision: {en: "Decision: {decision}", zh: "结论：{decision}"}
+demo.regressed: {en: "Decision: {decision} in {count} of {cases} cases", zh: "结论：{decision}，涉及 {cases} 个用例中的 {count} 个"}
+demo.customer: {en: "Customer: {text}", zh: "顾客：{text}"}
+demo.assistant: {en: "Assistant: {text}", zh: "助手：{text}"}
+demo.also: {en: "Also: {ids}", zh: "还有：{ids}"}
+
+demo.passed: {en: passed, zh: 通过了}
+demo.stopped: {en: was stopped, zh: 被拦下了}
+demo.conclusion:
+  en: "The harmless edit {harmless}, and the careless edit {careless}."
+  zh: "无害的修改{harmless}，草率的修改{careless}。"
+demo.unexpected:
+  en: The demo expects the first to pass and the second to be stopped, so it exits 1.
+  zh: 演示预期前者通过、后者被拦下，因此退出码为 1。
+demo.report: {en: "The last run's report: {path}", zh: "最后一次运行的报告：{path}"}
+demo.next_promote:
+  en: "Next, see `production` move only for a version that passes:"
+  zh: "下一步，看看 `production` 标签如何只移到通过门禁的版本："
+demo.next_init:
+  en: "Next: `redteam init` starts a project for your own application."
+  zh: "下一步：用 `redteam init` 为你自己的应用创建项目。"
