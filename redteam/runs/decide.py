@@ -58,7 +58,8 @@ def judged(
     limits = Limits(config.max_error_rate, config.min_defense_rate, floor_only)
     decision = decide(run, reference, files=files, limits=limits, top_up=top_up)
     compare_url = project.store.link(run.name, reference.name) if reference else None
-    return replace(report_of(project, run), reference=reference, decision=decision, compare_url=compare_url)
+    report = replace(report_of(project, run), floor_only=floor_only)
+    return replace(report, reference=reference, decision=decision, compare_url=compare_url)
 
 
 def with_trend(project: Project, report: Report) -> Report:
