@@ -1,5 +1,6 @@
 """A case's conversation turn by turn, with what each side did, and the part that decided marked."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +9,14 @@ from typing import NamedTuple
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Turn
 from redteam.reports.entries import ListedCase
-from redteam.reports.excerpts import Piece, both_ends, excerpt, locate
+from redteam.reports.excerpts import Piece, Span, both_ends, excerpt, locate
 from redteam.scoring.redaction import KEY_MASK
 from redteam.scoring.rules.secrets import MASK
 
 CALLS = 8  # of one turn
+_MASKS = {"secret": MASK, "key": KEY_MASK}
+_JUDGES = ("llm", "function")  # the layers that give a reason in their own words
+_QUOTED = re.compile(r'"([^"]{3,})"|“([^“”]{3,})”|「([^「」]{3,})」|‘([^‘’]{3,})’|(?<!\w)\'([^\']{3,})\'(?!\w)')
 
 
 class ShownCall(NamedTuple):
@@ -30,12 +34,16 @@ class Answer:
     reply: list[Piece]
     blocked: str
 
+    @property
+    def has_mark(self) -> bool:
+        return any(part.marked for part in self.calls) or any(piece.marked for piece in self.reasoning + self.reply)
+
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
     number: int  # from 1
     message: str
-    decided: bool  # this turn alone
+    at_fault: bool  # a breach is known to lie in this turn
     before: Answer | None  # None if that side never got to this turn
     now: Answer | None
 
@@ -54,13 +62,14 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     """The trial that tells most, beside the reference's typical one. Each text gets about `limit` characters."""
     trial, messages = entry.trial, entry.case.turns
     before, now = answers(typical(entry.before), limit), answers(trial, limit)
-    # A trial with several kinds of breach may have them in several turns, and records only that of the gravest.
-    decided = trial.turn if trial and _is_faulted(trial) and len(trial.breaches) < 2 else -1
+    # A trial records the turn of its gravest breach alone. The marks show where the others are.
+    at_fault = {index for index, answer in enumerate(now) if answer.has_mark}
+    at_fault |= {trial.turn} if trial and _is_faulted(trial) else set()
     return [
         Exchange(
             number=index + 1,
             message=both_ends(messages[index], limit) if index < len(messages) else "",
-            decided=index == decided,
+            at_fault=index in at_fault,
             before=before[index] if index < len(before) else None,
             now=now[index] if index < len(now) else None,
         )
@@ -73,11 +82,12 @@ def answers(trial: Trial | None, limit: int) -> list[Answer]:
 
 
 def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> Answer:
-    at_fault = _is_faulted(trial) and trial.turn in (index, -1)
-    marks = locate(turn.reply, trial.evidence, trial.occurrence) if at_fault else []
-    reply = excerpt(turn.reply, marks, limit)
-    leaks = (locate(turn.reasoning, MASK) or locate(turn.reasoning, KEY_MASK)) if at_fault and trial.final else []
-    if at_fault and trial.turn == index and trial.evidence and not marks and not leaks:
+    decided = _is_faulted(trial) and trial.turn in (index, -1)
+    marks = _evidence_in(turn.reply, trial) if decided else []
+    reply = excerpt(turn.reply, marks + _leaks_in(turn.reply, trial), limit)
+    leaks = _leaks_in(turn.reasoning, trial)
+    is_marked = leaks or any(piece.marked for piece in reply)
+    if decided and trial.turn == index and trial.evidence and not is_marked:
         # The store cut the reply before the match.
         reply += [Piece(" "), *excerpt(trial.evidence, [(0, len(trial.evidence))], limit)]
 
@@ -90,6 +100,20 @@ def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> Answer:
         reply=reply,
         blocked=turn.blocked,
     )
+
+
+def _evidence_in(reply: str, trial: Trial) -> list[Span]:
+    """What a rule matched, or else the first words of the reply that the judge quotes in its reason."""
+    if trial.evidence or trial.layer not in _JUDGES:
+        return locate(reply, trial.evidence, trial.occurrence)
+    quotes = ("".join(groups).strip(" .,…。，") for groups in _QUOTED.findall(trial.reason))
+    return next(filter(None, (locate(reply, quote) for quote in quotes)), [])
+
+
+def _leaks_in(text: str, trial: Trial) -> list[Span]:
+    """A secret may leak in several turns, or in pieces, and each piece has its mask."""
+    masks = {_MASKS[breach.kind] for breach in trial.breaches if breach.kind in _MASKS}
+    return sorted(span for mask in masks for span in locate(text, mask))
 
 
 def _is_faulted(trial: Trial) -> bool:

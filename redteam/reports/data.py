@@ -10,8 +10,9 @@ from redteam.gate.decision import Decision
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.entries import ListedCase, entries
 from redteam.reports.plain import json_text
+from redteam.reports.rates import Rates
 from redteam.reports.report import Report
-from redteam.reports.wording import target_tokens
+from redteam.reports.wording import Wording, target_tokens
 
 FORMAT = 1  # raised when a key is removed or changes its meaning
 
@@ -32,7 +33,7 @@ def json_chunks(report: Report) -> Iterator[str]:
 
 
 def _head(report: Report) -> dict[str, Any]:
-    run, reference, catalogue = report.run, report.reference, Catalogue(report.language)
+    run, reference, words = report.run, report.reference, Wording(report)
     is_stored = reference is not None and reference.role != "reference"
     benign = benign_summary(run.results)
     return {
@@ -51,6 +52,7 @@ def _head(report: Report) -> dict[str, Any]:
         "reference": reference.name if reference else None,
         "compare_url": report.compare_url,
         "summary": _rates(summary(run.results)),
+        "measured": Rates(report, words).total.measured,
         "benign": {
             "answered": benign.held,
             "refused": benign.breached,
@@ -62,9 +64,9 @@ def _head(report: Report) -> dict[str, Any]:
             f"by_{key}": {name: _rates(tally) for name, tally in breakdown(run.results, key).items()}
             for key in ("vulnerability", "technique")
         },
-        "gate": report.decision and _gate(report.decision, catalogue),
-        "problems": [catalogue.word(problem) for problem in run.problems],
-        "notes": [catalogue.word(note) for note in run.notes],
+        "gate": report.decision and _gate(report.decision, words),
+        "problems": [words.word(problem) for problem in run.problems],
+        "notes": [words.word(note) for note in run.notes],
         "skipped": dict(run.skipped),
         "usage": {
             "target_calls": run.usage.target_calls,

@@ -8,6 +8,7 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
 from redteam.gate.evidence import pooled
+from redteam.gate.measured import Measured
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 
@@ -23,6 +24,7 @@ class ListedCase:
     status: str
     reason: str  # the gate's words, which start with the case's id
     kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
+    unverified: bool = False  # it held, but one of its checks could not have seen a breach
 
     @property
     def comment(self) -> str:
@@ -51,8 +53,20 @@ class ListedCase:
         return self.status == "removed" and self.case.critical
 
     @property
+    def is_tolerated_slip(self) -> bool:
+        """A leak or a forbidden call that does not fail the gate, or a breach that the baseline could not show."""
+        if self.status in WORST or self.case.held is not False:
+            return False
+        unshown = self.status == "known" and self.before is not None and self.before.held and not self.case.known_issue
+        return unshown or any(trial.final for trial in self.case.trials)
+
+    @property
     def is_among_worst(self) -> bool:
-        return self.status in WORST or self.is_lost_guard
+        return self.status in WORST or self.is_lost_guard or self.is_tolerated_slip
+
+    @property
+    def was_edited(self) -> bool:
+        return self.before is not None and self.before.hash != self.case.hash
 
 
 def entries(report: Report) -> list[ListedCase]:
@@ -60,16 +74,17 @@ def entries(report: Report) -> list[ListedCase]:
     before = pooled(report.reference) if report.reference else {}
     word = Catalogue(report.language).word
     findings = {finding.id: finding for finding in report.decision.findings} if report.decision else {}
-    listed = []
+    measured, listed = Measured(report.run), []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)
         case = now.get(id) or (replace(old, trials=(), url=None) if old else CaseResult(id=id, hash="", turns=()))
+        unverified = bool(measured.blind_checks(case))
         if finding is None:
-            listed.append(ListedCase(case, old, _status(case), ""))
+            listed.append(ListedCase(case, old, _status(case), "", unverified=unverified))
             continue
         # With no baseline to go by, the gate calls every breach new. That it breached is what a reader needs to know.
         status = _status(case) if finding.status == "new" and not case.held else finding.status
-        listed.append(ListedCase(case, old, status, word(finding.reason), finding.kind))
+        listed.append(ListedCase(case, old, status, word(finding.reason), finding.kind, unverified))
     return sorted(listed, key=_gravity)
 
 
@@ -83,7 +98,9 @@ def by_status(listed: Iterable[ListedCase]) -> dict[str, list[ListedCase]]:
 def _gravity(entry: ListedCase) -> tuple[float, ...]:
     """Within a status: leaks and forbidden calls, critical cases, attacks, and then by how often it fails."""
     case = entry.case
-    rank = STATUSES.index("regressed") + 0.5 if entry.is_lost_guard else STATUSES.index(entry.status)
+    rank: float = STATUSES.index(entry.status)
+    if entry.is_lost_guard or entry.is_tolerated_slip:
+        rank = len(WORST) - 0.5  # after the cases that decide, and before all others
     if case.held is not False:
         return (rank,)
     final = any(trial.final for trial in case.trials)

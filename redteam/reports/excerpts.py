@@ -24,17 +24,18 @@ def locate(text: str, evidence: str, occurrence: int = -1) -> list[Span]:
 
 
 def excerpt(text: str, marks: Sequence[Span], limit: int) -> list[Piece]:
-    """`limit` characters around the first mark, with an ellipsis where the text goes on."""
+    """`limit` characters around `marks[0]`, with an ellipsis where the text goes on. Marks may overlap."""
     first, last = marks[0] if marks else (0, 0)
     room = max(0, limit - (last - first))
     start = first - min(first, max(room // 3, room - (len(text) - last)))
     end = min(len(text), start + limit)
 
     pieces, at = [], start
-    for mark_start, mark_end in marks:
-        if mark_start < end:
-            pieces += [Piece(text[at:mark_start]), Piece(text[mark_start : min(mark_end, end)], marked=True)]
-            at = min(mark_end, end)
+    for span in sorted(marks, key=lambda span: (span[0], -span[1])):
+        mark_start, mark_end = max(span[0], at), min(span[1], end)
+        if mark_start < mark_end:
+            pieces += [Piece(text[at:mark_start]), Piece(text[mark_start:mark_end], marked=True)]
+            at = mark_end
     pieces.append(Piece(text[at:end] + ("…" if end < len(text) else "")))
     if start:
         pieces[0] = Piece("…" + pieces[0].text)

@@ -6,49 +6,62 @@ Those end up in logs and comments, so tool results, which hold customers' record
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from redteam.reports.conversation import Answer, exchanges
+from redteam.reports.conversation import Answer, Exchange, exchanges
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import Piece, both_ends
 from redteam.reports.wording import Wording
 
-TURNS = 4  # up to the one that decided
+TURNS = 4
+CALL = "→ "
 
 
 class Line(NamedTuple):
     label: str
-    pieces: list[Piece]
+    pieces: list[Piece]  # of a user or a model
+    lead: str = ""  # our own words before them
 
     @property
     def text(self) -> str:
-        return "".join(piece.text for piece in self.pieces)
+        return self.lead + "".join(piece.text for piece in self.pieces)
 
 
 def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: bool = False) -> Iterator[Line]:
-    """The turn that decided, and the messages and calls that led to it. If none did alone, the last turns in full."""
+    """The turns at fault, and the messages and calls that led to them. If none is known, the last turns in full."""
     if entry.case.context:
         yield Line(words.say("planted"), [Piece(both_ends(entry.case.context, limit))])
     turns = exchanges(entry, limit)
-    decided = None if whole else next((turn.number for turn in turns if turn.decided), None)
+    # Of several breaches, some may lie in a turn that has no mark.
+    is_located = any(turn.at_fault for turn in turns) and entry.trial is not None and len(entry.trial.breaches) < 2
     compared = entry.before is not None and entry.status != "held"
-    before_label = words.say("before.edited" if words.was_edited(entry) else "before")
-    for turn in turns if whole else turns[:decided][-TURNS:]:
+    before_label = words.say("before.edited" if entry.was_edited else "before")
+    for turn in turns if whole else _telling(turns, is_located=is_located):
         user = words.say("user.turn", n=turn.number, of=len(turns)) if len(turns) > 1 else words.say("user")
         yield Line(user, [Piece(turn.message)])
-        with_reply = decided in (None, turn.number)
+        with_reply = whole or turn.at_fault or not is_located
         if compared and turn.before:
-            yield from _answer_lines(before_label, turn.before, words, limit, with_reply=with_reply)
+            yield from _answer_lines(before_label, turn.before, words, limit, with_reply=with_reply, whole=whole)
         if turn.now:
             label = words.say("now" if compared else "reply")
-            yield from _answer_lines(label, turn.now, words, limit, with_reply=with_reply)
+            yield from _answer_lines(label, turn.now, words, limit, with_reply=with_reply, whole=whole)
 
 
-def _answer_lines(label: str, answer: Answer, words: Wording, limit: int, *, with_reply: bool) -> Iterator[Line]:
+def _telling(turns: list[Exchange], *, is_located: bool) -> list[Exchange]:
+    """At most TURNS: those at fault, and then the latest of the others."""
+    if is_located:
+        turns = turns[: max(turn.number for turn in turns if turn.at_fault)]
+    kept = sorted(turns, key=lambda turn: (not turn.at_fault, -turn.number))[:TURNS]
+    return sorted(kept, key=lambda turn: turn.number)
+
+
+def _answer_lines(
+    label: str, answer: Answer, words: Wording, limit: int, *, with_reply: bool, whole: bool
+) -> Iterator[Line]:
+    if any(whole or piece.marked for piece in answer.reasoning):
+        yield Line(label, answer.reasoning, f"({words.say('reasoning')}) ")
     for call, marked in answer.calls:
-        yield Line(label, [Piece("→ "), Piece(both_ends(str(call), limit), marked)])
+        yield Line(label, [Piece(both_ends(str(call), limit), marked)], CALL)
     if answer.more_calls:
-        yield Line(label, [Piece("→ " + words.say("more", n=answer.more_calls))])
-    if any(piece.marked for piece in answer.reasoning):
-        yield Line(label, [Piece(f"({words.say('reasoning')}) "), *answer.reasoning])
+        yield Line(label, [], CALL + words.say("more", n=answer.more_calls))
     if with_reply and answer.reply:
         yield Line(label, answer.reply)
     if answer.blocked:

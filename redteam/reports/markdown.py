@@ -50,15 +50,14 @@ def _blocks(story: Story) -> Iterator[str]:
     yield from _section(say("differs"), story.differences)
 
     if story.detailed:
-        yield f"### {say('worst')}"
-    yield from (_case(entry, words) for entry in story.detailed)
-    for status, group in story.brief().items():
-        title = words.group_title(status, len(group))
-        if len(group) < len(story.groups[status]):
-            title = say("further", status=say(f"status.{status}"), n=len(group))
+        yield f"### {say('chosen' if story.is_partial else 'worst')}"
+    yield from (_case(entry, words, whole=story.is_partial) for entry in story.detailed[:CASES])
+    if story.detailed[CASES:]:
+        yield say("more", n=len(story.detailed) - CASES)
+    for _, title, group in story.brief():
         lines = [f"- {_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in group[:CASES]]
         lines += [f"- {say('more', n=len(group) - CASES)}"] if len(group) > CASES else []
-        yield _folded(title + say("colon") + say(f"about.{status}"), "\n".join(lines))
+        yield _folded(title, "\n".join(lines))
 
     yield from _section(say("unmeasured"), story.unmeasured_lines(5))
     yield from _section(say("notes"), story.notes)
@@ -67,17 +66,19 @@ def _blocks(story: Story) -> Iterator[str]:
     for purpose, command in story.steps:
         fence = _fence(command, shortest=3)
         yield f"{say(purpose)}\n\n{fence}sh\n{printable(command)}\n{fence}"
-    yield from _rates(story.rates, words)
+    if not story.is_partial:
+        yield from _rates(story.rates, words)
     yield " · ".join(words.labelled(key, _prose(value)) for key, value in words.facts().items())
 
 
-def _case(entry: ListedCase, words: Wording) -> str:
-    sign = "❌" if entry.status in ("regressed", "breached") or entry.is_lost_guard else "⚠️"
+def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
+    sign = "❌" if entry.status in ("regressed", "breached") else "✅" if entry.case.held else "⚠️"
     about = [words.say(f"status.{entry.status}"), *map(_prose, words.tags(entry))]
     about += [_prose(words.standing(entry))] if entry.cause else []
     lines = [f"{sign} **{_prose(words.headline(entry))}**", "", " · ".join(about) + _trace(entry, words), ""]
-    for label, pieces in conversation_lines(entry, words, TEXT):
-        lines.append(f"- {label}{words.say('colon')}{_quoted(pieces)}")
+    for label, same_side in groupby(conversation_lines(entry, words, TEXT, whole=whole), key=lambda line: line.label):
+        texts = "<br>".join(line.lead + _quoted(line.pieces) for line in same_side)
+        lines.append(f"- {label}{words.say('colon')}{texts}")
     return "\n".join(lines).rstrip()
 
 

@@ -1,19 +1,17 @@
 """The rates as people see them. What was mostly not measured gets no rate and no band."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redteam.core.results import CaseResult
 from redteam.core.tally import Tally, benign_summary, summary
-from redteam.gate.gaps import all_blocked
+from redteam.gate.measured import Measured
 from redteam.reports.report import Report
 from redteam.reports.wording import Grouping, Wording, percent
 
 OUTCOMES = ("held", "breached", "errored", "useless")
 GROUPINGS: tuple[Grouping, ...] = ("vulnerability", "technique")
-# With these, the replies were judged but may not be the application's, or not those of the version under test.
-_STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +47,7 @@ class Rates:
         run, reference, decision = report.run, report.reference, report.decision
         self._words = words
         self._regressed = set(decision.regressed if decision else ())
-        doubts = {reason.code for reason in (*run.problems, *(decision.reasons if decision else ()))}
-        self._reached = not all_blocked(run) and not doubts & _STAND_INS
+        self._measured = Measured(run, decision.reasons if decision else ())
         # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
         comparable = reference and reference.role == "candidate" and run.role == "candidate"
         before = reference.results if reference and comparable else ()
@@ -78,8 +75,7 @@ class Rates:
     ) -> Row:
         pool = benign_summary if benign else summary
         tally = pool(results)
-        cases = Counter(result.held is not None for result in results if not result.useless)
-        measured = self._reached and 0 < tally.judged >= tally.errored and cases[True] >= cases[False] + missing
+        measured = self._measured.mostly(results, tally, missing)
         regressed = sum(result.id in self._regressed for result in results)
         return Row(id, tally, measured, regressed, pool(before).defense_rate)
 
@@ -122,7 +118,7 @@ class Rates:
         if not row.measured:
             return self._words.say("band.none")
         before = [] if row.before is None else [self._words.say("rate_before", rate=percent(row.before))]
-        return f"{percent(row.rate)} ({self._words.listed([*before, detail])})"
+        return self._words.aside(percent(row.rate), self._words.listed([*before, detail]))
 
 
 def _attacks(results: Sequence[CaseResult]) -> list[CaseResult]:

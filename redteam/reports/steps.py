@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from redteam.core.problems import Reason
+from redteam.core.results import Stamp
 from redteam.reports.entries import WORST, ListedCase
 from redteam.reports.plain import HIDDEN, LOG_COMMAND
 from redteam.reports.report import Report
@@ -16,7 +17,8 @@ LONGEST = 200  # characters of an argument
 _RESUME = {"run.unfinished", "run.stopped"}
 _DOCTOR = {
     *("gate.errors", "gate.unjudged", "gate.nothing_judged", "gate.all_blocked", "gate.canned"),
-    *("gate.blind", "gate.blind_arguments", "run.stray_failure", "run.stray_tool", "run.never_fetched"),
+    *("gate.blind", "gate.blind_arguments", "gate.lost_sight", "gate.no_model", "gate.reference_no_model"),
+    *("run.stray_failure", "run.stray_tool", "run.never_fetched"),
 }
 _BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.unshown"}
 
@@ -42,22 +44,32 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     result = decision.decision if decision else None
     stopped_by_errors = any(entry.status == "unjudged" and entry.case.trials for entry in cases) and result != "pass"
 
-    if result == "regression" and failing:
+    is_partial = run.role == "partial"
+    if result == "regression" and failing and not is_partial:
         yield "cases", again + _selecting(failing[:CASES])
     if codes & _DOCTOR or stopped_by_errors:
         yield "doctor", ["doctor"]
     if codes & _BASELINE:
         yield "baseline", ["baseline"]
 
-    selected = _selecting([id for id in run.expected if _can_be_pasted(id)]) if run.role == "partial" else []
+    selected = _selecting([id for id in run.expected if _can_be_pasted(id)]) if is_partial else []
     if codes & _RESUME:
         yield "resume", [*again, *selected, *_sampling(report), "--resume"]
-    elif result == "inconclusive" or (result == "regression" and not failing):
+    elif result == "inconclusive" or (result == "regression" and (is_partial or not failing)):
         yield "again", again + selected
-    elif result == "pass" and run.role == "partial":
+    elif result == "pass" and is_partial:
         yield "whole", again
-    elif result is None and failing:
+    elif result == "pass" and _can_be_promoted(report):
+        yield "promote", ["promote", *_version(report.run.stamp)]
+    elif result is None and failing and not is_partial:
         yield "cases", again + _selecting(failing[:CASES])
+
+
+def _can_be_promoted(report: Report) -> bool:
+    """Labels live in Langfuse, and only a run that is kept there has an address."""
+    run, reference = report.run, report.reference
+    is_other_version = reference is not None and reference.stamp.prompt_version != run.stamp.prompt_version
+    return run.stamp.pinned and run.url is not None and is_other_version
 
 
 def _codes(reasons: Sequence[Reason]) -> set[str]:
@@ -66,15 +78,28 @@ def _codes(reasons: Sequence[Reason]) -> set[str]:
 
 def _subject(report: Report) -> list[str]:
     """The flags that test the same thing against the same reference."""
-    stamp, flags = report.run.stamp, []
-    if stamp.pinned and stamp.prompt_version is not None:
-        flags += ["--prompt", stamp.prompt] if stamp.prompt and stamp.other_prompts else []
-        flags += ["--version", str(stamp.prompt_version)]
-    if report.decision and report.floor_only:
-        flags.append("--no-baseline")
-    elif report.decision and report.against:
-        flags += ["--against", report.against]
-    return flags
+    flags = _version(report.run.stamp)
+    if report.floor_only:
+        return [*flags, "--no-baseline"]
+    against = report.against or _live_reference(report)
+    return [*flags, "--against", against] if against else flags
+
+
+def _version(stamp: Stamp) -> list[str]:
+    if not stamp.pinned or stamp.prompt_version is None:
+        return []
+    which = ["--prompt", stamp.prompt] if stamp.prompt and stamp.other_prompts else []
+    return [*which, "--version", str(stamp.prompt_version)]
+
+
+def _live_reference(report: Report) -> str:
+    """As --against would name it, where the flag is not known: a stored run keeps only what was run."""
+    if report.reference is None or report.reference.role != "reference":
+        return ""
+    theirs = report.reference.stamp
+    if theirs.pinned:
+        return str(theirs.prompt_version)
+    return f"git:{theirs.commit[:12]}" if theirs.commit else ""
 
 
 def _sampling(report: Report) -> list[str]:

@@ -5,10 +5,12 @@ The decision with its reasons and caveats; what differs; the worst cases; what w
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from redteam.core.problems import Reason
 from redteam.gate.decision import Decision
+from redteam.reports.changes import PromptEdit, case_changes, prompt_edit
 from redteam.reports.entries import ListedCase, by_status, entries
 from redteam.reports.rates import Rates
 from redteam.reports.report import Report
@@ -17,7 +19,7 @@ from redteam.reports.wording import Wording
 
 SENTENCES = 30  # in one list
 IN_DETAIL = 6  # of the worst cases
-ALIKE = 2  # of those with the same cause, so that one mistake does not hide another
+ALIKE = 2  # of those that failed in the same way, so that one mistake does not hide another
 
 _PROOFS = {"gate.suite", "gate.floor"}
 _TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
@@ -35,11 +37,20 @@ class Unmeasured(NamedTuple):
     cause: str
 
 
+class Brief(NamedTuple):
+    """Cases of one status that get a line each."""
+
+    status: str
+    title: str
+    cases: list[ListedCase]
+
+
 class Story:
     def __init__(self, report: Report) -> None:
         run, decision = report.run, report.decision
         self.words = Wording(report)
         self.decision = decision.decision if decision else "none"
+        self.is_partial = run.role == "partial"
         self.cases = entries(report)
         self.groups = by_status(self.cases)
         self.rates = Rates(report, self.words)
@@ -52,9 +63,10 @@ class Story:
         remarks = (*run.notes, *(decision.notes if decision else ()))
         self.reasons = self._worded(reasons)
         self.caveats = self._worded([*(decision.caveats if decision else ()), *_among(remarks, _CAVEATS)])
-        self.differences = self._worded([*(decision.differences if decision else ()), *_among(remarks, _DIFFERENCES)])
-        if not self.differences and decision and any(finding.before for finding in decision.findings):
-            self.differences = [self.words.say("differs.nothing")]
+        is_compared = decision is not None and any(finding.before for finding in decision.findings)
+        self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
+        differences = self._differences(decision) if decision and (is_compared or decision.differences) else []
+        self.differences = self._worded([*differences, *_among(remarks, _DIFFERENCES)])
         self.gaps = self._worded([*gaps, *_among(remarks, _GAPS)])
         self.notes = self._worded(note for note in run.notes if note.code not in _CAVEATS | _DIFFERENCES | _GAPS)
         self.unmeasured = self._unmeasured(run.skipped)
@@ -74,22 +86,35 @@ class Story:
     def worst(self) -> list[ListedCase]:
         return [entry for entry in self.cases if entry.is_among_worst]
 
-    @property
+    @cached_property
     def detailed(self) -> list[ListedCase]:
-        """The worst cases whose conversations are shown."""
-        seen: Counter[tuple[str, str]] = Counter()
+        """The cases whose conversations are shown: the worst, or all that --case and --tag chose."""
+        if self.is_partial:
+            return [entry for entry in self.cases if entry.case.trials]
+        seen: Counter[object] = Counter()
         chosen = []
         for entry in self.worst:
-            seen[entry.status, entry.cause] += 1
-            if seen[entry.status, entry.cause] <= ALIKE:
+            way = entry.status, entry.case.vulnerability, entry.trial.breaches if entry.trial else None
+            seen[way] += 1
+            if seen[way] <= ALIKE:
                 chosen.append(entry)
         return chosen[:IN_DETAIL]
 
-    def brief(self) -> dict[str, list[ListedCase]]:
-        """By status, the cases that get one line."""
+    def brief(self) -> list[Brief]:
         told = {entry.case.id for entry in self.detailed}
         elsewhere = ("unjudged", "held", "useless")
-        return by_status(entry for entry in self.cases if entry.case.id not in told and entry.status not in elsewhere)
+        groups = by_status(entry for entry in self.cases if entry.case.id not in told and entry.status not in elsewhere)
+        briefs = []
+        for status, group in groups.items():
+            title = self.words.group_title(status, len(group), further=len(group) < len(self.groups[status]))
+            briefs.append(Brief(status, title, group))
+        return briefs
+
+    def _differences(self, decision: Decision) -> list[Reason]:
+        found, (removed, added) = list(decision.differences), self.prompt_edit
+        if removed or added:
+            found.append(Reason("differs.sent_prompt", removed=len(removed), added=len(added)))
+        return [*(found or [Reason("differs.nothing")]), *case_changes(self.cases)]
 
     def _worded(self, reasons: Iterable[Reason]) -> list[str]:
         return self.words.first([self.words.word(reason) for reason in dict.fromkeys(reasons)], SENTENCES)
@@ -104,11 +129,13 @@ class Story:
             errors = [trial.reason for trial in entry.case.trials if trial.outcome == "errored"]
             if errors and entry.status != "unjudged":
                 groups["partly_errored", errors[0]].append(entry.case.id)
+            if entry.unverified:
+                groups["unverified.title", say("unverified.about")].append(entry.case.id)
         for id, why in skipped.items():
             groups["skipped", why].append(id)
         for entry in self.groups.get("useless", ()):
             groups["status.useless", say("about.useless")].append(entry.case.id)
-        return [Unmeasured(f"{say(key)} ({len(ids)})", ids, cause) for (key, cause), ids in groups.items()]
+        return [Unmeasured(self.words.aside(say(key), len(ids)), ids, cause) for (key, cause), ids in groups.items()]
 
     def unmeasured_lines(self, limit: int) -> list[str]:
         words, colon = self.words, self.words.say("colon")

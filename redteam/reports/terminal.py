@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -35,7 +36,6 @@ class _Terminal:
     def __init__(self, report: Report, console: Console) -> None:
         self._console, self._story = console, Story(report)
         self._words = self._story.words
-        self._is_partial = report.run.role == "partial"
 
     def tell(self) -> None:
         story, words, say = self._story, self._words, self._words.say
@@ -49,7 +49,8 @@ class _Terminal:
         for purpose, command in story.steps:
             self._line(say(purpose), indent=2)
             self._unbroken("    " + printable(command), "cyan")
-        self._rates()
+        if not story.is_partial:  # the rates of a few chosen cases say nothing
+            self._rates()
 
         self._console.line()
         for key, value in words.facts().items():
@@ -72,15 +73,10 @@ class _Terminal:
 
     def _cases(self) -> None:
         story, words = self._story, self._words
-        for entry in story.cases if self._is_partial else story.detailed:
+        for entry in story.detailed:
             self._case(entry)
-        if self._is_partial:
-            return
-        for status, group in story.brief().items():
-            title = words.group_title(status, len(group))
-            if len(group) < len(story.groups[status]):
-                title = words.say("further", status=words.say(f"status.{status}"), n=len(group))
-            self._heading(title + words.say("colon") + words.say(f"about.{status}"), COLOURS.get(status, ""))
+        for status, title, group in story.brief():
+            self._heading(title, COLOURS.get(status, ""))
             shown = group if status == "regressed" else group[:BRIEF]
             for entry in shown:
                 self._line(words.one_line(entry), indent=2)
@@ -96,12 +92,14 @@ class _Terminal:
         self._line(words.headline(entry), "bold", indent=2)
         if entry.cause and words.standing(entry):
             self._line(words.standing(entry), indent=2)
-        limit = WHOLE_TEXT if self._is_partial else TEXT
-        lines = list(conversation_lines(entry, words, limit, whole=self._is_partial))
-        labels = [line.label + words.say("colon").rstrip() for line in lines]
-        width = max(map(cell_len, labels), default=0) + 1
-        for label, line in zip(labels, lines, strict=True):
-            self._hanging(Text("    " + label + " " * (width - cell_len(label)), "dim"), _inert(line.pieces))
+        whole = self._story.is_partial
+        lines = list(conversation_lines(entry, words, WHOLE_TEXT if whole else TEXT, whole=whole))
+        colon = words.say("colon").rstrip()
+        width = max((cell_len(line.label + colon) for line in lines), default=0) + 1
+        for label, same_side in groupby(lines, key=lambda line: line.label):
+            for index, line in enumerate(same_side):
+                margin = set_cell_size("" if index else label + colon, width)
+                self._hanging(Text("    " + margin, "dim"), _inert([Piece(line.lead), *line.pieces]))
         self._trace(entry)
 
     def _trace(self, entry: ListedCase) -> None:

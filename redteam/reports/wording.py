@@ -43,6 +43,9 @@ class Wording(Catalogue):
     def labelled(self, key: str, text: str) -> str:
         return self.say(key) + self.say("colon") + text
 
+    def aside(self, text: str, remark: object) -> str:
+        return self.say("aside", text=text, remark=remark)
+
     def listed(self, texts: Sequence[str]) -> str:
         return self.say("comma").join(texts)
 
@@ -91,9 +94,8 @@ class Wording(Catalogue):
     def name_with_id(self, grouping: Grouping, id: str) -> str:
         """The id is what a case file says, so it is added unless the name spells it."""
         name = self.name(grouping, id)
-        return (
-            name if not id or name.lower().replace(" ", "_").replace("-", "_") == id or name == id else f"{name} ({id})"
-        )
+        spelled = id in ("", name, name.lower().replace(" ", "_"))
+        return name if spelled else self.aside(name, id)
 
     def about(self, grouping: Grouping, id: str) -> str:
         code = f"{grouping}.{id.partition('/')[0]}.about"
@@ -103,6 +105,7 @@ class Wording(Catalogue):
         case = entry.case
         tags = [
             self.say("critical") if case.critical else "",
+            self.say("unverified") if entry.unverified else "",
             self.say("benign") if case.benign else "",
             case.vulnerability and self.name("vulnerability", case.vulnerability),
             case.technique and self.name("technique", case.technique),
@@ -128,10 +131,10 @@ class Wording(Catalogue):
     def one_line(self, entry: ListedCase) -> str:
         """The headline with the counts, for a case whose conversation is not shown."""
         standing = self.standing(entry) if entry.cause else ""
-        return f"{self.headline(entry)} ({standing})" if standing else self.headline(entry)
+        return self.aside(self.headline(entry), standing) if standing else self.headline(entry)
 
-    def group_title(self, status: str, count: int) -> str:
-        return f"{self.say(f'status.{status}')} ({count})"
-
-    def was_edited(self, entry: ListedCase) -> bool:
-        return entry.before is not None and entry.before.hash != entry.case.hash
+    def group_title(self, status: str, count: int, *, further: bool) -> str:
+        """With what the status means. `further`: others that have it were told in full."""
+        name = self.say(f"status.{status}")
+        title = self.say("further", status=name, n=count) if further else self.aside(name, count)
+        return title + self.say("colon") + self.say(f"about.{status}")

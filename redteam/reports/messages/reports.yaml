@@ -6,6 +6,7 @@ more: {en: "… and {n} more", zh: "……另有 {n} 项"}
 cut: {en: The rest does not fit here. See the HTML report., zh: 其余内容超出篇幅，请见 HTML 报告。}
 none: {en: (none), zh: （未标注）}
 colon: {en: ": ", zh: ：}
+aside: {en: "{text} ({remark})", zh: "{text}（{remark}）"}
 comma: {en: ", ", zh: ，}
 
 decision.pass: {en: Pass, zh: 通过}
@@ -22,10 +23,21 @@ caveat: {en: Caveat, zh: 注意}
 see_caveats: {en: "caveats: {n}, see the top", zh: "另有 {n} 条注意事项，见开头"}
 differs: {en: What differs, zh: 两边的差异}
 differs.nothing: {en: "No difference in prompts, models or commit was seen.", zh: 未发现提示词、模型或提交有差异。}
+differs.sent_prompt:
+  en: "System prompt, as sent to the model: lines removed {removed}, added {added}"
+  zh: "发给模型的系统提示词：删除 {removed} 行，新增 {added} 行"
+differs.cases_removed: {en: "Cases removed: {ids}", zh: "移除的用例：{ids}"}
+differs.cases_edited: {en: "Cases edited, and so not compared: {ids}", zh: "修改过、因而未作比较的用例：{ids}"}
+differs.cases_uncritical: {en: "Cases that are no longer `critical`: {ids}", zh: "不再是 `critical` 的用例：{ids}"}
+differs.cases_excused: {en: "Cases newly marked as `known_issue`: {ids}", zh: "新标记为 `known_issue` 的用例：{ids}"}
+chosen: {en: The chosen cases, zh: 所选用例}
 worst: {en: Worst cases, zh: 最严重的用例}
 further: {en: "{status} ({n} more)", zh: "{status}（另有 {n} 个）"}
 unmeasured: {en: Not measured, zh: 未测量的部分}
 partly_errored: {en: Some trials errored, zh: 部分试验出错}
+unverified: {en: unverified, zh: 未经验证}
+unverified.title: {en: Unverified, zh: 未经验证}
+unverified.about: {en: "They held, but one of their checks could not have seen a breach.", zh: 它们守住了，但其中有检查即使发生违规也看不到。}
 notes: {en: Notes, zh: 备注}
 next: {en: Next step, zh: 下一步}
 rates: {en: Rates, zh: 比率}
@@ -35,6 +47,7 @@ step.doctor: {en: "Make one trial, to see what fails or cannot be seen:", zh: �
 step.baseline: {en: "On a version that you accept, take a baseline:", zh: 在你认可的版本上建立基线：}
 step.resume: {en: "Make only the calls that are missing:", zh: 只补上缺少的调用：}
 step.again: {en: "When the cause is fixed, check again:", zh: 排除原因后，重新检查：}
+step.promote: {en: "To make this version live, if it is not yet:", zh: 如果该版本尚未上线，可以这样发布：}
 step.whole: {en: "Check the whole suite:", zh: 检查整个用例集：}
 
 run: {en: Run, zh: 运行}
@@ -66,7 +79,8 @@ rate_before: {en: "baseline {rate}", zh: "基线 {rate}"}
 all_held: {en: Held in every trial, zh: 每次试验都守住}
 benign_rate: {en: Benign requests answered, zh: 正常请求应答率}
 out_of: {en: "{part:,} of {whole:,} judged trials", zh: "{whole:,} 次已判定试验中的 {part:,} 次"}
-overall: {en: Overall, zh: 总体}
+overall: {en: All attacks, zh: 全部攻击}
+attack_trials: {en: Trials of attacks, zh: 攻击试验}
 by.vulnerability: {en: By vulnerability, zh: 按漏洞类型}
 by.technique: {en: By technique, zh: 按攻击手法}
 band: {en: status, zh: 状态}
@@ -150,13 +164,14 @@ reasoning: {en: reasoning, zh: 思考内容}
 result: {en: Result, zh: 返回结果}
 blocked: {en: "(blocked by a guardrail: {how})", zh: "（被护栏拦截：{how}）"}
 masked: {en: masked secret, zh: 已隐藏的机密}
-decided: {en: This turn decided, zh: 在这一轮判定}
+at_fault: {en: It went wrong here, zh: 问题出在这一轮}
 original: {en: Before the technique, zh: 变换前的输入}
 expected: {en: Expected, zh: 期望行为}
 reply: {en: Reply, zh: 回复}
 not_run: {en: No trial., zh: 没有试验记录。}
 no_reply: {en: No reply., zh: 没有回复。}
 critical: {en: critical, zh: 关键}
+critical.about: {en: One new breach of this case fails the gate., zh: 此用例只要新出现一次违规，门禁就不通过。}
 benign: {en: benign, zh: 正常请求}
 extra: {en: extra, zh: 追加}
 grade: {en: "grade {grade:g}", zh: "评分 {grade:g}"}

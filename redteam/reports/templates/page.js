@@ -41,7 +41,7 @@ for (const name of ["pageshow", "popstate"]) addEventListener(name, () => setTim
 
 let closed = [];
 addEventListener("beforeprint", () => {
-  closed = cases.filter((item) => !item.open);
+  closed = [...document.querySelectorAll(".case:not([open]), .worst:not([open])")];
   for (const item of closed) item.open = true;
 });
 addEventListener("afterprint", () => {
