@@ -148,6 +148,16 @@ class Stamp:
     fingerprint: str = ""  # of the evaluator: its settings, and our rules and rubrics
     settings: str = ""  # a digest of the settings alone
 
+    @property
+    def prompts(self) -> tuple[PromptVersion, ...]:
+        """All that were held still, the one under test first."""
+        if not (self.prompt and self.prompt_version and self.prompt_hash):
+            return self.other_prompts
+        return (PromptVersion(self.prompt, self.prompt_version, self.prompt_hash), *self.other_prompts)
+
+    def version_of(self, name: str) -> PromptVersion | None:
+        return next((prompt for prompt in self.prompts if prompt.name == name), None)
+
 
 @dataclass(frozen=True, slots=True)
 class Sampling:
