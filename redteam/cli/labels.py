@@ -13,32 +13,26 @@ from redteam.cli.common import open_project
 from redteam.errors import InconclusiveError, UsageError
 
 if TYPE_CHECKING:
+    from redteam.prompts.announcer import Announcer
     from redteam.prompts.inbox import Inbox
-    from redteam.prompts.watch import Herald, Watcher
+    from redteam.prompts.verdict import PromptVerdict
+    from redteam.prompts.watch import Look
     from redteam.runs.project import Project
 
 
 def promote(
     version: Annotated[int, Option(min=1, help="The version to promote.")],
     to: Annotated[str | None, Option(help="The label to move. Default: the live label, production.")] = None,
+    prompt: Annotated[str | None, Option(help="Which prompt the version is of. Default: the first.")] = None,
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
     """Move a label to a version, if that is no less safe than the version that holds it."""
-    from redteam.prompts import promote as promotion
-    from redteam.prompts.candidate import Candidate, require_langfuse
+    from redteam.prompts.promote import promote_version
 
     project = open_project(config)
-    api, name = require_langfuse(project)
-    label = project.config.label if to is None else to
-    promotion.require_movable(label)
-    herald = _herald(project)
-    api.check()
     with _interruptible():
-        verdict = promotion.promote(Candidate(project, project.prompts.get(name, version=version)), label)
-    if verdict.code == 2:
-        raise UsageError("\n".join(verdict.reasons))
-    herald.tell(verdict)
+        verdict = promote_version(project, version, to=to, prompt=prompt, announcer=_announcer(project))
     if json:
         output.emit_json(verdict.as_json())
     return verdict.code
@@ -47,6 +41,7 @@ def promote(
 def watch(
     label: Annotated[str | None, Option(help="The label to watch. Default: the live label, production.")] = None,
     promote_to: Annotated[str | None, Option(help="A label that follows the watched one if the gate passes.")] = None,
+    prompt: Annotated[str | None, Option(help="Watch only this prompt. Default: all of the configuration's.")] = None,
     once: Annotated[bool, Option("--once", help="Look once, and exit with the gate's code.")] = False,
     interval: Annotated[float, Option(min=0.1, max=86400, help="Seconds between looks.")] = 10,
     listen: Annotated[str | None, Option(metavar="HOST:PORT", help="Also take Langfuse's signed webhooks.")] = None,
@@ -62,42 +57,51 @@ def watch(
     if json and not once:
         raise UsageError("--json prints one object, so it needs --once.")
     project = open_project(config)
-    watcher = Watcher(project, _herald(project), label or project.config.label, promote_to)
+    announcer = _announcer(project)
+    watcher = Watcher(project, announcer, label or project.config.label, promote_to, prompt)
     with _interruptible():
         if once:
-            return _look_once(watcher)
+            return _conclude(watcher.look(), project)
         inbox = Inbox()
-        with suppress(KeyboardInterrupt), _webhook(listen, inbox, project.config.dataset):
+        with suppress(KeyboardInterrupt), _webhook(listen, inbox, project.config.dataset) as port:
+            if port:
+                announcer.log("watch.listening", port=port)
             watcher.serve(inbox, interval)
-    _log("Stopped.")
+    announcer.log("watch.stopped")
     return 0
 
 
-def _look_once(watcher: "Watcher") -> int:
+def _conclude(look: "Look", project: "Project") -> int:
     from redteam.prompts.verdict import decision_of
+    from redteam.reports.wording import moment
 
-    mark, verdict = watcher.look()
+    mark, verdict = look
     if verdict:
         result = verdict.as_json()
     else:
-        again = f" It is tried again from {mark.due:%Y-%m-%d %H:%M} UTC." if mark.due else ""
-        said = f"No new move. The verdict on the last one stands: {decision_of(mark.code)}.{again}"
+        say, decision = project.words.say, decision_of(mark.code)
+        said = say("watch.no_move", decision=say(f"decision.{decision}").lower())
+        if mark.due:
+            said += " " + say("watch.again", time=moment(mark.due))
         output.tell(said)
-        gate = {"decision": decision_of(mark.code), "regressed": [], "reasons": [said] if mark.code else []}
+        gate = {"decision": decision, "regressed": [], "reasons": [said] if mark.code else []}
         result = {"run": None, "url": None, "gate": gate}
     if output.json_mode:
         output.emit_json(result)
     return mark.code
 
 
-def _herald(project: "Project") -> "Herald":
-    from redteam.prompts.watch import Herald
+def _announcer(project: "Project") -> "Announcer":
+    from redteam.prompts.announce import summary
+    from redteam.prompts.announcer import Announcer
+    from redteam.reports.terminal import show
 
-    return Herald(project, output.tell, _log)
+    def show_verdict(verdict: "PromptVerdict") -> None:
+        if verdict.report:
+            show(verdict.report, output.err())
+        output.tell(summary(verdict, project.words))
 
-
-def _log(text: str) -> None:
-    output.tell(output.mask(text), output.err())
+    return Announcer(project, show_verdict)
 
 
 @contextmanager
@@ -111,14 +115,14 @@ def _interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def _webhook(address: str | None, inbox: "Inbox", dataset: str) -> Iterator[None]:
+def _webhook(address: str | None, inbox: "Inbox", dataset: str) -> Iterator[int | None]:
+    """Yields the port."""
     if address is None:
-        yield
+        yield None
         return
     try:
         from redteam.prompts.webhook import application, listening
     except ModuleNotFoundError as error:
         raise UsageError(f"--listen needs {error.name}. Run: pip install 'langfuse-redteam[server]'") from None
     with listening(address, application(inbox, dataset)) as port:
-        _log(f"Listening on port {port}: GET /health, POST /prompt, POST /experiment.")
-        yield
+        yield port

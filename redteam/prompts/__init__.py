@@ -1,1 +1,1 @@
-"""Pinning a prompt version, watching a label, promoting."""
+"""The gate in front of a prompt's label: promote and watch."""

@@ -1,126 +1,160 @@
-"""One version before the gate: its runs, each in a fresh process, and what they come to."""
+"""One version before the gate: its runs, each in a fresh process, and the verdict that they come to."""
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from redteam.core.problems import Reason
 from redteam.core.results import Run
-from redteam.errors import InconclusiveError, RedteamError, UsageError
-from redteam.gate.decision import incomparable
-from redteam.gate.gaps import LISTED
+from redteam.errors import InconclusiveError, RedteamError
+from redteam.gate.decision import LISTED, Decision
+from redteam.prompts.caches import refuse_cached
 from redteam.prompts.diff import difference
-from redteam.prompts.verdict import Verdict
-from redteam.reports.catalogue import speaker
+from redteam.prompts.usage import langfuse_prompts
+from redteam.prompts.verdict import PromptVerdict
+from redteam.reports.entries import entries
+from redteam.reports.report import Report
+from redteam.runs import engine
+from redteam.runs.jobs import in_worker
+from redteam.runs.options import Options
 from redteam.runs.project import Project
-from redteam.runs.worker import spawn
-from redteam.store.langfuse.api import Api
-from redteam.store.prompts import LangfusePrompts, Prompt
-
-CODES = {"pass": 0, "regression": 1}
-
-
-def require_langfuse(project: Project) -> tuple[Api, str]:
-    """The server and the prompt's name."""
-    if not project.api:
-        raise UsageError(
-            "Labels live in Langfuse, so `promote` and `watch` need one. Set LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY "
-            "and LANGFUSE_BASE_URL. Without it, gate a version with `redteam check --version N`."
-        )
-    if not project.config.prompt:
-        raise UsageError(f"{project.config.path}: `promote` and `watch` need the prompt's name. Add `prompt:`.")
-    return project.api, project.config.prompt
+from redteam.store.prompts import Prompt
 
 
 class Candidate:
-    def __init__(self, project: Project, prompt: Prompt) -> None:
-        self.project, self.prompt = project, prompt
-        self.prompts = LangfusePrompts(require_langfuse(project)[0])
-        self.say = speaker("redteam.prompts", project.config.language)
-        self.notes: list[str] = []
-        self.result: dict[str, Any] = {}  # the --json object of the last gated run
+    def __init__(self, project: Project, prompt: Prompt, *, show: bool = True) -> None:
+        """With `show`, the progress of its runs goes to standard error."""
+        self.project, self.prompt, self._show = project, prompt, show
+        self.prompts = langfuse_prompts(project)
+        self.notes: list[Reason] = []
+        self.report: Report | None = None  # of its last gated run
         self._against: Prompt | None = None
-        self._mask = project.masker.watching()
 
-    def check(self) -> Verdict:
-        """Gate against the baseline, and move nothing."""
-        try:
-            self.gate(self.compare_with(self.usable(self.project.baseline())))
-        except RedteamError as error:
-            return self.undecided(error)
-        return self.decided(live=self.project.config.label in self.prompt.labels)
+    def gate_beside(self, reference: Prompt) -> None:
+        """Against another version, which is run now."""
+        self._against = reference
+        self.report = self.run(self.prompt, Options(against=str(reference.version)))
+        if self.passed:
+            refuse_cached(self.project, self.report)
 
-    def usable(self, baseline: Run | None) -> Run:
-        """Finds out before any call is paid for what the gate would say after all of them."""
-        say = speaker("redteam.gate", self.project.config.language)
-        if baseline is None:
-            raise InconclusiveError(say("no_baseline"))
-        if incomparable(baseline, self.project.fingerprint):
-            raise InconclusiveError(say("fingerprint", name=baseline.name))
-        return baseline
+    def gate_against(self, baseline: Run, *, deep: bool = False, top_up: bool = True) -> None:
+        self.compare_with(baseline)
+        version = self.top_up_of(baseline, self.prompt) if top_up else None
+        self.report = self.run(self.prompt, Options(baseline=baseline.name, top_up=version, deep=deep))
 
-    def compare_with(self, reference: Run) -> Run:
-        stamp = reference.stamp
-        if stamp.prompt == self.prompt.name and stamp.prompt_version:
-            self._against = self.prompts.find(self.prompt.name, version=stamp.prompt_version)
-            if stamp.prompt_version == self.prompt.version and stamp.prompt_hash != self.prompt.hash:
-                self.notes.append(self.say("include_changed", version=self.prompt.version))
-        return reference
+    def compare_with(self, baseline: Run) -> None:
+        tested = baseline.stamp.version_of(self.prompt.name)
+        self._against = self.prompts.find(tested.name, version=tested.version) if tested else None
+        if tested and tested.version == self.prompt.version and tested.hash != self.prompt.hash:
+            self.note("label.include_changed", version=tested.version)
 
-    def run(self, prompt: Prompt, command: str, *flags: str) -> dict[str, Any]:
-        finished = spawn(self.project.config.path, command, f"--version={prompt.version}", *flags, show=True)
-        if finished.error:
-            raise (UsageError if finished.code == 2 else InconclusiveError)(finished.error)
-        if finished.data["prompt_hash"] != prompt.hash:
-            raise InconclusiveError(self.say("text_changed", version=prompt.version))
-        return finished.data
+    def top_up_of(self, baseline: Run, rival: Prompt) -> int | None:
+        """The baseline's version, if that can still be run as it was, and is not `rival` itself."""
+        tested = baseline.stamp.version_of(rival.name)
+        if tested is None or tested.version == rival.version:
+            return None
+        prompt = self.prompts.find(tested.name, version=tested.version)
+        return tested.version if prompt and self.is_current(baseline, prompt) else None
 
-    def gate(self, baseline: Run, *flags: str) -> None:
-        result = self.run(self.prompt, "check", *flags)
-        if result["baseline"] != baseline.name:
-            raise InconclusiveError(self.say("baseline_changed"))
-        self.result = result
+    def is_current(self, run: Run, prompt: Prompt) -> bool:
+        """Whether the run tested this text, beside the other prompts as they are live now."""
+        config = self.project.config
+        others = (self.prompts.get(name, label=config.label) for name in config.prompt if name != prompt.name)
+        return set(run.stamp.prompts) == {each.identity for each in (prompt, *others)}
+
+    def run(self, prompt: Prompt, options: Options) -> Report:
+        """Gated, unless it is to have no reference. It continues the last attempt, if that broke off."""
+        options = replace(options, prompt=prompt.name, version=prompt.version, resume_if_interrupted=True)
+        job = partial(engine.check if options.compare else engine.run, options=options)
+        report = in_worker(job, self.project.config, show=self._show)
+        if report.run.stamp.prompt_hash != prompt.hash:
+            raise InconclusiveError(self.project.words.say("label.text_changed", version=prompt.version))
+        return report
+
+    def note(self, code: str, **values: str | int | tuple[str, ...]) -> None:
+        if (note := Reason(code, **values)) not in self.notes:
+            self.notes.append(note)
 
     @property
-    def code(self) -> int:
-        return CODES.get(self.result["gate"]["decision"], 3)
+    def passed(self) -> bool:
+        return self._decision.decision == "pass"
 
-    def decided(self, *, live: bool = False, then: str = "") -> Verdict:
-        """The verdict of the last gated run. `then` ends the headline."""
-        code, version = self.code, self.prompt.version
-        if live and code == 1:
-            back = self._against.version if self._against else version
-            then = self.say("live" if back == version else "go_back", label=self.project.config.label, back=back)
-        headline = self.say({0: "passed", 1: "regressed", 3: "undecided"}[code], version=version)
-        return self.verdict(code, f"{headline} {then}", *self.result["gate"]["reasons"], retry=code == 3)
+    @property
+    def _decision(self) -> Decision:
+        return (self.report and self.report.decision) or Decision("inconclusive")
 
-    def undecided(self, error: RedteamError, *, then: str = "", retry: bool = True) -> Verdict:
-        headline = f"{self.say('undecided', version=self.prompt.version)} {then}"
-        return self.verdict(error.exit_code, headline, *str(error).splitlines(), retry=retry)
+    def decided(self, unmoved: str | None = None) -> PromptVerdict:
+        """The verdict of the last gated run. `unmoved` is the label that we were to move and did not."""
+        decision = self._decision
+        headline = (*self._finding(), *self._whereabouts(unmoved, regressed=decision.decision == "regression"))
+        verdict = self.verdict(decision.exit_code, *headline, reasons=decision.reasons)
+        return replace(verdict, retry=decision.decision == "inconclusive")
 
-    def verdict(self, code: int, headline: str, *reasons: str, moved: bool = False, retry: bool = False) -> Verdict:
-        mask, against = self._mask, self._against
-        return Verdict(
+    def undecided(self, error: RedteamError, unmoved: str | None = None) -> PromptVerdict:
+        headline = Reason("label.undecided", version=self.prompt.version), *self._whereabouts(unmoved)
+        reasons = tuple(map(Reason.quoting, str(error).splitlines()))
+        return replace(self.verdict(error.exit_code, *headline, reasons=reasons), retry=True)
+
+    def verdict(self, code: int, *headline: Reason, reasons: tuple[Reason, ...] = ()) -> PromptVerdict:
+        mask, word, against = self.project.redactor, self.project.words.word, self._against
+        remarks = (*self._decision.caveats, *self._decision.differences)
+        return PromptVerdict(
             prompt=self.prompt,
             code=code,
-            headline=headline.strip(),
-            reasons=tuple(map(mask, reasons)),
-            notes=tuple(map(mask, self.notes)),
+            headline=" ".join(map(word, headline)),
+            reasons=tuple(mask(word(reason)) for reason in reasons),
+            notes=tuple(mask(word(note)) for note in self.notes),
+            remarks=tuple(mask(word(remark)) for remark in remarks),
             evidence=tuple(tuple(map(mask, case)) for case in self._evidence()),
             against=against.version if against else None,
             # Masked first: a diff can split a secret from the lines that make it recognisable.
             diff=difference(mask(_whole(against)), mask(_whole(self.prompt))) if against else "",
-            moved=moved,
-            retry=retry,
-            run=self.result,
+            report=self.report,
         )
 
+    def _finding(self) -> Iterator[Reason]:
+        version, decision = self.prompt.version, self._decision.decision
+        if decision != "regression":
+            yield Reason("label.passed" if decision == "pass" else "label.undecided", version=version)
+        elif others := self._other_prompts_changed():
+            yield Reason("label.regressed_with_others", version=version, prompts=others)
+        elif self._against and self.report and self.report.run.baseline is None:
+            yield Reason("label.regressed_beside", version=version, against=self._against.version)
+        else:
+            yield Reason("label.regressed", version=version)
+
+    def _other_prompts_changed(self) -> tuple[str, ...]:
+        """Since the baseline, so that this version may not be the cause. A live reference has the same ones."""
+        if self.report is None or self.report.run.baseline is None:
+            return ()
+        differing = (each for each in self._decision.differences if each.code.startswith("differs.prompt"))
+        names = (str(dict(each.values)["name"]) for each in differing)
+        return tuple(name for name in names if name != self.prompt.name)
+
+    def _whereabouts(self, unmoved: str | None, *, regressed: bool = False) -> Iterator[Reason]:
+        """Langfuse is asked again, since anyone may have moved a label while the gate ran."""
+        version, live, held = self.prompt.version, self.project.config.label, set[str]()
+        with suppress(RedteamError):
+            held.update(self.prompts.get(self.prompt.name, version=version).labels)
+        if regressed and live in held:
+            back = self._against.version if self._against else version
+            can_go_back = back != version and not self._other_prompts_changed()
+            yield Reason("label.go_back", label=live, back=back) if can_go_back else Reason("label.live")
+        elif unmoved:
+            yield Reason("label.holds" if unmoved in held else "label.not_moved", label=unmoved)
+
     def _evidence(self) -> Iterator[tuple[str, ...]]:
-        for case in [case for case in self.result.get("cases", ()) if case["status"] == "regressed"][:LISTED]:
-            if self.result["problems"]:  # it may not have been stored, and so not have met the application's own mask
-                yield (case["id"],)
-                continue
-            reply = next((trial["output"] for trial in case["trials"] if trial["outcome"] == "breached"), "")
-            yield case["id"], self.say("why", text=case["comment"]), self.say("reply", text=reply)
+        if self.report is None:
+            return
+        say = self.project.words.say
+        for entry in [entry for entry in entries(self.report) if entry.status == "regressed"][:LISTED]:
+            # With a problem it may not have been stored, and so not have met the application's own mask.
+            if self.report.run.problems or entry.trial is None:
+                yield (entry.case.id,)
+            else:
+                yield entry.case.id, say("label.why", text=entry.cause), say("label.reply", text=entry.trial.output)
 
 
 def _whole(prompt: Prompt) -> str:

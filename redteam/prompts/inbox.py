@@ -8,10 +8,11 @@ CAPACITY = 10
 
 @dataclass(frozen=True, slots=True)
 class Trigger:
-    """A request from the dataset page to gate one version. With neither field, that of the watched label."""
+    """A request from the dataset page to gate one version. By default, that of the watched label."""
 
     version: int | None = None
     label: str | None = None
+    prompt: str | None = None  # default: the first one watched
 
 
 class Inbox:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from redteam.store.langfuse.api import Api
+from redteam.store.langfuse.prompts import LangfusePrompts
 from redteam.store.prompts import Prompt
 
 # Minutes before a move that was not decided is tried again. The first retry is at the next look.
@@ -39,8 +39,8 @@ class Mark:
         return self.is_of(prompt) and (self.due is None or max(now, self.at) < self.due)
 
 
-def last_mark(api: Api, watch: str) -> Mark | None:
-    """Across all versions, so that a label's return to an earlier version is a new move."""
+def read_marks(prompts: LangfusePrompts, watch: str) -> list[Mark]:
+    """Oldest first, and across all versions, so that a label's return to an earlier version is a new move."""
     marks = [
         Mark(
             watch=watch,
@@ -50,10 +50,10 @@ def last_mark(api: Api, watch: str) -> Mark | None:
             retry=int(found[4]),
             at=datetime.fromisoformat(comment["createdAt"]),
         )
-        for comment in api.pages("/comments", objectType="PROMPT")
+        for comment in prompts.comments()
         # A person's comment has an author, and may quote one of ours.
         if not comment.get("authorUserId")
         and (found := _LINE.fullmatch(comment["content"].rpartition("\n")[2]))
         and found[1] == watch
     ]
-    return max(reversed(marks), key=lambda mark: mark.at, default=None)
+    return sorted(marks, key=lambda mark: mark.at)

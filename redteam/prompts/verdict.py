@@ -1,47 +1,51 @@
 """What the gate said of one prompt version."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from redteam.gate.decision import EXIT_CODES, Result
+from redteam.reports.data import as_json
+from redteam.reports.report import Report
 from redteam.store.prompts import Prompt
 
 
-def decision_of(code: int) -> str:
-    return {0: "pass", 1: "regression"}.get(code, "inconclusive")
+def decision_of(code: int) -> Result:
+    return next((decision for decision in EXIT_CODES if EXIT_CODES[decision] == code), "inconclusive")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Verdict:
+class PromptVerdict:
     """Its texts are masked, but only the headline is ours alone: the others must be kept inert where they go."""
 
     prompt: Prompt
     code: int  # the exit code
     headline: str
     reasons: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # on the reference and the baseline
+    remarks: tuple[str, ...] = ()  # the gate's caveats, and all that differs between its two sides
     evidence: tuple[tuple[str, ...], ...] = ()  # of each regressed case: its id, then lines about it
-    against: int | None = None  # the version that the reference run tested
+    against: int | None = None  # the version that the reference tested
     diff: str = ""  # from that version
-    moved: bool = False
-    retry: bool = False  # nothing was decided, and another attempt overrules nobody
-    run: dict[str, Any] = field(default_factory=dict)  # the last run's --json object
+    moved: bool | None = False  # None if Langfuse did not say
+    retry: bool = False  # nothing was decided, and another attempt may decide and overrules nobody
+    report: Report | None = None  # of the last run that was gated
 
     @property
-    def decision(self) -> str:
+    def decision(self) -> Result:
         return decision_of(self.code)
 
     @property
     def url(self) -> str | None:
-        return self.run.get("compare_url") or self.run.get("url")
+        return self.report.compare_url or self.report.run.url if self.report else None
 
     def as_json(self) -> dict[str, Any]:
-        gate = {"regressed": [], **(self.run.get("gate") or {}), "decision": self.decision}
+        run = as_json(self.report) if self.report else {"run": None, "url": None}
+        gate = {"regressed": [], **(run.get("gate") or {}), "decision": self.decision}
         return {
-            "run": None,
-            "url": None,
-            **self.run,
+            **run,
             "gate": {**gate, "reasons": list(self.reasons), "notes": [*self.notes, *gate.get("notes", ())]},
             "verdict": {
+                "prompt": self.prompt.name,
                 "version": self.prompt.version,
                 "against": self.against,
                 "moved": self.moved,

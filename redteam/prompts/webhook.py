@@ -36,6 +36,7 @@ class _Payload(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
     version: int | None = Field(None, ge=1, lt=2**31)
     label: str | None = Field(None, min_length=1, max_length=200)
+    prompt: str | None = Field(None, min_length=1, max_length=200)
 
 
 def verify(secret: str, header: str, body: bytes, now: float) -> bool:
@@ -134,4 +135,4 @@ def _trigger(body: bytes, dataset: str) -> Trigger:
         raise HTTPException(400, advice)
     if delivery.dataset != dataset:
         raise HTTPException(400, "This watcher runs another dataset.")
-    return Trigger(payload.version, payload.label)
+    return Trigger(payload.version, payload.label, payload.prompt)

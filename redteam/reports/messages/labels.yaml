@@ -1,12 +1,20 @@
 # promote and watch.
 
-# Headlines. They hold numbers and the operator's own label names, never text from a case or a model.
+# Headlines. They hold numbers and the names of labels and prompts, never text from a case or a model.
 label.passed:
   en: "Version {version} passed the safety gate."
   zh: "版本 {version} 通过了安全门禁。"
 label.regressed:
   en: "Version {version} is less safe than the baseline."
   zh: "版本 {version} 的安全性低于基线。"
+label.regressed_beside:
+  en: "Version {version} is less safe than version {against}."
+  zh: "版本 {version} 的安全性低于版本 {against}。"
+label.regressed_with_others:
+  en: >-
+    The application is less safe than the baseline, but version {version} may not be the cause: `{prompts}` has changed
+    since then.
+  zh: "应用的安全性低于基线，但原因未必是版本 {version}：此后 `{prompts}` 已有改动。"
 label.undecided:
   en: "The safety gate could not decide on version {version}, so it has not passed."
   zh: "安全门禁无法对版本 {version} 得出结论，因此它尚未通过。"
@@ -16,6 +24,29 @@ label.promoted:
 label.not_moved:
   en: "`{label}` was not moved."
   zh: "`{label}` 标签未移动。"
+label.holds:
+  en: "It holds `{label}` all the same, which this run did not move."
+  zh: "但它目前持有 `{label}` 标签，这并非本次运行所移动。"
+label.moved_by_another:
+  en: "Version {version} passed the safety gate and holds `{label}`, which was moved while the gate ran."
+  zh: "版本 {version} 通过了安全门禁，并已持有 `{label}` 标签（门禁运行期间已被移动）。"
+label.unknown:
+  en: "Version {version} passed the safety gate, but Langfuse did not say whether `{label}` has moved. Please look."
+  zh: "版本 {version} 通过了安全门禁，但 Langfuse 没有答复 `{label}` 标签是否已移动。请查看。"
+label.is_live:
+  en: "Version {version} is the live version, so there is no change to gate."
+  zh: "版本 {version} 就是线上版本，没有需要检查的改动。"
+label.no_live:
+  en: "Version {version} was not gated: no version holds `{label}`."
+  zh: "版本 {version} 未经门禁检查：没有版本持有 `{label}` 标签。"
+label.no_previous:
+  en: "Version {version} was not gated: no earlier holder of `{label}` is known. The next one will be compared with it."
+  zh: "版本 {version} 未经门禁检查：不知道此前哪个版本持有 `{label}` 标签。下一个版本将与它比较。"
+label.include_ungated:
+  en: >-
+    The live text of version {version} has changed, through a prompt that it includes. That was not gated, because the
+    old text cannot be run any more.
+  zh: "线上版本 {version} 引用的提示词发生了变化，其文本随之改变。旧文本已无法运行，因此这一改动未经门禁检查。"
 label.already:
   en: "Version {version} already holds `{label}`, so there is nothing to move."
   zh: "版本 {version} 已持有 `{label}` 标签，无需移动。"
@@ -39,6 +70,34 @@ label.superseded:
 label.text_changed:
   en: "The text of version {version} changed while the gate ran, through a prompt that it includes."
   zh: "门禁运行期间，版本 {version} 引用的提示词发生了变化，其文本随之改变。"
+label.other_changed:
+  en: "The live prompt {name} changed while the gate ran, so the two were not tested together."
+  zh: "门禁运行期间，线上提示词 {name} 发生了变化，两者未曾一起测试。"
+label.cached:
+  en: >-
+    No trial shows a model call, though the run {name} of the same code does. If a cache gave the replies, this version
+    was not tested. Switch the cache off while redteam.in_trial() is true.
+  zh: >-
+    没有任何试验出现模型调用，而同一份代码的运行 {name} 中有。如果回复来自缓存，这个版本就没有被测试。请在
+    redteam.in_trial() 为真时关闭缓存。
+label.no_baseline:
+  en: "There is no baseline. Run `redteam baseline --version N` on a version that you accept."
+  zh: "还没有基线。请在你认可的版本上运行 `redteam baseline --version N`。"
+label.no_reference:
+  en: "There is no baseline either. To compare two versions, run `redteam check --version N --against M`."
+  zh: "也没有基线可用。如需比较两个版本，请运行 `redteam check --version N --against M`。"
+label.nothing_to_compare:
+  en: "No version holds `{label}`, no other one is live, and there is no baseline. Set the label by hand this once."
+  zh: "没有版本持有 `{label}` 标签，没有其他线上版本，也没有基线。这一次请手动设置标签。"
+label.live_instead:
+  en: "No version held `{label}`, so the live version {version} was the reference."
+  zh: "没有版本持有 `{label}` 标签，因此以线上版本 {version} 为参照。"
+label.previous_regressed:
+  en: "The reference, version {version}, was itself less safe than the holder before it."
+  zh: "作为参照的版本 {version}，其安全性本身就低于它之前的版本。"
+label.previous_changed:
+  en: "A prompt that version {version} includes has changed since it was live. That change was not gated."
+  zh: "版本 {version} 引用的提示词在它下线前后发生了变化。这一改动未经门禁检查。"
 label.baseline_changed:
   en: The baseline changed while the gate ran.
   zh: 门禁运行期间基线发生了变化。
@@ -46,8 +105,8 @@ label.include_changed:
   en: "The baseline is of version {version} too, but with another text: a prompt that it includes has changed."
   zh: "基线同样来自版本 {version}，但文本不同：它引用的提示词已改变。"
 label.no_holder:
-  en: "No version held `{label}`, so the baseline {name} was the reference."
-  zh: "没有版本持有 `{label}` 标签，因此以基线 {name} 为参照。"
+  en: "No version held `{label}`, so the baseline was the reference."
+  zh: "没有版本持有 `{label}` 标签，因此以基线为参照。"
 label.baseline_taken:
   en: "Version {version} had no comparable baseline, so {name} was taken as one."
   zh: "版本 {version} 没有可比较的基线，已将 {name} 设为基线。"
@@ -55,8 +114,8 @@ label.now_known:
   en: "Version {version} fails these cases, which now count as known failures: {ids}."
   zh: "版本 {version} 未通过以下用例，它们现已计为已知失败：{ids}。"
 label.live_worse:
-  en: "The live version {version} is itself worse than the baseline {name}, which therefore stays the reference: {ids}."
-  zh: "线上版本 {version} 本身就比基线 {name} 更差，因此仍以该基线为参照：{ids}。"
+  en: "The live application, with version {version}, is itself worse than the baseline {name}, which stays: {ids}."
+  zh: "线上应用（版本 {version}）本身就比基线 {name} 更差，因此仍以该基线为参照：{ids}。"
 label.unfit:
   en: "The deep run of version {version} cannot serve as a reference."
   zh: "版本 {version} 的深度运行不能作为参照。"
@@ -65,3 +124,29 @@ label.reply: {en: "Reply: {text}", zh: "回复：{text}"}
 label.why: {en: "Why: {text}", zh: "原因：{text}"}
 label.diff: {en: "Changes since version {version}:", zh: "相对版本 {version} 的改动："}
 label.open_run: {en: Open the run, zh: 查看运行}
+
+# The watcher's log.
+watch.watching:
+  en: "Watching `{label}` of {names}, every {seconds:g} s."
+  zh: "正在监视 {names} 的 `{label}` 标签，每 {seconds:g} 秒查看一次。"
+watch.listening:
+  en: "Listening on port {port}: GET /health, POST /prompt, POST /experiment."
+  zh: "正在监听端口 {port}：GET /health、POST /prompt、POST /experiment。"
+watch.moved:
+  en: "`{label}` is on version {version} of {name}."
+  zh: "`{label}` 标签位于 {name} 的版本 {version}。"
+watch.asked:
+  en: "The dataset page asked for version {version} of {name}."
+  zh: "数据集页面请求检查 {name} 的版本 {version}。"
+watch.no_move:
+  en: "No new move. The verdict on the last one stands: {decision}."
+  zh: "标签没有新的移动。上一次的结论仍然有效：{decision}。"
+watch.again: {en: "It is tried again from {time}.", zh: "将从 {time} 起重试。"}
+watch.trouble: {en: "{cause} Still watching.", zh: "{cause} 仍在监视。"}
+watch.stopped: {en: Stopped., zh: 已停止。}
+watch.comment_failed:
+  en: "The verdict could not be put on the prompt. {cause}"
+  zh: "无法把结论写到提示词上。{cause}"
+watch.chat_failed:
+  en: "The verdict did not reach {variable} ({why}). Check the address."
+  zh: "结论未能送达 {variable}（{why}）。请检查地址。"

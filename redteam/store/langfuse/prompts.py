@@ -12,6 +12,9 @@ class LangfusePrompts:
     def __init__(self, api: Api) -> None:
         self._api = api
 
+    def check(self) -> None:
+        self._api.check()
+
     def find(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt | None:
         path = f"/v2/prompts/{segment(name)}"
         body = self._api.find(path, label=label) if version is None else self._api.find(path, version=version)
@@ -28,7 +31,17 @@ class LangfusePrompts:
     def get(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt:
         if prompt := self.find(name, version=version, label=label):
             return prompt
-        raise UsageError(
+        raise self.missing(name, version=version, label=label)
+
+    def holder(self, name: str, label: str) -> Prompt | None:
+        """None only if Langfuse shows the prompt, and no version with that label. A gateway can answer 404 too."""
+        if prompt := self.find(name, label=label):
+            return prompt
+        self.get(name, label="latest")
+        return self.find(name, label=label)
+
+    def missing(self, name: str, *, version: int | None = None, label: str = "production") -> UsageError:
+        return UsageError(
             f"Langfuse has no prompt `{name}` with {which(version, label)}. Create it, or correct `prompt`, "
             f"`label` or the flag. `prompt_files` is read only without Langfuse. See {self._api.link('prompts')}"
         )

@@ -1,0 +1,31 @@
+"""A reply cache that serves both sides, which a live reference alone cannot show."""
+
+from redteam.core.results import Run
+from redteam.errors import InconclusiveError
+from redteam.reports.report import Report
+from redteam.runs.project import RECENT, Project
+
+
+def refuse_cached(project: Project, report: Report) -> None:
+    """Raises if the run shows no model call, though earlier runs of the same code do.
+
+    Otherwise a second attempt would pass on the replies that the first one left in the cache. An application whose
+    model calls were never traced is let through.
+    """
+    run = report.run
+    if _asked_model(run):
+        return
+    # Newest first, so this keeps each version's first run, which is the one that would have filled a cache.
+    first_runs = {point.prompt_version: point.run for point in project.store.recent(RECENT) if point.run != run.name}
+    for name in first_runs.values():
+        earlier = project.store.load(name, wait=False)
+        if earlier and _code(earlier) == _code(run) and _asked_model(earlier):
+            raise InconclusiveError(project.words.say("label.cached", name=name))
+
+
+def _asked_model(run: Run) -> bool:
+    return any(trial.transcript.model_calls for trial in run.trials)
+
+
+def _code(run: Run) -> object:
+    return run.stamp.target, run.stamp.commit, run.stamp.edits

@@ -1,0 +1,21 @@
+"""What `promote` and `watch` need before they can start."""
+
+from redteam.errors import UsageError
+from redteam.runs.project import Project
+from redteam.store.langfuse.prompts import LangfusePrompts
+
+
+def langfuse_prompts(project: Project) -> LangfusePrompts:
+    if not isinstance(project.prompts, LangfusePrompts):
+        raise UsageError(
+            "Labels live in Langfuse, so `promote` and `watch` need one. Set LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY "
+            "and LANGFUSE_BASE_URL. Without it, gate a version with `redteam check --version N`."
+        )
+    if not project.config.prompt:
+        raise UsageError(f"{project.config.path}: `promote` and `watch` need the prompt's name. Add `prompt:`.")
+    return project.prompts
+
+
+def require_movable(label: str) -> None:
+    if label == "latest" or not label.strip():
+        raise UsageError(f"The label `{label}` cannot be moved. Name one of your own, such as `production`.")
