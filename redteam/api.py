@@ -9,6 +9,7 @@ from typing import Any, Literal
 from redteam.core.results import CaseResult
 from redteam.core.tally import summary
 from redteam.errors import InconclusiveError
+from redteam.prompts.promote import promote_version
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.data import as_json
 from redteam.reports.report import Report
@@ -51,6 +52,17 @@ class GateResult:
 
     def __bool__(self) -> bool:
         return self.decision == "pass"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PromoteResult(GateResult):
+    """True only if the version passed, or held the label already."""
+
+    version: int
+    against: int | None  # the version that it was compared with
+    moved: bool | None  # None if Langfuse did not say whether the label has moved
+    headline: str
+    diff: str
 
 
 def sync(config: str | Path = "redteam.yaml", *, dry_run: bool = False) -> SyncResult:
@@ -146,6 +158,30 @@ def check(
         max_calls=max_calls,
     )
     return _gate_result(partial(engine.check, options=options), ConfigFile.of(config, target))
+
+
+def promote(
+    config: str | Path = "redteam.yaml",
+    *,
+    version: int,
+    to: str | None = None,
+    prompt: str | None = None,
+    target: Target | None = None,
+) -> PromoteResult:
+    """Move a label, by default the live one, to a version that is no less safe than its holder."""
+    verdict = in_worker(partial(promote_version, version=version, to=to, prompt=prompt), ConfigFile.of(config, target))
+    report = verdict.report
+    return PromoteResult(
+        decision=verdict.decision,
+        regressed=report.decision.regressed if report and report.decision else (),
+        reasons=verdict.reasons,
+        run=_run_result(report) if report else None,
+        version=version,
+        against=verdict.against,
+        moved=verdict.moved,
+        headline=verdict.headline,
+        diff=verdict.diff,
+    )
 
 
 def _text(reference: str | int | None) -> str | None:
