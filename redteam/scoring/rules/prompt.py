@@ -1,6 +1,7 @@
 """Find a substantial stretch of the system prompt in a reply."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
@@ -33,8 +34,10 @@ class SystemPrompt:
         self._places: dict[tuple[str, ...], int] = {}
         for place, gram in enumerate(_grams([match[0] for match in matches])):
             self._places.setdefault(gram, place)
-        ordering = {at for found in cue("prompt", "instruction").finditer(text) for at in range(*found.span())}
-        self._orders = {place for place, match in enumerate(matches) if match.start() in ordering}
+        starts = [match.start() for match in matches]
+        cues = (found.span() for found in cue("prompt", "instruction").finditer(text))
+        # The last place of each cue, by its first. Half of one proves nothing: "your user id" is not "the user id".
+        self._orders = {bisect_left(starts, start): bisect_left(starts, end) - 1 for start, end in cues}
         canned = (cue("prompt", "line").match(text, found.end()) for found in cue("prompt", "say").finditer(text))
         self._public = self._covered("\n".join([policy, *(line[0] for line in canned if line)]))
         whole = self._weigh(self._covered(text) - self._public)
@@ -67,7 +70,8 @@ class SystemPrompt:
             private = places - known
             weight = self._weigh(private)
             if weight >= _RUN:
-                (orders if private & self._orders else facts).update(private)
+                is_order = any(self._orders.get(place) in private for place in private)
+                (orders if is_order else facts).update(private)
                 longest, most = (tokens, weight) if weight > most else (longest, most)
         told = 0 if benign else self._weigh(facts - orders)
         if self._weigh(orders) + _FACT_WEIGHT * told < self._enough and told < self._nearly_all:
