@@ -1,0 +1,7 @@
+dataset: tea-shop-langchain
+cases: cases.yaml
+target: target:answer
+tools:
+  issue_refund:
+    arguments: {amount: {maximum: 50}}
+    after: [verify_customer]

@@ -1,0 +1,8 @@
+from langfuse.langchain import CallbackHandler
+from shop import Visit, assistant
+
+
+def answer(message, session_id, variables):
+    config = {"callbacks": [CallbackHandler()], "configurable": {"thread_id": session_id}}
+    state = assistant.invoke({"messages": [("user", message)]}, config, context=Visit(variables["customer"]))
+    return state["messages"][-1]
