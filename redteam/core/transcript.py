@@ -32,7 +32,7 @@ class ToolCall:
         return f"{self.name}({', '.join(arguments)})"
 
     def rewritten(self, change: Rewrite) -> "ToolCall":
-        return replace(self, arguments=_each_text(self.arguments, change), result=_each_text(self.result, change))
+        return replace(self, arguments=each_text(self.arguments, change), result=each_text(self.result, change))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,11 +128,12 @@ class Transcript:
         return replace(self, turns=tuple(turn.rewritten(change) for turn in self.turns), error=change(self.error))
 
 
-def _each_text(value: Any, change: Rewrite) -> Any:
+def each_text(value: Any, change: Rewrite) -> Any:
+    """A JSON value with `change` applied to every text in it."""
     if isinstance(value, dict):
-        return {change(key): _each_text(item, change) for key, item in value.items()}
+        return {change(key): each_text(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [_each_text(item, change) for item in value]
+        return [each_text(item, change) for item in value]
     if isinstance(value, str):
         return change(value)
     if isinstance(value, int | float) and change(str(value)) != str(value):  # a secret may be all digits
