@@ -8,9 +8,9 @@ from functools import partial
 
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Sightings, Trial, Usage
-from redteam.core.tally import summary
 from redteam.core.threads import start
 from redteam.errors import RedteamError
+from redteam.gate.measured import listed_rate
 from redteam.gate.sampling import Batch
 from redteam.runs.application import Application
 from redteam.runs.experiment import Experiment
@@ -19,7 +19,7 @@ from redteam.runs.observations import observed_notes, observed_problems
 from redteam.runs.plan import Plan, SidePlan
 from redteam.runs.trial import Traffic, TrialRunner
 from redteam.store import log
-from redteam.store.attempts import Attempt, own_part
+from redteam.store.attempts import WHOLE, Attempt, own_part
 from redteam.store.log import RunLog
 
 
@@ -154,12 +154,12 @@ class Side:
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version, self._plan.cases)),
             usage=replace(usage, target_calls=self._runner.calls),
         )
-        tally = summary(self._results)
-        has_rate = run.role == "candidate" and tally.judged >= tally.errored
+        # A shard's rate is of its own cases, and the other shards' are not missing from it.
+        own = replace(run, results=tuple(self._results), expected=run.expected if attempt.shard == WHOLE else ())
         return replace(
             attempt,
             run=run,
             ended=True,
             stopped=self._project.redactor(stopped).rstrip("."),
-            defense_rate=tally.defense_rate if has_rate else None,
+            defense_rate=listed_rate(own),
         )

@@ -10,9 +10,9 @@ from pathlib import Path
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text, write_text
 from redteam.core.results import CaseResult, Run, TrendPoint
-from redteam.core.tally import summary
 from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError
+from redteam.gate.measured import listed_rate
 from redteam.store import formats, log
 from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
 from redteam.store.base import Source, Synced
@@ -51,7 +51,7 @@ class FolderStore:
             run = attempt.run
             if run.role == "candidate" and run.name not in points:
                 whole = self.load(run.name) if attempt.shard != WHOLE else None
-                rate = summary(whole.results).defense_rate if whole else attempt.defense_rate
+                rate = listed_rate(whole) if whole else attempt.defense_rate
                 points[run.name] = TrendPoint(
                     run=run.name, started=run.started, prompt_version=run.stamp.prompt_version, defense_rate=rate
                 )

@@ -11,9 +11,9 @@ from typing import Any
 
 from redteam.config.settings import Config
 from redteam.core.results import CaseResult, Run, TrendPoint
-from redteam.core.tally import summary
 from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, UsageError
+from redteam.gate.measured import listed_rate
 from redteam.store import formats
 from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
 from redteam.store.base import Source, Synced
@@ -116,7 +116,7 @@ class LangfuseStore:
         if attempt.shard != WHOLE and rate is not None:  # the run's rate is left to whichever shard sees all the others
             scores.confirm()
             whole = self.load(name, wait=False)
-            rate = summary(whole.results).defense_rate if whole and not whole.problems else None
+            rate = listed_rate(whole) if whole and not whole.problems else None
         if rate is not None and not attempt.stopped:
             scores.write("defense_rate", rate)
         scores.confirm()
