@@ -29,7 +29,7 @@ def guard_exit() -> None:
     """From now on the application's `os._exit(0)`, which would be a pass, exits with 3."""
     global _owner
     _owner = os.getpid()
-    os._exit = _exit_now  # type: ignore[assignment]
+    os._exit = _exit_now
 
 
 def at_exit(clean_up: Callable[[], object]) -> None:
