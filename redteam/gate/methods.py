@@ -18,7 +18,7 @@ CASE_ALPHA = 0.03
 SUITE_ALPHA = 0.02
 
 CONFIRM_TRIALS = 30  # fresh trials for a suspect against a baseline, at most
-CONFIRM_LOOKS = ((10, 0.1), (CONFIRM_TRIALS, 0.9))  # it is tested after so many trials, with this share of its alpha
+CONFIRM_LOOKS = ((10, 0.05), (CONFIRM_TRIALS, 0.95))  # it is tested after so many trials, with this share of its alpha
 PROMISING = 0.005  # about the p-value that proves a case in a usual suite; a suspect is pursued if it may get there
 UNLIKELY = 0.1
 
