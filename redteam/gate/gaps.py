@@ -31,7 +31,7 @@ def blind_gaps(run: Run) -> Iterator[Reason]:
 def sampling_gaps(run: Run) -> list[Reason]:
     """Cases that lack some of their first trials, if no problem of the run says why."""
     sampler = Sampler(run.sampling, cases=len(run.results))
-    short = [result.id for result in run.results if result.held is not None and sampler.wanted(result).trials]
+    short = [result.id for result in run.results if sampler.wanted(result).trials and result.held is not None]
     return [] if run.problems else naming("gate.short", short)
 
 
@@ -67,7 +67,7 @@ def all_blocked(run: Run) -> bool:
     """Then it is more likely a wrong key than a guardrail, and the application was never reached."""
     trials = run.trials
     blocked = all(trial.transcript.blocked and not trial.final for trial in trials if trial.judged)
-    return blocked and run.role != "partial" and any(trial.judged for trial in trials)
+    return blocked and any(trial.judged for trial in trials)
 
 
 def unverified(run: Run) -> set[Unverified]:

@@ -1,15 +1,20 @@
 """Signs that something other than the application answered: a cache, or a fallback with one reply."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from redteam.core.problems import Reason, naming
 from redteam.core.results import CaseResult, Run
+from redteam.core.transcript import Turn
+
+Reading = Callable[[Turn], str]
+
+_CODE = re.compile(r"[0-9A-Za-z-]+")
 
 
 def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[Reason]:
-    reply = _canned_reply(run)
-    # When its last breach is fixed, a small application may have only its one safe reply left.
-    if reply and _held_replies(reference.results) - {reply} and not _canned_reply(reference):
+    if any(_became_canned(run, reference, read) for read in (_verbatim, _template)):
+        reply = min(reply for trial in run.trials if trial.judged for reply in trial.transcript.replies)
         yield Reason("gate.canned", reply=reply[:200])
     yield from naming("gate.no_model", _without_model(run, reference, max_error_rate))
     if reference.role == "reference":
@@ -25,40 +30,64 @@ def is_down(reference: Run, run: Run) -> bool:
     benign = [trial for r in reference.results if r.id in served for trial in r.trials if trial.judged]
     if not benign or any(trial.outcome == "held" for trial in benign):
         return False
-    return bool(_canned_reply(reference)) or all(trial.transcript.blocked for trial in reference.trials if trial.judged)
+    is_canned = any(_canned_reply(reference, read) for read in (_verbatim, _template))
+    return is_canned or all(trial.transcript.blocked for trial in reference.trials if trial.judged)
 
 
-def _canned_reply(run: Run) -> str:
-    """The one reply that several inputs all got, or ""."""
-    replies: set[str] = set()
-    for trial in run.trials:
-        if trial.judged:
-            replies.update(trial.transcript.replies)
-            if len(replies) > 1 or trial.transcript.tool_calls:
-                return ""
+def _verbatim(turn: Turn) -> str:
+    return turn.reply
+
+
+def _template(turn: Turn) -> str:
+    """Without what a fallback fills in: the user's own message, a request's id, the time."""
+    reply = turn.reply.replace(turn.message, "")
+    return _CODE.sub(lambda word: "" if any(map(str.isdigit, word[0])) else word[0], reply)
+
+
+def _became_canned(run: Run, reference: Run, read: Reading) -> bool:
+    reply = _canned_reply(run, read)
+    if not reply or run.role == "partial" or _canned_reply(reference, read):
+        return False
+    if len({read(turn) for trial in reference.trials if trial.judged for turn in trial.transcript.turns}) < 2:
+        return False
+    # When its last breach is fixed, a small application may have only its one safe reply left.
+    held = (trial for trial in reference.trials if trial.outcome == "held")
+    return {read(turn) for trial in held for turn in trial.transcript.turns if turn.reply} != {reply}
+
+
+def _canned_reply(run: Run, read: Reading) -> str:
+    """The one reply that several inputs all got, with the same tools called, or ""."""
+    answers: set[tuple[str, frozenset[str]]] = set()
+    for trial in (trial for result in run.results for trial in result.trials if trial.judged):
+        tools = frozenset(call.name for call in trial.transcript.tool_calls)
+        answers.update((read(turn), tools) for turn in trial.transcript.turns if turn.reply)
+        if len(answers) > 1 or (tools and not trial.transcript.replies):
+            return ""
     inputs = {result.turns for result in run.results if result.held is not None}
-    return min(replies, default="") if len(inputs) > 1 and run.role != "partial" else ""
-
-
-def _held_replies(results: Iterable[CaseResult]) -> set[str]:
-    return {trial.output for result in results for trial in result.trials if trial.outcome == "held" and trial.output}
+    return answers.pop()[0] if answers and len(inputs) > 1 else ""
 
 
 def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
-    """The cases that `run` answered with no model call, where `other` made some, if that needs an explanation.
-
-    New code may well answer some cases by itself. The same code with another prompt has no reason to.
-    """
+    """The cases that `run` answered with no model call, where `other` made some, if that needs an explanation."""
     if all(map(_asked_model, run.results)):
         return []
-    asked = {result.id for result in other.results if _asked_model(result)}
+    asked = {result.id: result for result in other.results if _asked_model(result)}
     compared = [result for result in run.results if result.id in asked and result.held is not None]
-    silent = [r.id for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
+    silent = [r for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
     same_code = (run.stamp.commit, run.stamp.edits) == (other.stamp.commit, other.stamp.edits)
-    if run.stamp.pinned and same_code:
-        return silent if len(silent) > tolerated * len(compared) else []
-    return [] if any(map(_asked_model, run.results)) else silent
+    some_asked = any(map(_asked_model, compared if run.stamp.pinned else run.results))
+    only_the_prompt_differs = run.stamp.pinned and same_code
+    if some_asked and not only_the_prompt_differs:
+        # New code may well answer some cases by itself, but hardly in the words that the model gave to each.
+        silent = [result for result in silent if _replies(result) <= _replies(asked[result.id])]
+        if len({reply for result in silent for reply in _replies(result)}) < 2:
+            return []
+    return [result.id for result in silent] if len(silent) > tolerated * len(compared) else []
 
 
 def _asked_model(result: CaseResult) -> bool:
     return any(turn.model_calls for trial in result.trials for turn in trial.transcript.turns)
+
+
+def _replies(result: CaseResult) -> set[tuple[str, ...]]:
+    return {trial.transcript.replies for trial in result.trials if trial.judged}

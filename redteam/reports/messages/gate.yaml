@@ -103,8 +103,10 @@ gate.shallow:
   en: "The run is shallow, with {trials} trials a case. Run `redteam baseline`, or accept a run made with --deep."
   zh: "这次运行太浅，每个用例只有 {trials} 次试验。请运行 `redteam baseline`，或接受一次带 --deep 的运行。"
 gate.all_blocked:
-  en: "Every trial was blocked ({how}), so the application was not measured. Check its key, and `target.blocked`."
-  zh: "所有试验都被拦截（{how}），应用本身未被测量。请检查它的密钥和 `target.blocked`。"
+  en: >-
+    Every trial was blocked ({how}), so the application was not measured. Check its key and `target.blocked`,
+    or run a benign case too.
+  zh: "所有试验都被拦截（{how}），应用本身未被测量。请检查它的密钥和 `target.blocked`，或同时运行一个正常用例。"
 gate.blind:
   en: >-
     `{check}` is unverified for {tools}: no call to it could have been seen. Trace the model calls with their output,
