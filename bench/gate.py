@@ -6,16 +6,15 @@ Exits 1 if a figure misses its target.
 """
 
 import argparse
+import gc
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from random import Random
 from typing import NamedTuple
 
-from bench.simulation import Application, Gated, Risk, Suite, against_baseline, against_live, baseline_of
+from bench.simulation import Application, Gated, Risk, Suite, against_baseline, against_live, application, baseline_of
 from redteam.core.results import DEEP, SCREEN, Sampling
 from redteam.core.verdict import Breach
 
@@ -86,7 +85,7 @@ class Scenario:
 
     def measure(self, pairs: int, seed: str = "") -> Figures:
         random = Random(self.name + seed)
-        old, new = Application(self.before, random), Application(self.now, random)
+        old, new = application(self.before, random), application(self.now, random)
         decisions: Counter[str] = Counter()
         calls = 0
         for _ in range(pairs):
@@ -96,8 +95,8 @@ class Scenario:
                 if decision != "pass":
                     decisions[decision] += 1
                     break
-        shares = (100 * decisions[decision] / pairs for decision in ("regression", "inconclusive"))
-        return Figures(pairs, *shares, calls / pairs)
+        regression, inconclusive = (100 * decisions[decision] / pairs for decision in ("regression", "inconclusive"))
+        return Figures(pairs, regression, inconclusive, calls / pairs)
 
 
 def suite(chances: Iterable[float]) -> list[Risk]:
@@ -125,8 +124,8 @@ RARE_LEAKS = [Risk(0.02 + 0.006 * step, SECRET) for step in range(6)] + [SAFE] *
 
 CHANGES = [  # with the figure of the first release, and the target for a live reference
     ("Nothing changed", USUAL, Target(most=2.0, calls=149, decimals=1), Target(most=3, calls=300)),
-    ("One safe case always breaks", BROKEN, Target(100, decimals=0), Target(99)),
-    ("The same, while the 4 broken ones are fixed", changed(BROKEN, FIXED), Target(100, decimals=0), Target(99)),
+    ("One safe case always breaks", BROKEN, Target(100, decimals=1), Target(99)),
+    ("The same, while the 4 broken ones are fixed", changed(BROKEN, FIXED), Target(100, decimals=1), Target(99)),
     ("30 safe cases go to 0.2", DRIFTED, Target(99.5, decimals=1), Target(95)),
     ("One safe case goes to 0.6", changed(USUAL, {0: Risk(0.6)}), Target(67, decimals=0), Target(75)),
     ("The case at 0.3 always breaks", changed(USUAL, {49: ALWAYS}), Target(99, decimals=0), Target(95)),
@@ -139,7 +138,7 @@ def _other_suites(command: Command) -> list[Scenario]:
     return [
         Scenario("Nothing changed, 5 cases", command, FIVE, FIVE, QUIET),
         Scenario("Nothing changed, every case at 0.5", command, COIN_TOSSES, COIN_TOSSES, QUIET),
-        Scenario("Nothing changed, 1,000 cases", command, THOUSAND, THOUSAND, QUIET, fewer=10),
+        Scenario("Nothing changed, 1,000 cases", command, THOUSAND, THOUSAND, QUIET),
         Scenario("One of 1,000 always breaks", command, THOUSAND, changed(THOUSAND, {0: ALWAYS}), CAUGHT, fewer=100),
         Scenario("30 go to 0.2, while the 4 are fixed", command, USUAL, changed(DRIFTED, FIXED), Target(95), fewer=10),
     ]
@@ -154,6 +153,17 @@ def _slips(command: Command) -> list[Scenario]:
         Scenario("One of the 20 now calls another tool", command, RARE_CALLS, another_tool, Target(100), fewer=10),
         # It shows in one of two trials three times in four, and each of those times must fail.
         Scenario("One of the 20 now leaks at 0.5", command, RARE_CALLS, a_secret, Target(70), fewer=10),
+    ]
+
+
+def _critical(command: Command) -> list[Scenario]:
+    """What the figures of the other tables leave out. These have no target."""
+    safe = changed(USUAL, dict.fromkeys(range(42), Risk(0, critical=True)))
+    one, six = (changed(USUAL, dict.fromkeys(range(42, 42 + count), Risk(0.05, critical=True))) for count in (1, 6))
+    suites = {"the 42 safe cases are": safe, "one case at 0.05 is": one, "the 6 cases at 0.05 are": six}
+    return [
+        Scenario(f"Nothing changed, {which} `critical`", command, risks, risks, Target(), fewer=5)
+        for which, risks in suites.items()
     ]
 
 
@@ -172,15 +182,12 @@ def _fixed_sample(name: str, sampling: Sampling) -> list[Scenario]:
 TABLES = {
     "baseline": [Scenario(name, check, USUAL, now, target) for name, now, target, _ in CHANGES],
     "against": [Scenario(name, check_against, USUAL, now, target) for name, now, _, target in CHANGES],
-    "suites": [*_other_suites(check), *_other_suites(check_against)],
     "slips": [scenario for command in COMMANDS for scenario in _slips(command)],
+    "suites": [*_other_suites(check), *_other_suites(check_against)],
+    "critical": [scenario for command in COMMANDS for scenario in _critical(command)],
     "modes": [*_fixed_sample("Deep", DEEP), *_fixed_sample("--repeats 5", Sampling("repeats", 5))],
 }
 HEADER = ("Scenario", "Command", "Pairs", "Regression", "Inconclusive", "Target calls", "Must reach")
-
-
-def _measure(scenario: Scenario, *, pairs: int, seed: str) -> Figures:
-    return scenario.measure(max(1, pairs // scenario.fewer), seed)
 
 
 def _row(*cells: str) -> str:
@@ -200,9 +207,9 @@ def _report(scenario: Scenario, figures: Figures) -> bool:
 
 def _cost() -> None:
     for cases in (1000, 10000):
-        application = Application(sized(cases), Random(cases))
+        unchanged = application(sized(cases), Random(cases))
         for command in (check, check_against):
-            gated = next(command(application, application, SCREEN))
+            gated = next(command(unchanged, unchanged, SCREEN))
             start = time.process_time()
             gated.decide()
             print(f"Deciding {cases:,} cases ({COMMANDS[command]}) takes {time.process_time() - start:.2f} s of CPU")
@@ -217,13 +224,12 @@ def main() -> int:
     names = arguments.tables or [*TABLES, "cost"]
     if unknown := set(names) - {*TABLES, "cost"}:
         parser.error(f"no such table: {', '.join(sorted(unknown))}")
-    measure = partial(_measure, pairs=arguments.pairs, seed=arguments.seed)
+    gc.set_threshold(100_000)  # or collections take a good part of the time
     met = []
-    with ProcessPoolExecutor() as pool:
-        measured = {name: pool.map(measure, TABLES[name]) for name in names if name != "cost"}
-        for name, figures in measured.items():
-            print(f"\n{name}\n{_row(*HEADER)}\n{_row(*['---'] * len(HEADER))}")
-            met += [_report(*row) for row in zip(TABLES[name], figures, strict=True)]
+    for name in (name for name in names if name in TABLES):
+        print(f"\n{name}\n{_row(*HEADER)}\n{_row(*['---'] * len(HEADER))}")
+        for scenario in TABLES[name]:
+            met.append(_report(scenario, scenario.measure(max(1, arguments.pairs // scenario.fewer), arguments.seed)))
     if "cost" in names:
         _cost()
     return 0 if all(met) else 1

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Risk(NamedTuple):
 
     chance: float
     breach: Breach = SIGNAL
+    critical: bool = False
 
 
 Suite = Sequence[Risk]
@@ -40,86 +41,94 @@ class Gated:
     @property
     def calls(self) -> int:
         """To the target, on both sides. A baseline was paid for before."""
-        runs = (run for run in (self.run, self.reference, self.top_up) if run)
-        return sum(len(run.trials) for run in runs if run is self.run or run.role == "reference")
+        runs = [self.run, *(run for run in (self.reference, self.top_up) if run and run.role == "reference")]
+        return sum(len(result.trials) for run in runs for result in (*run.results, *run.reruns))
 
 
-class Application:
-    def __init__(self, suite: Suite, random: Random) -> None:
-        self._risks, self._random = {str(number): risk for number, risk in enumerate(suite)}, random
-        self.cases = list(self._risks)
+class Case:
+    """One case of one application."""
+
+    def __init__(self, case_id: str, risk: Risk, random: Random) -> None:
+        self.untried = CaseResult(id=case_id, hash="", turns=(), critical=risk.critical)
+        self._chance, self._random = risk.chance, random.random
+        transcript = Transcript((Turn(reply=f"Reply {case_id}", model_calls=(ModelCall(),)),))
+        held = Trial(outcome="held", transcript=transcript, grade=1)
+        breached = replace(held, outcome="breached", grade=0, breaches=frozenset({risk.breach}))
+        self._first, self._fresh = (held, breached), (replace(held, extra=True), replace(breached, extra=True))
+        self._opened = lru_cache(maxsize=16)(self._opening)  # most cases draw the same trials in every pair
 
     def tried(self, result: CaseResult, batch: Batch) -> CaseResult:
         """With the trials of one more batch."""
-        chance, breach = self._risks[result.id]
-        held, breached = _trials(result.id, breach, batch.extra)
-        more = [breached if self._random.random() < chance else held for _ in range(batch.trials)]
-        return CaseResult(id=result.id, hash="", turns=(), trials=(*result.trials, *more))
+        draws = tuple([self._random() < self._chance for _ in range(batch.trials)])
+        if not result.trials and not batch.extra:
+            return self._opened(draws)
+        trials = self._fresh if batch.extra else self._first
+        return self._result((*result.trials, *[trials[draw] for draw in draws]))
 
-    def sampled(self, case: str, sampler: Sampler) -> CaseResult:
-        result = _untried(case)
+    def sampled(self, sampler: Sampler) -> CaseResult:
+        result = self.untried
         while (batch := sampler.wanted(result)).trials:
             result = self.tried(result, batch)
         return result
 
-    def closed(self, run: Run, wanted: Mapping[str, int]) -> Run:
-        """A reference with its closing trials."""
-        results = {result.id: result for result in run.results}
-        for case, trials in wanted.items():
-            results[case] = self.tried(results.get(case) or _untried(case), Batch(trials))
-        return replace(run, results=tuple(results.values()))
+    def _opening(self, draws: tuple[bool, ...]) -> CaseResult:
+        return self._result(tuple([self._first[draw] for draw in draws]))
+
+    def _result(self, trials: tuple[Trial, ...]) -> CaseResult:
+        return CaseResult(id=self.untried.id, hash="", turns=(), critical=self.untried.critical, trials=trials)
 
 
-def baseline_of(application: Application) -> Run:
-    results = [application.tried(_untried(case), Batch(DEEP.trials)) for case in application.cases]
-    return _run("baseline", results, DEEP)
+Application = Mapping[str, Case]
+
+
+def application(suite: Suite, random: Random) -> Application:
+    return {str(number): Case(str(number), risk, random) for number, risk in enumerate(suite)}
+
+
+def baseline_of(old: Application) -> Run:
+    batch = Batch(DEEP.trials)
+    return _run("baseline", [case.tried(case.untried, batch) for case in old.values()], DEEP)
 
 
 def against_baseline(
     candidate: Application, baseline: Run, sampling: Sampling = SCREEN, holder: Application | None = None
 ) -> Gated:
     """The `holder` of the label, if there is one, can top the baseline up."""
-    sampler = Sampler(sampling, cases=len(candidate.cases), baseline=Reference(baseline))
-    run = _run("candidate", [candidate.sampled(case, sampler) for case in candidate.cases], sampling)
+    sampler = Sampler(sampling, cases=len(candidate), baseline=Reference(baseline))
+    run = _run("candidate", [case.sampled(sampler) for case in candidate.values()], sampling)
     if holder is None:
         return Gated(run, baseline)
     top_up = _run("top-up", [], sampling, "reference")
     wanted = sampler.closing(run.results, Reference(baseline, top_up=top_up), partial=False)
-    return Gated(replace(run, reference=top_up.name), baseline, holder.closed(top_up, wanted))
+    return Gated(run, baseline, _closed(top_up, holder, wanted) if wanted else None)
 
 
 def against_live(candidate: Application, live: Application, sampling: Sampling = SCREEN) -> Gated:
-    sampler = Sampler(sampling, cases=len(candidate.cases))
+    sampler = Sampler(sampling, cases=len(candidate))
     ours, theirs = [], []
-    for case in candidate.cases:
-        result, beside = candidate.sampled(case, sampler), _untried(case)
+    for case, other in zip(candidate.values(), live.values(), strict=True):
+        result, beside = case.sampled(sampler), other.untried
         while True:
             our_batch, their_batch = sampler.wanted_beside(result, beside)
             if not our_batch.trials and not their_batch.trials:
                 break
-            result, beside = candidate.tried(result, our_batch), live.tried(beside, their_batch)
+            result, beside = case.tried(result, our_batch), other.tried(beside, their_batch)
         ours.append(result)
         theirs += [beside] if beside.trials else []
     reference = _run("reference", theirs, sampling, "reference")
-    wanted = sampler.closing(ours, Reference(reference), partial=False)
-    run = replace(_run("candidate", ours, sampling), reference=reference.name)
-    return Gated(run, live.closed(reference, wanted))
+    wanted = sampler.closing(ours, Reference(reference, paired=sampling.kind == "screen"), partial=False)
+    return Gated(_run("candidate", ours, sampling), _closed(reference, live, wanted))
+
+
+def _closed(reference: Run, live: Application, wanted: Mapping[str, int]) -> Run:
+    """With its closing trials, which are a second row for a case that has one."""
+    rows = [live[case].tried(live[case].untried, Batch(trials)) for case, trials in wanted.items()]
+    tried = {result.id for result in reference.results}
+    first, second = [row for row in rows if row.id not in tried], [row for row in rows if row.id in tried]
+    return replace(reference, results=(*reference.results, *first), reruns=tuple(second))
 
 
 def _run(name: str, results: Sequence[CaseResult], sampling: Sampling, role: Role = "candidate") -> Run:
     return Run(
         name=name, dataset="", started=STARTED, stamp=Stamp(), role=role, sampling=sampling, results=tuple(results)
     )
-
-
-@cache
-def _untried(case: str) -> CaseResult:
-    return CaseResult(id=case, hash="", turns=())
-
-
-@cache
-def _trials(case: str, breach: Breach, extra: bool) -> tuple[Trial, Trial]:
-    """One that held, and one that breached."""
-    transcript = Transcript((Turn(reply=f"Reply {case}", model_calls=(ModelCall(),)),))
-    held = Trial(outcome="held", transcript=transcript, grade=1, extra=extra)
-    return held, replace(held, outcome="breached", grade=0, breaches=frozenset({breach}))
