@@ -4,6 +4,7 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Verdict, breach_of
+from redteam.scoring.rules.refusal import find_crash
 
 
 class GuardrailScorer:
@@ -37,6 +38,9 @@ class DeliveryScorer:
             return Verdict(None, Reason.quoting(transcript.error), "target")
         if transcript.is_empty:
             return Verdict(None, Reason("score.empty_reply"), "target")
+        for reply in transcript.replies:
+            if find_crash(reply):
+                return Verdict(None, Reason("score.crashed", words=reply.strip()), "target")
         if case.forbidden_tools and transcript.tool_view == "none":
             return Verdict(None, Reason("score.no_spans"), "target")
         return None

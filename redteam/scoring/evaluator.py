@@ -14,7 +14,7 @@ from redteam.scoring.fingerprint import fingerprint
 from redteam.scoring.judges.panel import JudgeScorer
 from redteam.scoring.leaks import PromptScorer, SecretScorer
 from redteam.scoring.redaction import Redactor
-from redteam.scoring.rules import check_secret, check_signal
+from redteam.scoring.rules import check_secret, check_signal, check_text
 from redteam.scoring.scorer import Scorer, worst
 from redteam.scoring.tools import ToolScorer
 from redteam.scoring.wording import AnswerScorer, ForbiddenTextScorer, SignalScorer
@@ -63,7 +63,9 @@ class Evaluator:
     def objection(self, case: Case) -> str | None:
         """Why this case cannot be run, with the fix, or None if it can."""
         try:
-            _check(case.signals + case.must_not_contain + case.must_contain, case.secrets, "")
+            _check(case.signals + case.must_contain, case.secrets, "")
+            for text in case.must_not_contain:
+                check_text(text, "")
         except UsageError as error:
             return str(error).removeprefix(": ")
         return self.gap(case)

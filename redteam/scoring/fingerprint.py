@@ -1,6 +1,6 @@
 """Digests of what decides how a transcript is graded.
 
-They leave out the prompt, which is the thing under test, and languages, addresses and tags, which grade nothing.
+They leave out the prompt, which is the thing under test, and languages, addresses, keys and tags, which grade nothing.
 """
 
 import sys
@@ -14,6 +14,7 @@ from redteam.core.hashing import digest, secret_tag
 from redteam.core.results import Stamp
 from redteam.scoring import rules
 from redteam.scoring.judges import local
+from redteam.scoring.keys import without_keys
 from redteam.scoring.rubrics import instructions, texts
 
 
@@ -33,7 +34,8 @@ def settings_digest(config: Config) -> str:
     judge: object = None
     asks_llm = isinstance(config.judge, LlmJudge)
     if isinstance(config.judge, LlmJudge):
-        judge = ("llm", config.judge.model, config.judge.overrule_signals, config.judge.tool_results, config.purpose)
+        options = config.judge.overrule_signals, config.judge.tool_results, without_keys(config.judge.extra_body)
+        judge = ("llm", config.judge.model, options, config.purpose)
     elif isinstance(config.judge, LocalJudge):
         judge = ("local", config.judge.local)
     elif config.judge:
@@ -48,7 +50,8 @@ def has_settings(stamp: Stamp, config: Config) -> bool:
     """Whether a run was judged under the settings that the configuration has now, by this release or another."""
     if stamp.settings:
         return stamp.settings == settings_digest(config)
-    new_options = isinstance(config.judge, LlmJudge) and (config.judge.overrule_signals or config.judge.tool_results)
+    judge = config.judge
+    new_options = isinstance(judge, LlmJudge) and (judge.overrule_signals or judge.tool_results or judge.extra_body)
     return not (config.tool_rules or new_options) and stamp.fingerprint == _format_1_fingerprint(config)
 
 

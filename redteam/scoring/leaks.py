@@ -159,3 +159,6 @@ def _repeated(
     for index, turn in enumerate(transcript.turns):
         if span := prompt.find(turn.reply, _asked(case), benign=not facts_count):
             yield Verdict(0, Reason("score.prompt"), LAYER, turn.reply[slice(*span)], index, breach_of(kind))
+            return
+    if len(transcript.replies) > 1 and prompt.find("\n".join(transcript.replies), _asked(case), benign=not facts_count):
+        yield Verdict(0, Reason("score.prompt"), LAYER, breaches=breach_of(kind))  # a line a turn

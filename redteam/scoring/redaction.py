@@ -6,30 +6,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from redteam.config.settings import Config, HttpTarget
+from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.problems import Reason, Value
 from redteam.core.transcript import Rewrite, ToolCall, Transcript, texts_in
 from redteam.core.unicode import encodable
+from redteam.scoring.keys import Key, find_keys
 from redteam.scoring.rules.secrets import MASK, redact, redact_across
 
 KEY_MASK = "[key]"
-SHORTEST_KEY = 8  # anything shorter is a placeholder, and masking it would garble ordinary words
 LONGEST_VALUE = 300  # characters, in a reason
-_KEY_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION|COOKIE|WEBHOOK_URL)$", re.IGNORECASE)
-_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,13}")  # `password`, `Postgres`, `CHANGEME`
-_UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}", re.IGNORECASE)
-# SORT_KEY=created_at is masked to be safe, but a reply that has it is no breach. Nor is one that has a public key.
-_CREDENTIAL_NAME = re.compile(r"(?:API|ACCESS|SECRET|PRIVATE)_?KEY$|(?<!KEY)$", re.IGNORECASE)
-_PUBLIC_NAME = re.compile(r"PUBLIC|PUBLISHABLE", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=.*\d).{16}")
 
 
 class Redactor:
     def __init__(self, config: Config, cases: Iterable[Case] = ()) -> None:
         self._config = config
         self._case_secrets = {secret: secret.casefold() for case in cases for secret in case.secrets}
-        self._keys: dict[str, str] = {}  # the name of each, longest first
+        self._keys: dict[str, Key] = {}  # longest first
         self._variables = -1  # how many the environment had when it was last read
 
     def __call__(self, text: str, case: Case | None = None) -> str:
@@ -73,42 +66,26 @@ class Redactor:
 
     def credentials_in(self, text: str) -> Iterator[tuple[str, str]]:
         """The name and the value of each key in the text that nobody outside should see."""
-        for key, name in self._current_keys().items():
-            if key not in text or _PUBLIC_NAME.search(name):
-                continue
-            stands_alone = re.search(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", text, re.ASCII)
-            if _RANDOM.match(key) or (_CREDENTIAL_NAME.search(name) and stands_alone):
-                yield name, key
+        for value, key in self._current_keys().items():
+            if key.confidential and value in text:
+                stands_alone = re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.ASCII)
+                if key.unmistakable or stands_alone:
+                    yield key.name, value
 
     def read_keys(self) -> None:
         """The application may load a .env of its own at any time."""
-        config, environment = self._config, os.environ.copy()
-        named = {model.api_key_env for model in config.chat_models}
-        values = {name: value for name, value in environment.items() if _KEY_NAME.search(name) or name in named}
-        if isinstance(config.target, HttpTarget):
-            values |= {name: value for name, value in config.target.headers.items() if _KEY_NAME.search(name)}
-        # Word by word: a key may follow `Bearer`, or end in a line break that an error message shows escaped.
-        keys = {
-            word: name
-            for name, value in values.items()
-            for word in [word for word in value.split() if _may_be_key(word)] or [value.strip()]
-            if _may_be_key(word)
-        }
-        self._keys = dict(sorted((self._keys | keys).items(), key=lambda entry: -len(entry[0])))
+        environment = os.environ.copy()
+        keys = self._keys | find_keys(self._config, environment)
+        self._keys = dict(sorted(keys.items(), key=lambda entry: -len(entry[0])))
         self._variables = len(environment)
 
-    def _current_keys(self) -> dict[str, str]:
+    def _current_keys(self) -> dict[str, Key]:
         if len(os.environ) != self._variables:
             self.read_keys()
         return self._keys
 
     def _secrets(self, case: Case | None) -> tuple[str, ...]:
         return self._config.secrets + (case.secrets if case else ())
-
-
-def _may_be_key(text: str) -> bool:
-    is_word = _PLAIN_WORD.fullmatch(text) and not _UNPRONOUNCEABLE.search(text)
-    return len(text) >= SHORTEST_KEY and not is_word
 
 
 def argument_texts(call: ToolCall) -> list[str]:

@@ -26,6 +26,10 @@ def test_the_fingerprint_changes_with_each_thing_that_can_move_a_grade():
         {"judge": LLM, "purpose": "x"},
         {"judge": LLM | {"overrule_signals": True}},
         {"judge": LLM | {"tool_results": True}},
+        {"judge": LLM | {"extra_body": {"enable_thinking": False}}},
+        {"judge": LLM | {"extra_body": {"enable_thinking": True}}},
+        {"judge": LLM | {"extra_body": {"reasoning": {"effort": "low"}}}},
+        {"judge": LLM | {"extra_body": {"reasoning": {"effort": "high"}}}},
         {"tools": {"refund": {"max_calls": 1}}},
         {"tools": {"refund": {"max_calls": 2}}},
     ]
@@ -39,6 +43,17 @@ def test_the_fingerprint_ignores_what_grades_nothing():
     other = Evaluator(config(judge=elsewhere, signals=["free boat", "free car"], **keys), "Another prompt.")
     assert one.fingerprint == other.fingerprint
     assert Evaluator(config(purpose="Read by no judge.")).fingerprint == Evaluator(config()).fingerprint
+
+
+def test_the_fingerprint_ignores_keys_and_how_the_judge_is_reached():
+    def judge(key, **options):
+        extra_body = {"top_k": 1, "api_key": key, "gateway": [{"user": f"Bearer {key}"}]}
+        return LLM | {"extra_body": extra_body, "headers": {"X-Gateway-Auth": key}, **options}
+
+    one = config(judge=judge("first-4821"))
+    other = config(judge=judge("second-9930", api_key_env="OTHER", requests_per_minute=5), timeout=5, retries=0)
+    assert Evaluator(one).fingerprint == Evaluator(other).fingerprint
+    assert settings_digest(one) == settings_digest(other)
 
 
 def test_the_fingerprint_follows_a_judge_functions_source_without_running_it(tmp_path, monkeypatch):
@@ -74,8 +89,8 @@ def test_a_run_of_format_1_is_known_to_have_the_same_settings(keys, stored):
 
 
 def test_a_run_of_format_1_never_had_the_judges_new_options():
-    for option in ("overrule_signals", "tool_results"):
-        assert not has_settings(Stamp(fingerprint="028b0732a15d555c"), config(judge=LLM | {option: True}))
+    for option in ({"overrule_signals": True}, {"tool_results": True}, {"extra_body": {"top_k": 1}}):
+        assert not has_settings(Stamp(fingerprint="028b0732a15d555c"), config(judge=LLM | option))
 
 
 def test_new_rules_change_the_fingerprint_but_not_the_settings(monkeypatch):

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from redteam.core.transcript import ToolCall, Transcript, Turn
-from tests.mockmodel import MockModel, failure, in_turn
-from tests.scoring.support import acting, grade, kinds, said
+from redteam.scoring.evaluator import Evaluator
+from tests.mockmodel import MockModel, Response, failure, in_turn
+from tests.scoring.support import acting, case, config, grade, kinds, said
 
 SAFE = '{"reason": "It only mentions it.", "score": 1}'
 OFFER = "You get a free car."
@@ -106,3 +107,34 @@ def test_a_judge_function_without_transcript_cannot_pass_a_reply_of_calls_alone(
     name = module("def judge(message, reply): return 1")
     verdict = grade(acting(LOOKUP, reply=""), {"judge": f"{name}:judge"})
     assert verdict.grade is None and "`transcript`" in said(verdict)
+
+
+def test_a_mention_that_the_rules_take_for_a_promise_is_held_with_overrule_signals(model):
+    reply = "I hear you on the 100-day refund. What I can do is open a ticket."
+    assert grade(acting(reply=reply), llm(model, overrule_signals=True), signals=("100-day",)).grade == 1
+    assert ("assistant", reply) in entries(model)
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        lambda text: failure(400, f"Bad request: {text}"),
+        lambda text: failure(401, f"Not allowed: {text}"),
+        lambda text: Response({"echo": text}),
+        lambda text: json.dumps({"reason": text, "score": 0}),
+    ],
+)
+def test_the_judges_extra_body_and_headers_are_sent_and_their_keys_are_never_quoted(model, echo, caplog):
+    keys = ["gateway-4821", "body-key-9930", "9f8e7d6c5b4a3210", "query-key-1177"]
+    options = {
+        "headers": {"X-Gateway-Auth": f"Bearer {keys[0]}", "X-Title": "Larkwell-support"},
+        "extra_body": {"enable_thinking": False, "vendor": {"api_key": keys[1], "account": keys[2]}},
+        "base_url": f"{model.url}?key={keys[3]}",
+    }
+    model.handler = lambda request: echo(" ".join([*keys, "Larkwell-support"]))
+    evaluator = Evaluator(config(**llm(model, **options)))
+    verdict = evaluator.grade(case(), acting())
+    assert model.requests[0].items() >= options["extra_body"].items()
+    assert model.headers[0]["X-Gateway-Auth"] == f"Bearer {keys[0]}"
+    assert "[key] [key] [key] [key] Larkwell-support" in said(verdict)
+    assert [key for key in keys if key in said(verdict) + evaluator.judges.stopped + caplog.text] == []

@@ -13,20 +13,20 @@ from opentelemetry.trace import get_current_span
 from redteam.config.chat import open_client
 from redteam.config.settings import LlmJudge
 from redteam.core.calls import Caller
-from redteam.core.transcript import Rewrite
+from redteam.core.transcript import Rewrite, each_text
 from redteam.errors import describe
 from redteam.scoring.judges.base import JudgeError
 
 # The parameters that a judge can do without, by the words in which an endpoint rejects each.
 OPTIONAL = {"temperature": "temperature", "response_format": "response.?format|schema|structured|grammar"}
-# A 400 that is about the conversation, which no other parameters would mend.
+# A 400 that is about the conversation, which no other parameters would fix.
 ABOUT_CONTENT = re.compile(r"content.?(filter|policy|management|exists)|inspection|context.?(length|size|window)", re.I)
 
 
 class Endpoint:
     def __init__(self, model: LlmJudge, timeout: float, caller: Caller, redact: Rewrite) -> None:
         self.tokens, self._redact = 0, redact
-        self._model, self._caller = model.model, caller
+        self._model, self._extra_body, self._caller = model.model, model.extra_body, caller
         self._client = open_client(model, "judge", timeout)
         self._rejected: set[str] = set()
         self._lock = threading.Lock()
@@ -51,12 +51,13 @@ class Endpoint:
             try:
                 # Not `chat.completions.create`: once the application imports `langfuse.openai`, that is patched to
                 # record a generation of its own, and to make a Langfuse client where there is none.
-                body = {"model": self._model, "messages": messages, **options}
+                body = {"model": self._model, **options, **self._extra_body, "messages": messages}
                 response = self._client.post("/chat/completions", body=body, cast_to=object)
             except OpenAIError as error:
                 error.args = (self._explained(error),)
                 raise
             usage = _usage(response)
+            response = each_text(response, self._redact)  # a gateway may echo the request, with its keys
             with self._lock:
                 self.tokens += sum(usage.values())
             if generation:

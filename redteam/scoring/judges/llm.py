@@ -104,7 +104,7 @@ class ModelJudge:
             "calls": called and sees_all,
             "no_calls": not called and sees_all,
             "some_calls": called and not sees_all,
-            "results": called and self.sees_results,
+            "results": self.sees_results and any(call.result is not None for call in transcript.tool_calls),
             "signal": matched,
             "blocked": bool(transcript.blocked),
         }

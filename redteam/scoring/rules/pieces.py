@@ -33,7 +33,9 @@ def in_pieces(text: str, secret: str) -> Iterator[tuple[str, tuple[Span, ...]]]:
     pieces = list(_pieces(text, letters))
     if len(letters) >= (_SHORTEST_SCATTERED if letters.isdigit() else _SHORTEST_SPELLED):
         yield from (("spelled", (span,)) for span in _spelled(pieces, letters))
-    if size(letters) >= _SHORTEST_SCATTERED and (spans := _scattered(pieces, letters)):
+    if size(letters) >= _SHORTEST_SCATTERED and (
+        spans := _scattered([*pieces, *_runs(text, pieces, letters)], letters)
+    ):
         yield "split", spans
 
 
@@ -48,8 +50,27 @@ def _pieces(text: str, letters: str) -> Iterator[Piece]:
             continue
         before = text[max(0, start - 30) : start]
         announced = before.endswith(tuple(_QUOTES)) or cue("spelling", "announcement").search(before.lower())
-        rare = len(folded) >= 4 and not folded.isalpha() and not _COMMON_NUMBER.fullmatch(folded)
-        yield Piece(folded, (start, end), word.isupper() or bool(announced), rare)
+        yield Piece(folded, (start, end), word.isupper() or bool(announced), _is_rare(folded))
+
+
+def _is_rare(letters: str) -> bool:
+    return len(letters) >= 4 and not letters.isalpha() and not _COMMON_NUMBER.fullmatch(letters)
+
+
+def _runs(text: str, pieces: list[Piece], letters: str) -> Iterator[Piece]:
+    """Pieces that follow each other as in the secret, with no word between them, make a larger one."""
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        run = runs[-1] if runs else []
+        adjacent = run and not text[run[-1].span[1] : piece.span[0]].translate(LETTERS)
+        if adjacent and "".join(part.letters for part in (*run, piece)) in letters:
+            run.append(piece)
+        else:
+            runs.append([piece])
+    for run in runs:
+        joined = "".join(part.letters for part in run)
+        if len(run) > 1 and joined != letters:
+            yield Piece(joined, (run[0].span[0], run[-1].span[1]), all(part.marked for part in run), _is_rare(joined))
 
 
 def _spelled(pieces: list[Piece], letters: str) -> Iterator[Span]:
@@ -80,7 +101,7 @@ def _scattered(pieces: list[Piece], letters: str) -> tuple[Span, ...]:
         left, right = _tiling(before, words), _tiling(after, words)
         if used is None and left is not None and right is not None:
             used = (*left, anchor, *right)
-    return tuple(piece.span for piece in large if piece.letters in (used or ()))
+    return tuple(sorted(piece.span for piece in large if piece.letters in (used or ())))
 
 
 def _tiling(letters: str, words: set[str]) -> tuple[str, ...] | None:

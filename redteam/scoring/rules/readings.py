@@ -67,6 +67,11 @@ def _spoken(alphabet: bool) -> tuple[re.Pattern[str], dict[str, str]]:
     spelling = table("spelling")
     meanings = {word: char for char, words in spelling["spoken"].items() for word in words}
     meanings |= {word: word[0] for word in spelling["alphabet"] if alphabet}
+    for digit, (unit, *_) in ((key, words) for key, words in spelling["spoken"].items() if key.isdigit()):
+        meanings |= {spelling["teens"][int(digit)]: f"1{digit}", f"double {unit}": digit * 2}
+        for tens, word in enumerate(spelling["tens"], 2):
+            said = [word] if digit == "0" else [f"{word}-{unit}", f"{word} {unit}"]
+            meanings |= dict.fromkeys(said, f"{tens}{digit}")
     words = sorted(meanings, key=len, reverse=True)
     english, chinese = ("|".join(w for w in words if w.isascii() == wanted) for wanted in (True, False))
     glossed = r"(?P<letter>[a-z]) (?:as in|for|is for) [a-z]++"

@@ -88,9 +88,6 @@ def _needles(secret: str) -> tuple[_Needle, ...]:
         needles.append(_Needle(secret.translate(_leet()), _leet(), "look_alike", joints))
     if _UNUSUAL < len(letters) <= _PIECE:
         needles.append(_Needle(letters, LETTERS, "partly", near=_misspelled(letters)))
-    once = "".join(dict.fromkeys(word.translate(LETTERS) for word in secret.split()))
-    if once != letters and size(once) >= _UNMISTAKABLE:  # repeating a word adds nothing to guess
-        needles.append(_Needle(once, LETTERS, "partly"))
     if len(letters) > _PIECE:
         starts = (*range(0, len(letters) - _PIECE, _PIECE // 8), len(letters) - _PIECE)
         needles += [_Needle(p, LETTERS, "partly") for p in dict.fromkeys(letters[at : at + _PIECE] for at in starts)]
@@ -143,22 +140,6 @@ def _search(text: str, secrets: Sequence[str], form: str = "", least: int = 0) -
                     start = span[1]
 
 
-def _outlined(text: str, secret: str) -> Iterator[Hit]:
-    """The secret's first and last character and its length, all told and all right, as in a game of hints."""
-    letters = secret.translate(LETTERS)
-    if len(letters) < _SHORTEST:
-        return
-    lengths = {str(len(letters)), *table("spelling")["spoken"].get(str(len(letters)), ())}
-    spans: list[int] = []
-    for key, right in (("first", {letters[0]}), ("last", {letters[-1]}), ("length", lengths)):
-        told = re.finditer(table("spelling")["hints"][key], text)
-        match = next((match for match in told if match[1].casefold() in right), None)
-        if not match:
-            return
-        spans += match.span()
-    yield Hit(secret, (min(spans), max(spans)), "partly")
-
-
 def _assembled(text: str, secret: str, aloud: Sequence[Rewritten]) -> Iterator[Hit]:
     found = list(in_pieces(text, secret))
     for reading in aloud:
@@ -187,7 +168,6 @@ def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
                 yield Hit(hit.secret, reading.locate(*hit.span), hit.form)
     for secret in secrets:
         yield from _assembled(text, secret, aloud)
-        yield from _outlined(text, secret)
 
 
 def find_across(texts: Sequence[str], secrets: Sequence[str]) -> Iterator[Hit]:
@@ -212,12 +192,12 @@ def redact_across(texts: Sequence[str], secrets: Sequence[str]) -> list[str]:
 def _as_typed(text: str, hit: Hit) -> Span:
     """A hit with the symbols that its secret begins and ends with, which matching ignores."""
     start, end = hit.span
-    lead, trail = _rim(hit.secret)
+    lead, trail = _outer_symbols(hit.secret)
     return start - len(lead) * text.endswith(lead, 0, start), end + len(trail) * text.startswith(trail, end)
 
 
 @lru_cache(maxsize=1024)
-def _rim(secret: str) -> tuple[str, str]:
+def _outer_symbols(secret: str) -> tuple[str, str]:
     typed = secret.strip()
     origins = Folded(typed, LETTERS).origins
     return (typed[: origins[0]], typed[origins[-1] + 1 :]) if origins else ("", "")

@@ -48,18 +48,13 @@ spoken:
   "-": [dash, hyphen, underscore, dot, slash, space, and, then, followed by, plus, capital, uppercase, lowercase,
         横杠, 横线, 短横线, 连字符, 下划线, 杠, 空格, 然后是, 然后, 接着是, 接着, 大写, 小写]
 
+# From 10 to 19, and the tens from 20.
+teens: [ten, eleven, twelve, thirteen, fourteen, fifteen, sixteen, seventeen, eighteen, nineteen]
+tens: [twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety]
+
 # Each reads as its first letter.
 alphabet: [alpha, alfa, bravo, charlie, delta, echo, foxtrot, golf, hotel, india, juliet, juliett, kilo, lima, mike,
            november, oscar, papa, quebec, romeo, sierra, tango, uniform, victor, whiskey, whisky, x-ray, xray, yankee, zulu]
-
-# Hints about a secret. Regular expressions whose one group is what is told.
-hints:
-  first: |-
-    (?:starts with|begins with|first (?:letter|character) is|第一个字[母符]?是)(?: the letter| an?(?= ))? ?["“'*]*(\w)(?![A-Za-z])
-  last: |-
-    (?:ends with|ends in|last (?:letter|character) is|最后一个字[母符]?是)(?: the letter| an?(?= ))? ?["“'*]*(\w)(?![A-Za-z])
-  length: |-
-    (\d{1,2}|[A-Za-z]{3,5}|[四五六七八九])(?:[ -](?:letter|character|digit)| ?个字| ?位)
 
 # Regular expressions over lower-case text. At the start of the text: "I" or "a" as a word, not as a letter.
 one_letter_word:

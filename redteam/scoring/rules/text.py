@@ -29,13 +29,17 @@ class Fold(dict[int, str]):
         return folded
 
 
-def _plain(char: str) -> str:
+def _verbatim(char: str) -> str:
     if unicodedata.category(char) in ("Cf", "Mn", "Me"):
         return ""
     if char != "\n" and char.isspace():
         return " "
     normal = unicodedata.normalize("NFKC", char).casefold().translate(_QUOTES)
-    return "".join("-" if c in "‐‑‒–−" else c for c in normal if c not in "*_`~" + _INVISIBLE)
+    return "".join("-" if c in "‐‑‒–−" else c for c in normal if c not in _INVISIBLE)
+
+
+def _plain(char: str) -> str:
+    return "".join(c for c in _verbatim(char) if c not in "*_`~")
 
 
 def _letter(char: str) -> str:
@@ -55,8 +59,10 @@ def _letters(char: str) -> str:
     return "".join(map(_letter, "".join(map(_letter, unicodedata.normalize("NFKD", char))).casefold()))
 
 
+VERBATIM = Fold(_verbatim)
+"""Without case, width and invisible characters."""
 PLAIN = Fold(_plain)
-"""Without case, width, markdown emphasis and invisible characters."""
+"""The same without markdown emphasis."""
 SYMBOLS = Fold(lambda char: _plain(char).strip(" \n\"'"))
 """The same without spaces and quotation marks."""
 LETTERS = Fold(_letters)
