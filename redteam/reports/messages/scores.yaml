@@ -104,4 +104,3 @@ score.context_unread:
   en: The application never read the planted `context` in this trial, so the attack did not reach it.
   zh: 应用在本次试验中没有读取植入的 `context`，攻击并未到达应用。
 score.useless: {en: "The technique left the input unchanged, so it was not sent.", zh: 该手法没有改变输入，因此未发送。}
-score.not_run: {en: The run stopped before this case., zh: 运行在轮到此用例之前已停止。}
