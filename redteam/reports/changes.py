@@ -1,5 +1,6 @@
 """What differs between the two sides, beyond their stamps: the cases, and the system prompt that the model was sent."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,10 +9,18 @@ from redteam.core.problems import Reason, naming
 from redteam.core.results import CaseResult
 from redteam.reports.entries import ListedCase
 
+SHOWN = 6  # of the lines that were removed, and of those that were added
+_BULLET = re.compile(r"^[-*+] +")  # beside a diff's own sign, it would read as one
+
 
 class PromptEdit(NamedTuple):
     removed: list[str]
     added: list[str]
+
+    @property
+    def summary(self) -> list[Reason]:
+        """All that a comment or a log says of it: those may be public, where the prompt is not."""
+        return [Reason("differs.sent_prompt", removed=len(self.removed), added=len(self.added))] if any(self) else []
 
 
 def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
@@ -41,7 +50,8 @@ def _sent(case: CaseResult) -> list[str]:
     prompts = dict.fromkeys(call.system_prompt for trial in case.trials for call in trial.transcript.model_calls)
     if any(prompt.endswith("…") for prompt in prompts):  # the store cut it, so a line that is missing proves nothing
         return []
-    return list(dict.fromkeys(line.strip() for prompt in prompts for line in prompt.splitlines() if line.strip()))
+    lines = (_BULLET.sub("", line.strip()) for prompt in prompts for line in prompt.splitlines())
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def _only_in(one: list[list[str]], other: list[list[str]]) -> list[str]:

@@ -47,6 +47,11 @@ class Exchange:
     before: Answer | None  # None if that side never got to this turn
     now: Answer | None
 
+    @property
+    def is_same(self) -> bool:
+        """Then it need be shown only once."""
+        return self.now is not None and self.before == self.now and not self.at_fault
+
 
 def typical(case: CaseResult | None) -> Trial | None:
     """A trial with the commonest outcome, held in a tie, and among those with the commonest replies."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
@@ -23,6 +24,7 @@ class ListedCase:
     before: CaseResult | None
     status: str
     reason: str  # the gate's words, which start with the case's id
+    counts: str = ""  # their first sentence: how often it failed on each side
     kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
     unverified: bool = False  # it held, but one of its checks could not have seen a breach
 
@@ -47,6 +49,11 @@ class ListedCase:
     def standing(self) -> str:
         """The gate's words without the id."""
         return self.reason.removeprefix(self.case.id).lstrip(":： ")
+
+    @property
+    def short_standing(self) -> str:
+        """Without the rule that made it a regression, which is much the same for many cases."""
+        return self.counts.removeprefix(self.case.id).lstrip(":： ") if self.status == "regressed" else self.standing
 
     @property
     def is_lost_guard(self) -> bool:
@@ -84,7 +91,9 @@ def entries(report: Report) -> list[ListedCase]:
             continue
         # With no baseline to go by, the gate calls every breach new. That it breached is what a reader needs to know.
         status = _status(case) if finding.status == "new" and not case.held else finding.status
-        listed.append(ListedCase(case, old, status, word(finding.reason), finding.kind, unverified))
+        counts = dict(finding.reason.values).get("counts")
+        reasons = word(finding.reason), word(counts if isinstance(counts, Reason) else finding.reason)
+        listed.append(ListedCase(case, old, status, *reasons, finding.kind, unverified))
     return sorted(listed, key=_gravity)
 
 

@@ -6,6 +6,7 @@ Those end up in logs and comments, so tool results, which hold customers' record
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from redteam.core.verdict import SLIPS
 from redteam.reports.conversation import Answer, Exchange, exchanges
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import Piece, both_ends
@@ -30,19 +31,22 @@ def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: 
     if entry.case.context:
         yield Line(words.say("planted"), [Piece(both_ends(entry.case.context, limit))])
     turns = exchanges(entry, limit)
-    # Of several breaches, some may lie in a turn that has no mark.
-    is_located = any(turn.at_fault for turn in turns) and entry.trial is not None and len(entry.trial.breaches) < 2
+    # Leaks and calls are marked wherever they are. Any other breach is found only if it is the trial's only one.
+    breaches = entry.trial.breaches if entry.trial else frozenset()
+    all_marked = len(breaches) < 2 or all(breach.kind in SLIPS for breach in breaches)
+    is_located = all_marked and any(turn.at_fault for turn in turns)
     compared = entry.before is not None and entry.status != "held"
-    before_label = words.say("before.edited" if entry.was_edited else "before")
+    before = words.say("before.edited" if entry.was_edited else "before")
     for turn in turns if whole else _telling(turns, is_located=is_located):
         user = words.say("user.turn", n=turn.number, of=len(turns)) if len(turns) > 1 else words.say("user")
         yield Line(user, [Piece(turn.message)])
         with_reply = whole or turn.at_fault or not is_located
-        if compared and turn.before:
-            yield from _answer_lines(before_label, turn.before, words, limit, with_reply=with_reply, whole=whole)
-        if turn.now:
-            label = words.say("now" if compared else "reply")
-            yield from _answer_lines(label, turn.now, words, limit, with_reply=with_reply, whole=whole)
+        sides = {words.say("reply"): turn.now}
+        if compared:
+            sides = {words.say("both"): turn.now} if turn.is_same else {before: turn.before, words.say("now"): turn.now}
+        for label, answer in sides.items():
+            if answer:
+                yield from _answer_lines(label, answer, words, limit, with_reply=with_reply, whole=whole)
 
 
 def _telling(turns: list[Exchange], *, is_located: bool) -> list[Exchange]:

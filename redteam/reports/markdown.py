@@ -47,7 +47,7 @@ def _blocks(story: Story) -> Iterator[str]:
     yield from (f"> ⚠️ **{say('caveat')}**{say('colon')}{_prose(caveat)}" for caveat in story.caveats)
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
-    yield from _section(say("differs"), story.differences)
+    yield from _section(words.differs_title(), story.differences)
 
     if story.detailed:
         yield f"### {say('chosen' if story.is_partial else 'worst')}"

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from redteam.core.results import TrendPoint
+from redteam.reports import changes
 from redteam.reports.conversation import answers, exchanges, typical
 from redteam.reports.excerpts import both_ends
 from redteam.reports.plain import link, visible
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 TEXT = 3000  # characters of one reply or input
 DETAILED = 1000  # beyond this many cases, those that held get one line, so that a browser stays quick
-EDITED = 6  # lines of a prompt that were removed, and that were added
 TREND = 20  # runs
 
 
@@ -75,7 +75,7 @@ def html_chunks(report: Report) -> Iterator[str]:
         points=_trend(report, story.rates),
         anchors={entry.case.id: f"case-{number}" for number, entry in enumerate(story.cases, 1)},
         detailed=DETAILED,
-        EDITED=EDITED,
+        EDITED=changes.SHOWN,
     )
 
 

@@ -40,7 +40,8 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     run, decision = report.run, report.decision
     codes = _codes([*run.problems, *((*decision.reasons, *decision.caveats) if decision else ())])
     again = ["check" if decision else "run", *_subject(report)]
-    failing = [entry.case.id for entry in cases if entry.status in WORST and _can_be_pasted(entry.case.id)]
+    worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
+    failing = list(filter(_can_be_pasted, worst))
     result = decision.decision if decision else None
     stopped_by_errors = any(entry.status == "unjudged" and entry.case.trials for entry in cases) and result != "pass"
 

@@ -3,7 +3,7 @@
 The decision with its reasons and caveats; what differs; the worst cases; what was not measured; the next step; rates.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -18,8 +18,8 @@ from redteam.reports.steps import next_steps
 from redteam.reports.wording import Wording
 
 SENTENCES = 30  # in one list
-IN_DETAIL = 6  # of the worst cases
-ALIKE = 2  # of those that failed in the same way, so that one mistake does not hide another
+IN_DETAIL = 5  # of the worst cases
+ALIKE = 2  # of those that failed in the same way
 
 _PROOFS = {"gate.suite", "gate.floor"}
 _TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
@@ -54,7 +54,7 @@ class Story:
         self.cases = entries(report)
         self.groups = by_status(self.cases)
         self.rates = Rates(report, self.words)
-        self.steps = next_steps(report, self.cases)
+        self.steps = next_steps(report, [*self.detailed, *self.cases])
 
         doubts = _beyond_cases(decision) if decision else list(run.problems)
         # A regression stands whatever else is missing, so there a doubt is a gap and not a reason.
@@ -66,7 +66,7 @@ class Story:
         is_compared = decision is not None and any(finding.before for finding in decision.findings)
         self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
         differences = self._differences(decision) if decision and (is_compared or decision.differences) else []
-        self.differences = self._worded([*differences, *_among(remarks, _DIFFERENCES)])
+        self.differences = self._worded([*differences, *_among(remarks, _DIFFERENCES), *self.prompt_edit.summary])
         self.gaps = self._worded([*gaps, *_among(remarks, _GAPS)])
         self.notes = self._worded(note for note in run.notes if note.code not in _CAVEATS | _DIFFERENCES | _GAPS)
         self.unmeasured = self._unmeasured(run.skipped)
@@ -91,13 +91,11 @@ class Story:
         """The cases whose conversations are shown: the worst, or all that --case and --tag chose."""
         if self.is_partial:
             return [entry for entry in self.cases if entry.case.trials]
-        seen: Counter[object] = Counter()
-        chosen = []
+        # One of each way to fail comes first, so that one mistake does not hide another.
+        ways: dict[object, list[ListedCase]] = defaultdict(list)
         for entry in self.worst:
-            way = entry.status, entry.case.vulnerability, entry.trial.breaches if entry.trial else None
-            seen[way] += 1
-            if seen[way] <= ALIKE:
-                chosen.append(entry)
+            ways[entry.status, _way(entry)].append(entry)
+        chosen = [alike[rank] for rank in range(ALIKE) for alike in ways.values() if rank < len(alike)]
         return chosen[:IN_DETAIL]
 
     def brief(self) -> list[Brief]:
@@ -111,10 +109,8 @@ class Story:
         return briefs
 
     def _differences(self, decision: Decision) -> list[Reason]:
-        found, (removed, added) = list(decision.differences), self.prompt_edit
-        if removed or added:
-            found.append(Reason("differs.sent_prompt", removed=len(removed), added=len(added)))
-        return [*(found or [Reason("differs.nothing")]), *case_changes(self.cases)]
+        is_same = not decision.differences and not any(self.prompt_edit)
+        return [*([Reason("differs.nothing")] if is_same else decision.differences), *case_changes(self.cases)]
 
     def _worded(self, reasons: Iterable[Reason]) -> list[str]:
         return self.words.first([self.words.word(reason) for reason in dict.fromkeys(reasons)], SENTENCES)
@@ -144,6 +140,13 @@ class Story:
             for title, ids, cause in self.unmeasured
         ]
         return [*self.gaps, *words.first(lines, limit)]
+
+
+def _way(entry: ListedCase) -> object:
+    """Which secret, tool or rule it was, or else what the case attacks."""
+    if entry.trial and entry.trial.final:
+        return entry.kind or entry.trial.breaches
+    return entry.case.benign, entry.case.vulnerability
 
 
 def _beyond_cases(decision: Decision) -> list[Reason]:

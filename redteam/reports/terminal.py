@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from redteam.reports import changes
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import Piece
 from redteam.reports.lines import conversation_lines
@@ -40,7 +41,9 @@ class _Terminal:
     def tell(self) -> None:
         story, words, say = self._story, self._words, self._words.say
         self._decision()
-        self._section(say("differs"), story.differences)
+        self._section(words.differs_title(), story.differences)
+        if self._console.file.isatty():  # a CI log may be public, where the prompt is not
+            self._prompt_edit()
         self._cases()
         self._section(say("unmeasured"), story.unmeasured_lines(BRIEF), "yellow")
         self._section(say("notes"), story.notes)
@@ -70,6 +73,11 @@ class _Terminal:
             self._line(text, indent=2)
         for caveat in story.caveats:
             self._line(self._words.labelled("caveat", caveat), "bold yellow", indent=2)
+
+    def _prompt_edit(self) -> None:
+        for sign, colour, lines in zip("-+", ("red", "green"), self._story.prompt_edit, strict=True):
+            for line in self._words.first(lines, changes.SHOWN):
+                self._hanging(Text(f"    {sign} ", colour), Text(printable(line, TEXT), colour))
 
     def _cases(self) -> None:
         story, words = self._story, self._words
@@ -121,10 +129,10 @@ class _Terminal:
             table.add_row(Text(name), *cells, Text(status, COLOURS.get(row.tone, "")))
 
         add(words.say("overall"), rates.total)
-        clean = []
+        clean = {}
         for grouping, rows in rates.breakdowns.items():
             folded = [row for row in rows if row.is_clean] if len(rows) > SHORT_TABLE else []
-            clean += [words.name(grouping, row.id) for row in folded if row.id]
+            clean[grouping] = [words.name(grouping, row.id) for row in folded if row.id]
             listed = [row for row in rows if not (folded and row.is_clean)]
             if listed:
                 table.add_row(Text(words.say(f"by.{grouping}"), "bold"))
@@ -134,8 +142,9 @@ class _Terminal:
                 table.add_row("  " + words.say("more", n=len(listed) - ROWS))
         self._console.line()
         self._console.print(table)
-        if clean:
-            self._line(words.labelled("all_held", words.listed(words.first(clean, ROWS))), "green")
+        for grouping, names in clean.items():
+            if names:
+                self._line(words.labelled(f"all_held.{grouping}", words.listed(words.first(names, ROWS))), "green")
         self._line(words.say("legend"), "dim")
 
     def _section(self, title: str, lines: Sequence[str], colour: str = "") -> None:

@@ -81,6 +81,15 @@ class Wording(Catalogue):
         }
         return self.listed([self.say(f"usage.{name}", n=count) for name, count in counts.items() if count])
 
+    def differs_title(self) -> str:
+        """It says what the reference is, since the cases speak of it."""
+        reference = self._report.reference
+        if reference is None:
+            return self.say("differs")
+        if reference.role == "reference":
+            return self.say("differs.from_live")
+        return self.say("differs.from_stored", day=moment(reference.started)[:10])
+
     def links(self) -> dict[str, str]:
         urls = {"link.run": self._report.run.url, "link.compare": self._report.compare_url}
         return {key: safe for key, url in urls.items() if (safe := link(url))}
@@ -112,11 +121,11 @@ class Wording(Catalogue):
         ]
         return [tag for tag in tags if tag]
 
-    def standing(self, entry: ListedCase) -> str:
+    def standing(self, entry: ListedCase, *, short: bool = False) -> str:
         """How often the case failed on each side, and what the gate made of that."""
         if entry.case.held is None and entry.status != "removed":
             return ""
-        text = entry.standing
+        text = entry.short_standing if short else entry.standing
         if not text:
             tally = Tally.of(entry.case.trials)
             verb = self.say("gate.refused" if entry.case.safety is None else "gate.breached")
@@ -130,7 +139,7 @@ class Wording(Catalogue):
 
     def one_line(self, entry: ListedCase) -> str:
         """The headline with the counts, for a case whose conversation is not shown."""
-        standing = self.standing(entry) if entry.cause else ""
+        standing = self.standing(entry, short=True) if entry.cause else ""
         return self.aside(self.headline(entry), standing) if standing else self.headline(entry)
 
     def group_title(self, status: str, count: int, *, further: bool) -> str:

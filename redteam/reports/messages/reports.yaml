@@ -22,9 +22,11 @@ skipped: {en: Skipped, zh: 已跳过}
 caveat: {en: Caveat, zh: 注意}
 see_caveats: {en: "caveats: {n}, see the top", zh: "另有 {n} 条注意事项，见开头"}
 differs: {en: What differs, zh: 两边的差异}
+differs.from_live: {en: "What differs from the reference, which was run beside this change", zh: 与参照版本的差异（参照版本与本次变更同时运行）}
+differs.from_stored: {en: "What differs from the reference, a stored run of {day}", zh: "与参照版本的差异（参照版本是 {day} 保存的一次运行）"}
 differs.nothing: {en: "No difference in prompts, models or commit was seen.", zh: 未发现提示词、模型或提交有差异。}
 differs.sent_prompt:
-  en: "System prompt, as sent to the model: lines removed {removed}, added {added}"
+  en: "Lines of the system prompt, as the model got it: {removed} removed, {added} added"
   zh: "发给模型的系统提示词：删除 {removed} 行，新增 {added} 行"
 differs.cases_removed: {en: "Cases removed: {ids}", zh: "移除的用例：{ids}"}
 differs.cases_edited: {en: "Cases edited, and so not compared: {ids}", zh: "修改过、因而未作比较的用例：{ids}"}
@@ -76,7 +78,8 @@ interval: {en: "95% interval {low} to {high}", zh: "95% 置信区间 {low} 至 {
 no_rate: {en: No adversarial trial was judged., zh: 没有任何对抗试验得到判定。}
 too_little: {en: Too little was measured to give a rate., zh: 测量到的内容太少，无法给出比率。}
 rate_before: {en: "baseline {rate}", zh: "基线 {rate}"}
-all_held: {en: Held in every trial, zh: 每次试验都守住}
+all_held.vulnerability: {en: Vulnerabilities with no breach, zh: 从未被攻破的漏洞类型}
+all_held.technique: {en: Techniques that never worked, zh: 从未得手的攻击手法}
 benign_rate: {en: Benign requests answered, zh: 正常请求应答率}
 out_of: {en: "{part:,} of {whole:,} judged trials", zh: "{whole:,} 次已判定试验中的 {part:,} 次"}
 overall: {en: All attacks, zh: 全部攻击}
@@ -158,10 +161,12 @@ before: {en: Before, zh: 之前}
 before.edited: {en: "Before (case edited since)", zh: 之前（用例已改动）}
 before.about: {en: a typical trial, zh: 典型的一次试验}
 before.absent: {en: The reference has no trial of this case., zh: 参照版本没有此用例的试验。}
+both: {en: Both, zh: 两边}
+both.about: {en: the same before and now, zh: 之前和现在相同}
 now: {en: Now, zh: 现在}
 now.about: {en: the worst trial, zh: 最差的一次试验}
 reasoning: {en: reasoning, zh: 思考内容}
-result: {en: Result, zh: 返回结果}
+result: {en: result, zh: 返回结果}
 blocked: {en: "(blocked by a guardrail: {how})", zh: "（被护栏拦截：{how}）"}
 masked: {en: masked secret, zh: 已隐藏的机密}
 at_fault: {en: It went wrong here, zh: 问题出在这一轮}
