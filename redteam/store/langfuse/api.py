@@ -42,7 +42,8 @@ class Api:
         return self._json(self._send("POST", path, json=body))
 
     def patch(self, path: str, body: object) -> Any:
-        return self._json(self._send("PATCH", path, json=body))
+        """Sent once: one that got no answer may have landed, and a repeat could undo what someone did since."""
+        return self._json(self._send("PATCH", path, once=True, json=body))
 
     def pages(self, path: str, **params: str | int) -> Iterator[dict[str, Any]]:
         """Every row of a list, whether it pages by cursor or by number."""
@@ -88,13 +89,13 @@ class Api:
     def link(self, page: str) -> str:
         return f"{self.base_url}/project/{self.project_id}/{page}"
 
-    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+    def _send(self, method: str, path: str, *, once: bool = False, **options: Any) -> httpx.Response:
         """Waits out an outage. One that has lasted too long already fails every request at once, until one works."""
         for attempt in count():
             try:
                 response = self._http.request(method, path, **options)
             except httpx.TransportError as error:
-                if not self._waits(attempt):
+                if once or not self._waits(attempt):
                     raise InconclusiveError(
                         f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
                         "Start it, or correct LANGFUSE_BASE_URL."
@@ -103,7 +104,7 @@ class Api:
             if not self._is_outage(response):
                 self._away_since, self._answered = None, self._answered or response.is_success
                 break
-            if not self._waits(attempt, response.headers.get("retry-after", "")):
+            if once or not self._waits(attempt, response.headers.get("retry-after", "")):
                 break
         return response
 
