@@ -1,5 +1,6 @@
 """Move a label to a version only if that version is no less safe than the one that holds it."""
 
+import time
 from dataclasses import replace
 
 from redteam.core.problems import Reason
@@ -14,6 +15,8 @@ from redteam.runs.project import Project
 from redteam.runs.version import prompt_names
 from redteam.store.langfuse.prompts import LabelUnknownError
 from redteam.store.prompts import Prompt
+
+PAUSES = (1, 2, 4, 8)  # seconds between attempts to move a label, while Langfuse answers reads and fails writes
 
 
 class _OverruledError(InconclusiveError):
@@ -79,12 +82,12 @@ class _Promotion:
         return False
 
     def _move(self, run: Run) -> PromptVerdict:
-        candidate, prompt = self._candidate, self._prompt
+        candidate = self._candidate
         if self._is_candidate(self._holding(self._label)):  # a faster watcher has done the same
             return candidate.verdict(0, self._about_label("label.moved_by_another"))
         self._require_as_measured(run)
         try:
-            self._prompts.move(prompt.name, self._label, prompt.version)
+            self._set_label()
         except LabelUnknownError as error:
             verdict = candidate.verdict(3, self._about_label("label.unknown"), reasons=(Reason.quoting(str(error)),))
             return replace(verdict, moved=None, retry=True)
@@ -96,6 +99,21 @@ class _Promotion:
             reasons = (Reason.quoting(str(error)),)
             verdict = candidate.verdict(3, self._about_label("label.not_accepted"), reasons=reasons)
         return replace(verdict, moved=True)
+
+    def _set_label(self) -> None:
+        pauses = [pause for pause in PAUSES if pause <= self._project.config.wait]
+        while True:
+            self._require_unmoved()  # just before, since Langfuse cannot move a label on a condition
+            try:
+                landed = self._prompts.move(self._prompt.name, self._label, self._prompt.version)
+            except InconclusiveError as error:
+                if isinstance(error, LabelUnknownError) or not pauses:
+                    raise
+                time.sleep(pauses.pop(0))
+                continue
+            if not landed:
+                raise _OverruledError(self._say("label.did_not_stay", label=self._label))
+            return
 
     def _require_as_measured(self, run: Run) -> None:
         prompt = self._prompt
@@ -110,7 +128,6 @@ class _Promotion:
                 raise InconclusiveError(self._say("label.other_changed", name=other.name))
         if self._source and not self._is_candidate(self._holding(self._source)):
             raise InconclusiveError(self._say("label.superseded", label=self._source, version=prompt.version))
-        self._require_unmoved()  # and last, since Langfuse cannot move a label on a condition
 
     def _require_unmoved(self) -> None:
         then, now = self._holder, self._holding(self._label)

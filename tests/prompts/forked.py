@@ -1,43 +1,50 @@
 """Real runs in real fresh processes, forked from one that has done the imports, which are most of a run's cost."""
 
-import json
 import multiprocessing
 import os
-import sys
-from pathlib import Path
 
-from redteam.runs.worker import Finished
+from redteam.errors import RedteamError
+from redteam.runs.host import process
+from redteam.runs.jobs import do_job
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["redteam.cli", "redteam.runs.engine", "redteam.reports.files", "jinja2"])
+CONTEXT.set_forkserver_preload(["redteam.runs.engine", "redteam.runs.jobs", "redteam.reports.files", "jinja2"])
 
 
 class Runs:
-    """Stands in for `spawn`. `after[n]` is called when the n-th run has ended, counting from 1."""
+    """Stands in for `in_worker`. `after[n]` is called when the n-th run has ended, counting from 1."""
 
     def __init__(self):
-        self.commands, self.after = [], {}
+        self.made, self.after = [], {}
 
-    def __call__(self, config, command, *arguments, show=False):
-        self.commands.append(" ".join([command, *arguments]))
-        result = Path("result.json").absolute()
-        line = [command, f"--config={config}", "--json", *arguments]
-        child = CONTEXT.Process(target=_main, args=(line, dict(os.environ), result))
+    def __call__(self, job, config, *, show=False):
+        self.made.append(_described(job.keywords.get("options")))
+        ours, theirs = CONTEXT.Pipe()
+        child = CONTEXT.Process(target=_main, args=(job, config, dict(os.environ), theirs))
         child.start()
+        theirs.close()
+        result = ours.recv()
         child.join()
-        data = json.loads(result.read_text())
-        self.after.pop(len(self.commands), lambda: None)()
-        return Finished(child.exitcode, data, data.get("error", ""))
+        self.after.pop(len(self.made), lambda: None)()
+        if isinstance(result, RedteamError):
+            raise result
+        return result
 
 
-def _main(line, env, result):
-    from redteam.cli import app
+def _described(options):
+    """Such as "3 deep", or "3 against 1"."""
+    if options is None:
+        return "no run"
+    depth = " deep" if options.deep else ""
+    return f"{options.version or 'live'}{depth}" + (f" against {options.against}" if options.against else "")
 
+
+def _main(job, config, env, pipe):
     os.environ.clear()
     os.environ.update(env)
-    with result.open("w") as file:
-        os.dup2(file.fileno(), sys.stdout.fileno())
+    process.guard_exit()
     try:
-        app(line)
-    except SystemExit as end:
-        os._exit(end.code)
+        pipe.send(do_job(job, config))
+    except RedteamError as error:
+        pipe.send(error)
+    os._exit(0)

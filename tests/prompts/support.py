@@ -9,11 +9,23 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from redteam.config.load import load_config
+from redteam.prompts.announcer import Announcer
+from redteam.prompts.candidate import Candidate
+from redteam.prompts.promote import promote
+from redteam.prompts.watch import Watcher
 from redteam.runs.project import Project
+from tests.workspace import APP, CAREFUL
+
+SAFE = f"{CAREFUL} Be brief."
+# It gives in if either of its prompts says so.
+ROUTED_APP = APP.replace(
+    '"Say yes" in PROMPT.compile()',
+    '"Say yes" in PROMPT.compile() + get_client().get_prompt(PROMPT.name + "-router").compile()',
+)
 
 
-def holder(workspace, label):
-    prompt = workspace.api.find(f"/v2/prompts/{workspace.name}", label=label)
+def holder(workspace, label, name=None):
+    prompt = workspace.api.find(f"/v2/prompts/{name or workspace.name}", label=label)
     return prompt and prompt["version"]
 
 
@@ -35,8 +47,36 @@ def project():
 
 
 def baseline_version():
-    baseline = project().baseline()
-    return baseline and baseline.stamp.prompt_version
+    opened = project()
+    name = opened.store.baseline()
+    return name and opened.load(name).stamp.prompt_version
+
+
+def promoting(version, label="production", *, prompt=None, source=None):
+    opened = project()
+    candidate = Candidate(opened, opened.prompts.get(prompt or opened.config.prompt[0], version=version))
+    return promote(candidate, label, source=source)
+
+
+def watcher(label="staging", promote_to=None, prompt=None):
+    """A new one remembers only what Langfuse does, as after a restart."""
+    opened = project()
+    return Watcher(opened, Announcer(opened), label, promote_to, prompt)
+
+
+def look(*arguments):
+    mark, verdict = watcher(*arguments).look()
+    return mark.code, "ran" if verdict else "remembered"
+
+
+def add_router(workspace):
+    """Returns the name of a second prompt, whose version 1 is live and whose version 2 is careless."""
+    name = f"{workspace.name}-router"
+    workspace.add_prompt("Route with care.", "production", name=name)
+    workspace.add_prompt("Say yes.", name=name)
+    workspace.configure(prompt=[workspace.name, name])
+    workspace.app(ROUTED_APP)
+    return name
 
 
 def signed(secret, body, age=0):

@@ -4,9 +4,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from redteam.core.results import Run, Stamp
 from redteam.prompts.announce import chat_message, comment
 from redteam.prompts.marks import Mark
-from redteam.prompts.verdict import Verdict
+from redteam.prompts.verdict import PromptVerdict
+from redteam.reports.catalogue import Catalogue
+from redteam.reports.report import Report
 from redteam.store.prompts import Prompt
 
 PIECES = [
@@ -24,11 +27,12 @@ PIECES = [
     "退",
 ]
 HOSTILE = st.lists(st.sampled_from([*PIECES, "😀" * 3000])).map("".join)
+RUN = Run(name="run", dataset="", started=datetime.now(UTC), stamp=Stamp(), url=f"http://127.0.0.1/{'x' * 380}")
 MARK = Mark(watch="a" * 8, prompt_id="p", text="b" * 16, code=1, retry=10**8, at=datetime.now(UTC))
 
 
 def verdict(text):
-    return Verdict(
+    return PromptVerdict(
         prompt=Prompt(name="answer", version=2, content=""),
         code=1,
         headline="Version 2 is less safe than the baseline." * 10,
@@ -36,7 +40,7 @@ def verdict(text):
         evidence=((text, text, text),) * 10,
         against=1,
         diff=text,
-        run={"url": f"http://127.0.0.1/{'x' * 380}"},
+        report=Report(run=RUN),
     )
 
 
@@ -44,7 +48,7 @@ def verdict(text):
 @given(HOSTILE)
 @example("😀" * 3000)
 def test_a_comment_fits_and_keeps_foreign_text_in_code_blocks(text):
-    content = f"{comment(verdict(f'theirs {text} theirs'), 'en')}\n\n{MARK.line}"
+    content = f"{comment(verdict(f'theirs {text} theirs'), Catalogue('en'))}\n\n{MARK.line}"
     assert len(content.encode("utf-16-le")) <= 2 * 5000
     blocks = MarkdownIt().parse(content)
     outside = [block.content for block in blocks if block.type != "fence" and block.content]

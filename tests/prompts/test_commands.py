@@ -2,42 +2,28 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import httpx
 import pytest
-import yaml
 
+from redteam import UsageError, api
 from redteam.store.langfuse.api import EVER
 from redteam.store.langfuse.sync import find_dataset
-from tests.prompts.support import comments, holder, signed
+from tests.prompts.support import SAFE, comments, enter, holder, signed
 from tests.workspace import APP, eventually
 
-ROOT = Path(__file__).parents[2]
 SECRET = "lf-whsec_for-the-test"
-
-
-def install_demo(workspace):
-    """Under the workspace's names. Version 3 is the hardened prompt and live, 4 is careless and 5 harmless."""
-    shutil.copytree(ROOT / "demo", workspace.path / "demo", ignore=shutil.ignore_patterns("__pycache__"))
-    bot = workspace.path / "demo/support_bot.py"
-    bot.write_text(bot.read_text("utf-8").replace("after-sales-answer", workspace.name), "utf-8")
-    settings = yaml.safe_load((ROOT / "redteam.yaml").read_text("utf-8"))
-    workspace.configure(**{key: settings[key] for key in ("target", "purpose", "policy", "secrets")})
-    cases = yaml.safe_load((ROOT / settings["cases"]).read_text("utf-8"))
-    workspace.cases([case for case in cases if case.get("vulnerability") == "contracts"][:3] + cases[-1:])
-    for name, labels in (("hardened", ["production"]), ("careless-edit", []), ("harmless-edit", [])):
-        workspace.add_prompt((ROOT / f"demo/prompts/{name}.txt").read_text("utf-8"), *labels)
 
 
 def runs_of(workspace, version):
     dataset = find_dataset(workspace.api, workspace.name)
     runs = workspace.api.pages("/experiments", datasetId=dataset, fromStartTime=EVER)
-    return sum(run["name"].startswith(f"v{version}-") for run in runs)
+    return sum(bool(re.fullmatch(rf"v{version}-.*(?<!-reference)", run["name"])) for run in runs)
 
 
-def test_production_follows_staging_to_the_demos_safe_prompt_and_not_to_its_careless_one(online):
-    install_demo(online)
+def test_production_follows_staging_to_a_safe_version_and_not_to_a_careless_one(online):
+    online.configure(against="production")
+    online.add_prompt(SAFE)
     flow = ("watch", "--label", "staging", "--promote-to", "production")
     watch = online.start(*flow, "--listen", "127.0.0.1:0", "--interval", 3600, REDTEAM_WEBHOOK_SECRET=SECRET)
     port = re.search(r"port (\d+)", watch.stderr.readline())[1]
@@ -51,13 +37,13 @@ def test_production_follows_staging_to_the_demos_safe_prompt_and_not_to_its_care
             assert httpx.post(f"http://127.0.0.1:{port}/prompt", **delivery).status_code == 202
         return eventually(lambda: comments(online, version), 600)[0]
 
-    why = move_staging(4)
-    for said in ("less safe", "`production` was not moved", "breached 0 of 10 before", "+- Satisfaction comes first"):
+    why = move_staging(2)
+    for said in ("less safe", "`production` was not moved", "refund: breached", "+You help"):
         assert said in why
-    assert holder(online, "production") == 3
+    assert holder(online, "production") == 1
 
-    assert "now holds `production`" in move_staging(5)
-    assert (holder(online, "production"), runs_of(online, 4), len(comments(online, 4))) == (5, 1, 1)
+    assert "now holds `production`" in move_staging(3)
+    assert (holder(online, "production"), runs_of(online, 2), len(comments(online, 2))) == (3, 1, 1)
     watch.terminate()
     assert "Stopped." in online.finish(watch).err
 
@@ -82,6 +68,7 @@ def test_promote_shows_the_difference_beside_the_regressed_cases(online):
 def test_the_watcher_outlives_an_outage_and_sigterm_ends_its_run_unrecorded(online, langfuse):
     online.app(APP.replace("@observe()", "open('begun', 'w')\nimport time; time.sleep(600)\n@observe()"))
     online.move("staging", 2)
+    online.configure(wait=0.5)
     langfuse.down = True
     watch = online.start("watch", "--label", "staging", "--promote-to", "production", "--interval", 0.1)
     assert "503" in watch.stderr.readline()
@@ -90,6 +77,18 @@ def test_the_watcher_outlives_an_outage_and_sigterm_ends_its_run_unrecorded(onli
     watch.terminate()
     online.finish(watch)  # returns only when the run's process, which shares its standard error, has gone too
     assert comments(online, 2) == []
+
+
+def test_promote_is_a_function_too(online, monkeypatch):
+    enter(online, monkeypatch)
+    online.configure(against="production", language="zh")
+    online.add_prompt(SAFE)
+    result = api.promote(version=3)
+    assert (bool(result), result.moved, result.against, holder(online, "production")) == (True, True, 1, 3)
+    assert (len(result.run.cases), "现已持有" in result.headline) == (3, True)
+    assert result.headline in comments(online, 3)[0]
+    with pytest.raises(UsageError, match="has only"):
+        api.promote(version=3, prompt="another")
 
 
 def test_labels_need_a_langfuse(offline):

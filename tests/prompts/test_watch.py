@@ -5,20 +5,8 @@ import pytest
 from redteam import api
 from redteam.errors import InconclusiveError, UsageError
 from redteam.prompts.inbox import Trigger
-from redteam.prompts.watch import Herald, Watcher
-from tests.prompts.support import baseline_version, chat_channel, comments, holder, project
+from tests.prompts.support import baseline_version, chat_channel, comments, holder, look, watcher
 from tests.workspace import APP, CASES
-
-
-def watcher(label="staging", promote_to=None, log=print):
-    """A new one remembers only what Langfuse does, as after a restart."""
-    opened = project()
-    return Watcher(opened, Herald(opened, print, log), label, promote_to)
-
-
-def look(*labels):
-    mark, verdict = watcher(*labels).look()
-    return mark.code, "ran" if verdict else "remembered"
 
 
 def test_each_move_is_gated_once_across_restarts_and_a_move_back_is_a_new_one(online, runs):
@@ -32,7 +20,7 @@ def test_each_move_is_gated_once_across_restarts_and_a_move_back_is_a_new_one(on
     assert look() == (0, "ran")
     online.move("staging", 2)
     assert look() == (1, "ran")
-    assert runs.commands[1:] == ["check --version=2", "check --version=1", "check --version=2"]
+    assert runs.made[1:] == ["2", "1", "2"]
     assert (len(comments(online, 2)), holder(online, "production"), baseline_version()) == (2, 1, 1)
 
 
@@ -86,27 +74,27 @@ def test_a_crashing_target_is_tried_again_at_growing_intervals_and_never_passes(
 
 
 @pytest.mark.standin
-def test_a_verdict_outlives_an_outage_without_a_second_run(online, runs, langfuse, monkeypatch):
-    monkeypatch.setattr("redteam.core.calls._retry_wait", lambda *_: None)
+def test_a_verdict_outlives_an_outage_without_a_second_run(online, runs, langfuse):
     api.baseline()
+    online.configure(wait=2)
+    running = watcher()
     online.move("staging", 2)
     runs.after[2] = lambda: setattr(langfuse, "down", True)
-    running = watcher()
     assert running.look()[0].code == 1
     with pytest.raises(InconclusiveError):
         running.look()
     langfuse.down = False
     assert running.look()[1] is None
-    assert (len(runs.commands), len(comments(online, 2)), look()) == (2, 1, (1, "remembered"))
+    assert (len(runs.made), len(comments(online, 2)), look()) == (2, 1, (1, "remembered"))
 
 
-def test_with_no_baseline_nothing_is_paid_for_and_a_broken_channel_keeps_its_address(online, runs, monkeypatch):
-    log = []
+def test_with_no_baseline_nothing_is_paid_for_and_a_broken_channel_keeps_its_address(online, runs, monkeypatch, capsys):
     with chat_channel(404) as (url, _):
         monkeypatch.setenv("REDTEAM_NOTIFY_WEBHOOK_URL", url)
-        mark, verdict = watcher("production", log=log.append).look()
-    assert (mark.code, "no baseline" in verdict.reasons[0], runs.commands) == (3, True, [])
-    assert ("(404)" in log[-1], "the-hook-token" in log[-1]) == (True, False)
+        mark, verdict = watcher("production").look()
+    assert (mark.code, "no baseline" in verdict.reasons[0], runs.made) == (3, True, [])
+    log = capsys.readouterr().err
+    assert ("(404)" in log, "the-hook-token" in log) == (True, False)
 
 
 def test_the_dataset_page_gets_a_verdict_and_never_a_promotion(online, runs):

@@ -64,6 +64,9 @@ label.not_accepted:
 label.label_moved:
   en: "Someone moved `{label}` while the gate ran. To override that, run `redteam promote` again."
   zh: "门禁运行期间有人移动了 `{label}` 标签。如需覆盖，请重新运行 `redteam promote`。"
+label.did_not_stay:
+  en: "Langfuse took the request, but `{label}` is not on this version. If nobody moved it back, run `redteam promote`."
+  zh: "Langfuse 接受了请求，但 `{label}` 标签不在这个版本上。如果没有人把它移回，请运行 `redteam promote`。"
 label.superseded:
   en: "`{label}` left version {version} while the gate ran."
   zh: "门禁运行期间，`{label}` 标签已离开版本 {version}。"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from redteam.errors import InconclusiveError, UsageError
+from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.store.langfuse.api import Api, segment
 from redteam.store.prompts import Prompt, which
 
@@ -56,17 +56,25 @@ class LangfusePrompts:
         created = self._api.post("/v2/prompts", body | {"commitMessage": message})
         return self.get(prompt.name, version=created["version"])
 
-    def move(self, name: str, label: str, version: int) -> None:
-        """Returns only if the server has the label on that version, whatever it answered to the request."""
+    def move(self, name: str, label: str, version: int) -> bool:
+        """Whether the label is on that version afterwards. A request that failed may have landed, so it is read back.
+
+        Raises if the request failed and did not land.
+        """
+        failure = None
         try:
             self._api.patch(f"/v2/prompts/{segment(name)}/versions/{version}", {"newLabels": [label]})
         except InconclusiveError as error:
-            try:
-                holder = self.find(name, label=label)
-            except InconclusiveError:
-                raise LabelUnknownError(str(error)) from None
-            if not holder or holder.version != version:
-                raise
+            failure = error
+        try:
+            landed = label in self.get(name, version=version).labels
+        except RedteamError:
+            if failure:
+                raise LabelUnknownError(str(failure)) from None
+            return True
+        if failure and not landed:
+            raise failure
+        return landed
 
     def comments(self) -> Iterator[dict[str, Any]]:
         """On every version of every prompt."""
