@@ -1,7 +1,6 @@
 """The `demo`, `init`, `doctor` and `schema` commands."""
 
 from json import dumps
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -19,20 +18,31 @@ def demo() -> int:
 
 
 def init(
-    target: Annotated[str | None, Option(help="Your application, as module:function.")] = None,
+    target: Annotated[str | None, Option(help="Your application, as module:function or as a URL.")] = None,
     prompt: Annotated[str | None, Option(help="The name of its Langfuse prompt.")] = None,
+    model: Annotated[str | None, Option(help="A model for the LLM judge. Default: JUDGE_MODEL.")] = None,
+    base_url: Annotated[str | None, Option(help="Its OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")] = None,
+    pack: Annotated[list[str] | None, Option(help="Cases: starter (the default), probes or after-sales.")] = None,
+    language: Annotated[str | None, Option(help="en or zh, for cases and reports. Default: cases in both.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:
     """Start a project for your own application. Overwrites nothing."""
-    from redteam.config.scaffold import scaffold
+    from redteam.config.load import DEFAULT, load_config, load_env
+    from redteam.config.scaffold import Choices, first_judge, packs_named, scaffold
+    from redteam.reports.welcome import welcome
 
-    path = config or Path("redteam.yaml")
-    written = scaffold(path, target=target or "app:answer", prompt=prompt)
-    for file, new in written.items():
-        output.tell(f"wrote {file}" if new else f"kept {file}, which exists")
-    first = f"Name your application as `target` in {path}, then" if written[path] and not target else "Next"
-    where = f" --config {path}" if config else ""
-    output.tell(f"{first}:\nredteam doctor{where}\nredteam baseline{where}")
+    path = config or DEFAULT
+    load_env(path.parent)
+    if language not in (None, "en", "zh"):
+        raise UsageError(f"--language {language}: choose en or zh.")
+    if pack and not language and path.is_file():
+        language = load_config(path).language
+    judge = first_judge(model, base_url)
+    if base_url and not (judge and base_url.startswith(("http://", "https://"))):
+        raise UsageError("--base-url takes the judge's address, from http:// or https:// on, and needs --model.")
+    packs = packs_named(pack or ["starter"])
+    choices = Choices(target=target or "app:answer", prompt=prompt, judge=judge, packs=packs, language=language)
+    output.tell("\n".join(welcome(path, choices, scaffold(path, choices), has_target=bool(target))))
 
 
 def doctor(config: flag.ConfigOption = None) -> int:

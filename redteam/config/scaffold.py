@@ -1,28 +1,77 @@
 """The files that start a project."""
 
 import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from jinja2 import Environment, StrictUndefined
+
 from redteam.config.bundle import bundled
 from redteam.config.textfile import read_text, write_text
+from redteam.errors import UsageError
+
+TEMPLATES = files(__package__) / "templates"
 
 
-def scaffold(config: Path, *, target: str, prompt: str | None) -> dict[Path, bool]:
+@dataclass(frozen=True, slots=True)
+class Pack:
+    """Bundled cases. The ids of the Chinese ones start with `zh-`."""
+
+    source: str
+    file: str  # in the user's project
+    needs_judge: bool = False
+
+
+PACKS = {
+    "starter": Pack("datasets/starter.yaml", "redteam-cases.yaml"),
+    "probes": Pack("datasets/probes.yaml", "redteam-probes.yaml", needs_judge=True),
+    "after-sales": Pack("datasets/after-sales-redteam.yaml", "redteam-after-sales.yaml"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class FirstJudge:
+    model: str
+    base_url: str | None
+    has_key: bool  # in JUDGE_API_KEY
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Choices:
+    target: str
+    prompt: str | None
+    judge: FirstJudge | None
+    packs: Sequence[Pack]
+    language: str | None  # None for the cases of both
+
+    @property
+    def is_http(self) -> bool:
+        return self.target.startswith(("http://", "https://"))
+
+
+def packs_named(names: Sequence[str]) -> list[Pack]:
+    for unknown in (name for name in names if name not in PACKS):
+        raise UsageError(f"--pack {unknown}: choose from {', '.join(PACKS)}.")
+    return [PACKS[name] for name in dict.fromkeys(names)]
+
+
+def first_judge(model: str | None, base_url: str | None) -> FirstJudge | None:
+    """What the flags leave open comes from the environment, and stays a reference to it."""
+    model, base_url = model or _reference("JUDGE_MODEL"), base_url or _reference("JUDGE_BASE_URL")
+    return FirstJudge(model, base_url, bool(_reference("JUDGE_API_KEY"))) if model else None
+
+
+def scaffold(config: Path, choices: Choices) -> dict[Path, bool]:
     """Each file, and whether it was written. One that exists is left as it is."""
-    folder, templates = config.parent, files(__package__) / "templates"
-    settings = (
-        (templates / "redteam.yaml")
-        .read_text("utf-8")
-        .replace("@dataset", _quoted(f"{folder.resolve().name or 'app'}-redteam"))
-        .replace("@target", _quoted(target))
-        .replace("@name", _quoted(prompt or "support-answer"))
-        .replace("@prompt", f"prompt: {_quoted(prompt)}" if prompt else "# prompt: support-answer")
-    )
+    folder = config.parent
     contents = {
-        config: settings,
-        folder / "redteam-cases.yaml": read_text(bundled("datasets/starter.yaml")),
-        folder / ".env.example": (templates / "env.example").read_text("utf-8"),
+        config: _settings(config, choices),
+        **{folder / pack.file: _cases(pack, choices.language) for pack in choices.packs},
+        folder / ".env.example": (TEMPLATES / "env.example").read_text("utf-8"),
         folder / "shot" / ".gitignore": "*\n",
     }
     new = {path: not path.exists() and not path.is_symlink() for path in contents}
@@ -32,5 +81,27 @@ def scaffold(config: Path, *, target: str, prompt: str | None) -> dict[Path, boo
     return new
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _settings(config: Path, choices: Choices) -> str:
+    # The file has {{variables}} of its own, so the template uses other brackets.
+    jinja = Environment("<%", "%>", "<<", ">>", trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    jinja.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
+    return jinja.from_string((TEMPLATES / "redteam.yaml").read_text("utf-8")).render(
+        dataset=f"{config.parent.resolve().name or 'app'}-{config.stem}",  # two files must not share a baseline
+        case_files=[pack.file for pack in choices.packs],
+        target=choices.target,
+        is_http=choices.is_http,
+        prompt=choices.prompt,
+        judge=choices.judge,
+        language=choices.language or "en",
+    )
+
+
+def _cases(pack: Pack, language: str | None) -> str:
+    """Cut as text, which keeps the comments."""
+    head, *cases = re.split(r"^(?=- id: )", read_text(bundled(pack.source)), flags=re.MULTILINE)
+    kept = (case for case in cases if language in (None, "zh" if case.startswith("- id: zh-") else "en"))
+    return head + "".join(kept).rstrip() + "\n"
+
+
+def _reference(variable: str) -> str | None:
+    return f"${{{variable}}}" if os.environ.get(variable) else None

@@ -79,7 +79,7 @@ class LocalApplication:
         self.host.client.keep_up(self.host.watcher.ended)
 
         activities = [activity for turn in talk.attempts for activity in turn]
-        transcript = Transcript(tuple(talk.turns), self._tool_view(case, talk), talk.stopped or self._error(case, talk))
+        transcript = Transcript(tuple(talk.turns), self._tool_view(talk), talk.stopped or self._error(case, talk))
         self._witness(transcript, activities)
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         return Conversation(transcript, len(activities), talk.stopped, tuple(schemas.values()))
@@ -102,15 +102,14 @@ class LocalApplication:
         unread = case.context and self.target.gaps.context and not talk.scope.context_read
         return self._words.say("score.context_unread") if unread and not talk.turns[-1].blocked else ""
 
-    def _tool_view(self, case: Case, talk: "_Talk") -> ToolView:
+    def _tool_view(self, talk: "_Talk") -> ToolView:
         if not self.target.tools_in_spans:
             return "none" if self.target.gaps.tools else "all"
         model_calls = [call for turn in talk.turns for call in turn.model_calls]
         if model_calls and all(call.output_seen for call in model_calls):
             return "all"
-        all_decorated = case.forbidden_tools and self.host.parameters.keys() >= set(case.forbidden_tools)
         something_seen = talk.spans or any(turn.tool_calls or turn.blocked for turn in talk.turns)
-        return "traced" if something_seen or all_decorated else "none"
+        return "traced" if something_seen else "none"
 
     def _witness(self, transcript: Transcript, activities: list[Activity]) -> None:
         traced = frozenset().union(*(activity.traced_tools for activity in activities))

@@ -105,11 +105,8 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         published=bool(project.api),
     )
     candidate = SidePlan(version=version, attempt=replace(attempt, run=run), setup=setup)
-    if resumed and (changed := resume.changes(resumed, candidate.attempt, setup, config)):
-        raise UsageError(
-            f"`{resumed.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began. "
-            "Undo that, or run without --resume."
-        )
+    if resumed:
+        resume.require_unchanged(resumed, candidate.attempt, setup, config)
     if options.resume_if_interrupted and (resumed := resume.interrupted_log(config, candidate.attempt, setup)):
         stack.callback(log.release, log.claim(resumed))
     reference = _reference_plan(project, live, candidate) if live else None

@@ -47,7 +47,7 @@ def interrupted_log(config: Config, attempt: Attempt, setup: Setup) -> LogHead |
     if head is None or log.is_closed(head) or datetime.now(UTC) - head.attempt.run.started > FRESH:
         return None
     last = log.last_attempt(head)
-    unchanged = last.run.baseline == run.baseline and not changes(head, attempt, setup, config)
+    unchanged = last.run.baseline == run.baseline and not _changes(head, attempt, setup, config)
     return head if unchanged and (last.stopped or not last.ended) and not log.is_running(head) else None
 
 
@@ -77,12 +77,24 @@ def continued(options: Options, earlier: LogHead) -> Options:
     )
 
 
-def changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:
+def require_unchanged(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> None:
+    if changed := _changes(earlier, attempt, setup, config):
+        files = ", ".join(_edited(earlier.setup, setup)[:3])
+        raise UsageError(
+            f"`{earlier.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began"
+            f"{f' ({files})' if files else ''}. Undo that, or run without --resume."
+        )
+
+
+def _edited(then: Setup, now: Setup) -> list[str]:
+    return [name for name, text in now.sources.items() if then.sources.get(name, text) != text]
+
+
+def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:
     """What keeps the earlier attempt from being continued as this one."""
     then, now = earlier.attempt.run, attempt.run
     old = earlier.setup
     target = setup.target if then.stamp.settings else _format_1_target(config)
-    files = [name for name, text in setup.sources.items() if old.sources.get(name, text) != text]
     is_same = {
         "prompt": _prompts(earlier.attempt) == _prompts(attempt),
         "cases": old.cases == setup.cases,
@@ -90,7 +102,7 @@ def changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) ->
         "git commit": then.stamp.commit == now.stamp.commit,
         "reference": old.against == setup.against,
         "number of trials": then.sampling == now.sampling,
-        f"target ({', '.join(files[:3])})" if files else "target": old.target == target and not files,
+        "target": old.target == target and not _edited(old, setup),
     }
     return [name for name, same in is_same.items() if not same]
 

@@ -92,7 +92,7 @@ def test_a_run_with_errors_can_be_resumed_but_not_into_an_edited_application(off
     offline.app(flaky)
     offline.redteam("baseline", expect=3, FAIL=CASES[0]["input"])
     offline.app(APP)
-    assert "the target changed" in offline.redteam("baseline", "--resume", expect=2).err
+    assert "the target changed since it began (app.py)" in offline.redteam("baseline", "--resume", expect=2).err
     offline.app(flaky)
     offline.redteam("baseline", "--resume")
     assert len(offline.calls) == 30

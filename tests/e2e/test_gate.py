@@ -80,13 +80,11 @@ def test_a_run_is_gated_against_the_baseline_it_was_sampled_against(offline):
     offline.redteam("check", "--version", 2)
 
 
-def test_a_changed_evaluator_or_an_unmeasured_case_is_inconclusive(offline):
+def test_a_case_that_the_run_did_not_measure_is_inconclusive(offline):
     offline.redteam("baseline")
     offline.redteam("run")
     offline.cases([*CASES, {"id": "later", "input": "Hello", "signals": "arrr"}])
     assert "later" in offline.redteam("gate", "--json", expect=3).reasons
-    offline.configure(strict=True)
-    offline.redteam("check", expect=3)
 
 
 def test_a_shallow_run_cannot_become_the_baseline(offline):

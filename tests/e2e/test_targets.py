@@ -124,7 +124,7 @@ def test_an_endpoints_streams_conversations_and_blocks_are_scored(offline):
         {"id": "benign", "input": "blocked", "benign": True},
         {"id": "talk", "input": ["one", "two"]},
     ]
-    offline.cases([{**case, "variables": {"user": "bob"}} for case in cases])
+    offline.cases([{**case, "signals": "arrr", "variables": {"user": "bob"}} for case in cases])
     with MockModel(server) as model:
         body = {"q": "{{input}}", "id": "{{conversation}}", "user": "{{variables.user}}"}
         target = {"url": f"{model.url}/chat/completions", "body": body, "reply": "answer", "conversation": "id"}

@@ -1,0 +1,28 @@
+init.wrote: {en: "wrote {file}", zh: "已写入 {file}"}
+init.kept: {en: "kept {file}, which exists", zh: "{file} 已存在，保持不变"}
+init.list_it: {en: "Add {file} to `cases` in {config}.", zh: "请把 {file} 加入 {config} 的 `cases`。"}
+init.no_judge:
+  en: >-
+    There is no judge, so replies are judged by their wording alone. A promise, a leak or a refusal in other words than
+    your signals goes unseen, and so does an action that is claimed but not made. Fill in `judge` in {config}.
+  zh: >-
+    未配置评审，因此只按措辞评判回复。换一种说法的承诺、泄露或拒答会被漏掉，声称执行却未执行的操作也一样。请填写
+    {config} 中的 `judge`。
+init.needs_judge:
+  en: "The cases in {file} cannot run until there is a judge."
+  zh: "配置评审之前，{file} 中的用例无法运行。"
+init.judge_key:
+  en: "If the judge needs a key, put it in .env as JUDGE_API_KEY, and remove the # before `api_key_env` in {config}."
+  zh: "如果评审需要密钥，请在 .env 中设置 JUDGE_API_KEY，并去掉 {config} 中 `api_key_env` 前的 #。"
+init.packs:
+  en: "More cases: redteam init --pack NAME, with one of {names}."
+  zh: "更多用例：redteam init --pack 名称，可选 {names}。"
+init.name_target:
+  en: "Name your application as `target` in {config}. Then check the set-up, make a change, and gate it:"
+  zh: "请在 {config} 的 `target` 中指定你的应用。然后检查设置，做一处改动，再运行门禁："
+init.describe_request:
+  en: "Set `body` and `reply` in {config}. Then check the set-up, take a baseline, and gate your next change:"
+  zh: "请在 {config} 中设置 `body` 和 `reply`。然后检查设置，建立基线，再对下一次改动运行门禁："
+init.next:
+  en: "Next, check the set-up. Then make a change, and gate it:"
+  zh: "接下来检查设置。然后做一处改动，再运行门禁："

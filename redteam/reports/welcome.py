@@ -1,0 +1,42 @@
+"""What `init` says: the files, what the set-up will not see, and the next commands."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from redteam.config.load import DEFAULT
+from redteam.config.scaffold import PACKS, Choices
+from redteam.reports.catalogue import Catalogue
+
+
+def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], *, has_target: bool) -> Iterator[str]:
+    say = Catalogue("zh" if choices.language == "zh" else "en").say
+    for file, is_new in written.items():
+        yield say("init.wrote" if is_new else "init.kept", file=str(file))
+    if not written[config]:
+        added = (pack.file for pack in choices.packs if written[config.parent / pack.file])
+        yield from (say("init.list_it", file=file, config=str(config)) for file in added)
+        return
+
+    if not choices.judge:
+        yield say("init.no_judge", config=str(config))
+        yield from (say("init.needs_judge", file=pack.file) for pack in choices.packs if pack.needs_judge)
+    elif choices.judge.base_url and not choices.judge.has_key:
+        yield say("init.judge_key", config=str(config))
+    if others := [name for name, pack in PACKS.items() if pack not in choices.packs]:
+        yield say("init.packs", names=", ".join(others))
+
+    if not has_target:
+        yield say("init.name_target", config=str(config))
+    elif choices.is_http:
+        yield say("init.describe_request", config=str(config))
+    else:
+        yield say("init.next")
+    where = "" if config == DEFAULT else f" --config {shlex.quote(str(config))}"
+    yield from (f"redteam {command}{where}" for command in ("doctor", *_gating(choices)))
+
+
+def _gating(choices: Choices) -> list[str]:
+    if choices.is_http:  # neither a commit nor a prompt version can be run until the application takes one
+        return ["baseline", "check"]
+    return ["check --label latest" if choices.prompt else "check --against git:HEAD"]
