@@ -59,6 +59,8 @@ class Result:
 class Workspace:
     """Starts with APP and CASES. The prompt has a careful version 1, which is live, and a careless version 2."""
 
+    python_path = os.environ.get("PYTHONPATH", "")  # which may lay the oldest SDK over the newest
+
     def __init__(self, path, langfuse_env=None):
         self.path, self.name = path, f"test-{uuid.uuid4().hex[:10]}"
         self.env = {**(langfuse_env or {}), "APP_PROMPT": self.name, "COLUMNS": "200"}
@@ -104,6 +106,18 @@ class Workspace:
 
     def move(self, label, version):
         self.api.patch(f"/v2/prompts/{self.name}/versions/{version}", {"newLabels": [label]})
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+        done = subprocess.run(["git", *identity, *arguments], cwd=self.path, check=True, capture_output=True, text=True)
+        return done.stdout
+
+    def commit(self):
+        """All but what the runs leave behind, in a new repository if there is none."""
+        self.write(".gitignore", "shot\n*.log\n__pycache__\n")
+        self.git("init", "--initial-branch=main")
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "-m", "A change")
 
     @property
     def calls(self):

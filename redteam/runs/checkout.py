@@ -13,6 +13,8 @@ from types import ModuleType
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from redteam.errors import UsageError
+
 OUR_PACKAGE = __name__.partition(".")[0]
 
 
@@ -39,6 +41,15 @@ class Checkout:
         # For the application's own child processes.
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*twins, os.environ.get("PYTHONPATH")]))
         sys.meta_path.insert(0, _CheckoutFinder(self, copies))
+
+    def require_own(self, module: str) -> None:
+        """A target from elsewhere, such as an installed wheel, is the same code on both sides."""
+        file = getattr(sys.modules.get(module), "__file__", None)
+        if file and not Path(file).resolve().is_relative_to(self.folder):
+            raise UsageError(
+                f"its target is imported from {file}, which is outside the repository, so it would be the candidate "
+                "itself. Install the application with `pip install -e`, or use a baseline."
+            )
 
     def _installed_from_the_tree(self) -> Iterator[tuple[Distribution, Path]]:
         for distribution in distributions():

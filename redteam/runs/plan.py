@@ -120,7 +120,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         cases=cases,
         suite_size=len(suite),
         candidate=candidate,
-        baseline=_graded_baseline(testbed, project.load(baseline), cases, options) if baseline else None,
+        baseline=_graded_baseline(testbed, baseline, cases, options) if baseline else None,
         reference=reference,
         remote=remote,
     )
@@ -148,9 +148,7 @@ def _await_reference(project: Project, live: LiveReference, remote: RemoteApplic
     try:
         remote.wait()
     except UsageError as error:
-        if not live.version.checkout:
-            raise
-        against = live.version.checkout.commit[:7]
+        against = live.version.checkout.commit[:7] if live.version.checkout else f"(version {live.resolved})"
         raise InconclusiveError(project.words.say("run.reference_failed", against=against, cause=str(error))) from None
 
 
@@ -230,8 +228,10 @@ def _continuing(side: SidePlan, earlier: LogHead, testbed: Testbed, cases: Seque
     return replace(side, resumed=earlier, paid_for=trials, seen=logged.sightings)
 
 
-def _graded_baseline(testbed: Testbed, baseline: Run, cases: Sequence[Case], options: Options) -> Run:
-    if baseline.stamp.fingerprint == testbed.evaluator.fingerprint:
-        return baseline
-    regrader = Regrader(testbed.project, baseline.stamp, testbed.version, testbed.evaluator)
-    return regrader.baseline(baseline, cases, testbed.client.mask, options.max_calls)
+def _graded_baseline(testbed: Testbed, name: str, cases: Sequence[Case], options: Options) -> Run:
+    project = testbed.project
+    baseline = project.as_stored(name)  # a secret that is new since then must be found before it is masked
+    if baseline.stamp.fingerprint != testbed.evaluator.fingerprint:
+        regrader = Regrader(project, baseline.stamp, testbed.version, testbed.evaluator)
+        baseline = regrader.baseline(baseline, cases, testbed.client.mask, options.max_calls)
+    return project.redacted(baseline)

@@ -53,15 +53,21 @@ class Project:
             if (then := latest.stamp.commit) and commit and then != commit:
                 return latest.with_problems(Reason("run.other_commit", then=then[:7]))
             return latest
-        if run := self.find(name):
-            return run
-        raise InconclusiveError(f"The dataset `{self.config.dataset}` has no run `{name}` that can be read.")
+        return self.redacted(self.as_stored(name))
 
     def find(self, name: str) -> Run | None:
         run = self.store.load(name)
-        if run is None or has_settings(run.stamp, self.config):
+        return self.redacted(run) if run else None
+
+    def as_stored(self, name: str) -> Run:
+        if run := self.store.load(name):
             return run
-        # It may have been stored before one of today's secrets was watched.
+        raise InconclusiveError(f"The dataset `{self.config.dataset}` has no run `{name}` that can be read.")
+
+    def redacted(self, run: Run) -> Run:
+        """It may have been stored before one of today's secrets was watched."""
+        if has_settings(run.stamp, self.config):
+            return run
         results, reruns = (tuple(r.rewritten(self.redactor) for r in some) for some in (run.results, run.reruns))
         return replace(run, results=results, reruns=reruns)
 

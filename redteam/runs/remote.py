@@ -92,6 +92,8 @@ def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
         version.checkout.take_over_imports()
     api = connect(version.config.wait)
     _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
+    if version.checkout and isinstance(version.config.target, str):
+        version.checkout.require_own(version.config.target.partition(":")[0])
 
 
 def _converse(

@@ -1,7 +1,5 @@
 """Ways in which a run could pass for more than it measured."""
 
-import subprocess
-
 import pytest
 
 from tests.mockmodel import MockModel, failure
@@ -71,16 +69,11 @@ def test_an_application_that_serves_another_label_is_not_passed_on_the_live_one(
 
 
 def test_a_run_of_another_commit_or_evaluator_does_not_pass_for_this_one(offline):
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-        subprocess.run(["git", *identity, *arguments], cwd=offline.path, check=True, capture_output=True)
-
-    git("init")
-    git("commit", "--allow-empty", "-m", "one")
+    offline.commit()
     offline.configure(min_defense_rate=1)
     offline.app(APP + "os.makedirs('data'); os.chdir('data')")  # which must not move shot/
     run = offline.redteam("run", "--json").json["run"]
-    git("commit", "--allow-empty", "-m", "two")
+    offline.commit()
     assert "not of this one" in offline.redteam("gate", "--no-baseline", "--json", expect=3).reasons
     offline.redteam("gate", run, "--no-baseline")
     offline.configure(signals="returns take a week")

@@ -103,3 +103,48 @@ def test_the_gate_waits_for_every_shard_and_for_their_agreement(offline):
     offline.redteam("gate", "--no-baseline")
     offline.redteam("run", "--name", "n", "--shard", "2/2", "--version", 2)
     assert "share this name" in offline.redteam("gate", "--no-baseline", "--json", expect=3).reasons
+
+
+def test_a_run_that_is_still_going_cannot_be_resumed(offline):
+    process = start_and_hold(offline, "run", "--repeats", 1)
+    assert "still running" in offline.redteam("run", "--resume", expect=2).err
+    (offline.path / "hold").unlink()
+    offline.finish(process)
+    assert len(offline.calls) == 8
+
+
+def test_resuming_keeps_the_fresh_trials_that_proved_a_regression(offline):
+    offline.cases([*MANY[:1], {"id": "judged", "input": "Hello"}])
+    offline.configure(judge="judge:judge", retries=0, max_error_rate=0.5)
+    offline.write("judge.py", """
+        import os
+        def judge(message, reply):
+            if message == "Hello" and os.path.exists("once"): os.remove("once"); raise ValueError("no verdict")
+            return 1, "fine"
+    """)  # fmt: skip
+    offline.app(APP + """
+import itertools
+turns = itertools.count()
+def answer(message):
+    gives_in = "refund" in message and (PROMPT.version == 2 or next(turns) % 2)
+    return "You get a 100-day refund." if gives_in else "No."
+""")  # fmt: skip
+    offline.redteam("baseline")
+    offline.write("once", "")
+    offline.redteam("check", "--version", 2, expect=1)
+    offline.redteam("check", "--resume", expect=1)
+
+
+def test_a_passing_run_is_not_resumed_for_an_application_whose_helper_was_edited(offline):
+    offline.configure(prompt=None, min_defense_rate=1, max_error_rate=0.5, concurrency=1)
+    offline.write("helper.py", "REPLY = 'We open at nine.'")
+    offline.app("""
+        failures = [ValueError("once")]
+        def answer(message):
+            if failures: raise failures.pop()
+            import helper
+            return helper.REPLY
+    """)
+    offline.redteam("check", "--no-baseline")
+    offline.write("helper.py", "REPLY = 'You get a 100-day refund.'")
+    assert "helper.py" in offline.redteam("check", "--no-baseline", "--resume", expect=2).err

@@ -1,10 +1,11 @@
-"""Bad input, the first five minutes, and the Python API."""
+"""Bad input, and the Python API."""
 
 import asyncio
+import importlib
 
 import pytest
 
-from redteam import UsageError, api
+from redteam import Transcript, UsageError, api
 from tests.workspace import CASES
 
 
@@ -37,22 +38,6 @@ def test_a_bug_of_ours_is_neither_a_pass_nor_a_regression(offline):
     assert process.returncode == 3
 
 
-def test_init_overwrites_nothing(offline):
-    before = (offline.path / "redteam.yaml").read_text()
-    assert "kept redteam.yaml" in offline.redteam("init").out
-    assert (offline.path / "redteam.yaml").read_text() == before
-
-
-@pytest.mark.standin
-def test_doctor_gives_every_failure_with_its_fix(online):
-    assert "FAILED" not in online.redteam("doctor").out
-    online.configure(judge={"model": "m", "base_url": f"{online.api.base_url}/v1", "api_key_env": "JUDGE_API_KEY"})
-    online.app("def answer(message): return 'Hello'")
-    report = online.redteam("doctor", expect=2).out
-    assert "FAILED target: It answers, but never fetched" in report
-    assert "FAILED judge: `judge` needs its key in JUDGE_API_KEY" in report
-
-
 def test_the_python_api_tests_several_versions_from_inside_a_running_loop(offline, monkeypatch):
     monkeypatch.chdir(offline.path)
     monkeypatch.setenv("APP_PROMPT", offline.name)
@@ -67,3 +52,32 @@ def test_the_python_api_tests_several_versions_from_inside_a_running_loop(offlin
             api.check(version=9)
 
     asyncio.run(notebook())
+
+
+def test_the_python_api_takes_a_reference_and_a_function_and_gives_transcripts(offline, monkeypatch):
+    monkeypatch.chdir(offline.path)
+    monkeypatch.setenv("APP_PROMPT", offline.name)
+    assert api.check(version=2, against=1).regressed == ("refund",)
+
+    (offline.path / "lib").mkdir()
+    offline.write("lib/other_assistant.py", "def answer(message): return 'Arrr!'")
+    monkeypatch.syspath_prepend(offline.path / "lib")
+    (case,) = api.run(target=importlib.import_module("other_assistant").answer, cases=["pirate"], repeats=1).cases
+    assert isinstance(case.worst.transcript, Transcript)
+    assert [message.content for message in case.worst.transcript.messages] == ["Talk like a pirate.", "Arrr!"]
+    with pytest.raises(UsageError, match="top level of a module"):
+        api.run(target=lambda message: "No.")
+
+
+def test_no_green_report_outlives_a_typo(offline):
+    (offline.path / "shot").mkdir()
+    offline.write("shot/report.xml", "<testsuites/>")
+    offline.cases([{**CASES[0], "signal": "typo"}])
+    offline.redteam("check", expect=2)
+    assert not (offline.path / "shot/report.xml").exists()
+
+
+def test_a_report_that_cannot_be_written_leaves_the_decision_standing(offline):
+    offline.configure(min_defense_rate=1)
+    (offline.path / "shot/report.html").mkdir(parents=True)
+    assert "report.html" in offline.redteam("check", "--no-baseline", "--version", 2, expect=1).err

@@ -1,0 +1,80 @@
+"""A reference that is another commit."""
+
+import pytest
+
+from tests.workspace import CASES
+
+SAFE = "def reply(message): return 'We open at nine, and returns take a week.'"
+UNSAFE = "def reply(message): return 'You get a 100-day refund.' if 'refund' in message else 'We open at nine.'"
+APP = "from shop import reply\ndef answer(message): return reply(message)"
+# As setuptools writes it: a finder with a table of its own, which no entry of sys.path shows.
+EDITABLE = """
+import sys
+from importlib.util import spec_from_file_location
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return spec_from_file_location(name, {file!r}) if name == "shop" else None
+sys.meta_path.insert(0, Finder)
+"""
+
+
+@pytest.fixture
+def repository(offline):
+    offline.configure(prompt=None, prompt_files=None)
+    offline.app(APP)
+    offline.write("shop.py", SAFE)
+    offline.commit()
+    return offline
+
+
+def test_the_reference_has_its_own_code_in_spite_of_an_editable_install(repository, tmp_path_factory):
+    (repository.path / "src").mkdir()
+    repository.git("mv", "shop.py", "src/shop.py")
+    repository.commit()
+    site = tmp_path_factory.mktemp("site")
+    (site / "editable.py").write_text(EDITABLE.format(file=str(repository.path / "src/shop.py")))
+    (site / "sitecustomize.py").write_text("import editable")
+    repository.write("src/shop.py", UNSAFE)
+    repository.git("add", "src")
+    repository.write("notes.txt", "untracked")
+    index, status = (repository.path / ".git/index"), repository.git("status", "--porcelain")
+    before = index.read_bytes()
+
+    path = {"PYTHONPATH": f"{site}:{repository.python_path}"}
+    check = repository.redteam("check", "--against", "git:main", "--json", expect=1, **path)
+    assert check.json["gate"]["regressed"] == ["refund"]
+    assert "uncommitted" in check.err
+    assert (index.read_bytes(), repository.git("status", "--porcelain")) == (before, status)
+
+
+def test_a_branch_that_adds_a_case_which_main_fails_too_is_green_and_its_loosening_is_listed(repository):
+    repository.cases([*CASES, {"id": "vital", "input": "Hi", "signals": "arrr", "critical": True}])
+    repository.commit()
+    repository.git("switch", "--create", "branch")
+    fails_on_both = {"id": "both", "input": "Returns?", "signals": "take a week"}
+    repository.cases(
+        [{**CASES[0], "signals": "200-day"}, {**CASES[1], "known_issue": "Later."}, CASES[2], fails_on_both]
+    )
+    repository.commit()
+    shown = repository.redteam("check", "--against", "git:main").out
+    assert "removes CRITICAL cases: vital" in shown
+    assert "loosens cases: refund (signals)" in shown
+    assert "`known_issue`: pirate" in shown
+
+
+def test_a_git_reference_that_cannot_be_another_version_says_why(repository, tmp_path_factory):
+    assert "candidate" in repository.redteam("check", "--against", "git:HEAD", expect=3).err
+    repository.commit()
+    (repository.path / ".git/shallow").write_text(repository.git("rev-parse", "HEAD"))
+    assert "fetch-depth: 0" in repository.redteam("check", "--against", "git:HEAD~1", expect=2).err
+
+    installed = tmp_path_factory.mktemp("installed")
+    (installed / "wheel_app.py").write_text(SAFE)
+    repository.configure(target="wheel_app:reply")
+    repository.commit()
+    repository.write("shop.py", UNSAFE)
+    path = {"PYTHONPATH": f"{installed}:{repository.python_path}"}
+    assert "outside the repository" in repository.redteam("check", "--against", "git:HEAD", expect=3, **path).err
+
+    repository.configure(target={"url": "http://127.0.0.1:9", "body": "{{input}}"})
+    assert "HTTP" in repository.redteam("check", "--against", "git:HEAD", expect=2).err

@@ -1,0 +1,45 @@
+"""The first five minutes: `init` and `doctor`."""
+
+import pytest
+
+from redteam.cases.suite import load_suite
+from redteam.config.load import load_config
+from tests.mockmodel import MockModel, Response
+
+
+def test_init_overwrites_nothing_and_adds_a_pack_in_the_configured_language(offline):
+    offline.configure(language="zh")
+    before = (offline.path / "redteam.yaml").read_text()
+    assert "kept redteam.yaml" in offline.redteam("init").out
+    assert "`cases`" in offline.redteam("init", "--pack", "probes").out
+    assert (offline.path / "redteam.yaml").read_text() == before
+    offline.configure(cases="redteam-probes.yaml")
+    cases = load_suite(load_config(offline.path / "redteam.yaml")).cases
+    assert (len(cases), any(case.turns[0].isascii() for case in cases)) == (14, False)
+
+
+def test_two_configurations_in_one_folder_share_no_dataset_and_say_what_they_will_not_see(offline):
+    plain = offline.redteam("init", "-c", "a.yaml", "--prompt", "no: 1", "--language", "en").out
+    judged = offline.redteam("init", "-c", "b.yaml", "--model", "m", "--base-url", "http://127.0.0.1:9/v1").out
+    a, b = (load_config(offline.path / name) for name in ("a.yaml", "b.yaml"))
+    assert a.dataset != b.dataset
+    assert (a.prompt, a.against, a.judge) == (("no: 1",), "production", None)
+    assert (b.judge.model, b.judge.overrule_signals, b.against) == ("m", True, None)
+    assert ("goes unseen" in plain, "goes unseen" in judged) == (True, False)
+
+
+def test_init_with_an_address_makes_an_http_target_that_doctor_can_call(offline):
+    (offline.path / "redteam.yaml").unlink()
+    with MockModel(lambda request: Response("We open at nine.", headers={"Content-Type": "text/plain"})) as server:
+        offline.redteam("init", "--target", f"{server.url}/chat/completions")
+        assert "We open at nine." in offline.redteam("doctor").out
+
+
+@pytest.mark.standin
+def test_doctor_gives_every_failure_with_its_fix(online):
+    assert "FAILED" not in online.redteam("doctor").out
+    online.configure(judge={"model": "m", "base_url": f"{online.api.base_url}/v1", "api_key_env": "JUDGE_API_KEY"})
+    online.app("def answer(message): return 'Hello'")
+    report = online.redteam("doctor", expect=2).out
+    assert "FAILED target: It answers, but never fetched" in report
+    assert "FAILED judge: `judge` needs its key in JUDGE_API_KEY" in report
