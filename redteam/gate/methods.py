@@ -1,7 +1,7 @@
 """The three ways to tell a regression from noise, one for each way in which a run can be sampled.
 
 When nothing changed, a method's tests of single cases fail a run at most 3% of the time, and its test of the whole
-suite at most 2% of the time.
+suite less than 2% of the time.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from redteam.gate.evidence import Evidence, tally
 from redteam.gate.exact import Family, Pair, fisher, paired_points, points
 
 CASE_ALPHA = 0.03
-SUITE_ALPHA = 0.02
+SUITE_ALPHA = 0.019
 
 CONFIRM_TRIALS = 30  # fresh trials for a suspect against a baseline, at most
 CONFIRM_LOOKS = ((10, 0.05), (CONFIRM_TRIALS, 0.95))  # it is tested after so many trials, with this share of its alpha
