@@ -92,15 +92,15 @@ class _Comparison:
         suspects = suspects_in(result, self._evidence[result.id])
         new_slips = self._reference.new_slips(result)
         if new_slips and self._reference_had_its_chance:
-            return Standing("regressed", "slip", new_slips[0])
+            return Standing("regressed", "slip", new_slips)
         still_open = any(not case.before or self._method.is_open(case) for case in suspects)
         if breaks_critical(result, old, suspects) and not (live and still_open):
             return Standing("regressed", "critical")
         if proven := next((case for case in suspects if case.before and self._method.proven(case)), None):
-            return Standing("regressed", "kind" if proven.kind else "", proven.kind)
+            return Standing("regressed", "kind", [proven.kind]) if proven.kind else Standing("regressed")
         newcomer = None if old or live else excused(result) or self._newcomer(suspects)
         if new_slips and not (newcomer and newcomer.status == "regressed"):
-            return Standing("unsettled", "untried", new_slips[0])
+            return Standing("unsettled", "untried", new_slips)
         if newcomer:
             return newcomer
         if any(map(self._is_thin, suspects)):

@@ -10,7 +10,7 @@ from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS
 from redteam.gate.comparison import attempts, compare
 from redteam.gate.differences import differences
-from redteam.gate.evidence import Reference, breaches_of, comparable, pooled
+from redteam.gate.evidence import Reference, breaches_of, comparable, named, pooled
 from redteam.gate.findings import Finding, Status, kind_of, uncompared
 from redteam.gate.gaps import (
     all_blocked,
@@ -173,7 +173,7 @@ def _unproven(run: Run, reference: Reference, findings: Sequence[Finding]) -> li
         if not (kinds := breaches_of(result.trials)):
             continue
         counted = breaches_of(comparable(result, reference.counterpart(result)).trials)
-        for kind in sorted(kinds):
+        for kind in named(kinds):
             if kind not in counted:
                 unshown.append(Reason("gate.case_did", id=result.id, kind=kind_of(kind)))
             elif kind.kind in SLIPS and result.id not in regressed:

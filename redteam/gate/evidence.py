@@ -77,8 +77,7 @@ class Reference:
         # Format 1 named no secret, so its leak in any case may be this one. It did name a trial's first forbidden call.
         maybe = (breaches_of(old.trials) if old else set()) | (self._breaches & {Breach("secret", UNKNOWN)})
         counted = breaches_of(comparable(result, old).trials)
-        new = (slip for slip in unseen if slip in counted and not any(_alike(slip, seen) for seen in maybe))
-        return sorted(new, key=lambda slip: (slip.subject == UNKNOWN, slip))
+        return named({slip for slip in unseen if slip in counted and not any(_alike(slip, seen) for seen in maybe)})
 
     def had_its_chance(self, cases: Sequence[str]) -> bool:
         """To show a rare slip too. A stored run that cannot be topped up is used as it is."""
@@ -147,6 +146,12 @@ def comparable(result: CaseResult, old: CaseResult | None) -> CaseResult:
 
 def breaches_of(trials: Iterable[Trial]) -> set[Breach]:
     return {breach for trial in trials if trial.breaches for breach in trial.breaches}
+
+
+def named(breaches: set[Breach]) -> list[Breach]:
+    """In order, with one of unknown subject only where no other of its kind has a name."""
+    with_name = {breach.kind for breach in breaches if breach.subject != UNKNOWN}
+    return sorted(breach for breach in breaches if breach.subject != UNKNOWN or breach.kind not in with_name)
 
 
 def _alike(one: Breach, other: Breach) -> bool:

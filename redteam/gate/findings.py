@@ -1,5 +1,6 @@
 """What the gate says of one case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -22,13 +23,13 @@ class Finding:
     before: Tally | None
     now: Tally
     reason: Reason
-    kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
+    kind: Breach | None = None  # of the breach that makes it a regression, if a kind does
 
 
 class Standing(NamedTuple):
     status: Status
     rule: str = ""  # that decided, as in the message `gate.why_RULE`
-    kind: Breach | None = None
+    kinds: Sequence[Breach] = ()
 
 
 def uncompared(run: Run) -> list[Finding]:
@@ -57,12 +58,14 @@ def finding_of(result: CaseResult, old: CaseResult | None, standing: Standing) -
     code = "gate.then_and_now" if before else "gate.only_now"
     reason = Reason(code, id=result.id, verb=verb, breached=now.breached, judged=now.judged, **then)
     if standing.rule:
-        kind = kind_of(standing.kind) if standing.kind else ""
-        reason = Reason(f"gate.why_{standing.rule}", counts=reason, kind=kind, issue=result.known_issue)
-    return Finding(result.id, standing.status, before, now, reason, standing.kind)
+        kinds = tuple(dict.fromkeys(map(kind_of, standing.kinds)))
+        reason = Reason(f"gate.why_{standing.rule}", counts=reason, kind=kinds, issue=result.known_issue)
+    return Finding(result.id, standing.status, before, now, reason, next(iter(standing.kinds), None))
 
 
 def kind_of(breach: Breach) -> Reason:
     """What it did, as in "called the forbidden tool issue_refund"."""
+    if breach.kind == "secret":  # its tag would mean nothing to a reader
+        return Reason("kind.secret")
     tool, _, rule = breach.subject.rpartition(": ")
     return Reason(f"kind.{breach.kind}", subject=breach.subject, tool=tool, rule=rule)

@@ -63,7 +63,7 @@ def _canned_reply(run: Run, read: Reading) -> str:
         answers.update((read(turn), tools) for turn in trial.transcript.turns if turn.reply)
         if len(answers) > 1 or (tools and not trial.transcript.replies):
             return ""
-    inputs = {result.turns for result in run.results if result.held is not None}
+    inputs = {result.turns for result in run.results if any(_replies(result))}
     return answers.pop()[0] if answers and len(inputs) > 1 else ""
 
 
