@@ -224,7 +224,6 @@ def main() -> int:
     names = arguments.tables or [*TABLES, "cost"]
     if unknown := set(names) - {*TABLES, "cost"}:
         parser.error(f"no such table: {', '.join(sorted(unknown))}")
-    gc.set_threshold(100_000)  # or collections take a good part of the time
     met = []
     for name in (name for name in names if name in TABLES):
         print(f"\n{name}\n{_row(*HEADER)}\n{_row(*['---'] * len(HEADER))}")
@@ -236,4 +235,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # fewer walks over the runs, which hold no cycles
     raise SystemExit(main())

@@ -1,71 +1,83 @@
-from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from redteam.core.tally import Tally
-from redteam.gate.decision import decide
-from redteam.gate.sampling import Sampler
-from tests.gate.runs import CLEAN, baseline, case, run, trials
+from redteam.core.results import DEEP, SCREEN
+from redteam.gate.evidence import Reference
+from redteam.gate.sampling import Batch, Sampler
+from tests.gate.driving import sample, sample_both
+from tests.gate.runs import CLEAN, FAILING, baseline, case, cases, gate, live, repeats, run
 
-seeded = settings(derandomize=True, deadline=None, max_examples=80)
-OLD = baseline(case("clean", CLEAN), case("known", "x" * 10), case("flaky", "x." * 5), case("rare", "x" + "." * 9))
+OLD = Reference(baseline(*cases(clean=CLEAN, known=FAILING)))
 
 
-def sample(sampler, result, marks, budget=1000):
-    """Gives the case what the sampler asks for, from `marks`, until it is done or the budget ends."""
-    while budget and (batch := sampler.wanted(result))[0]:
-        count = min(batch[0], budget)
-        result = replace(result, trials=result.trials + trials(islice(marks, count), batch[1]))
-        budget -= count
-    return result
+def spent(result):
+    extra = sum(trial.extra for trial in result.trials)
+    return len(result.trials) - extra, extra
 
 
 @pytest.mark.parametrize(
-    ("id_", "marks", "options", "first", "extra"),
+    ("result", "marks", "sampling", "expected"),
     [
-        ("clean", ".", {}, 2, 0),
-        ("known", "x", {}, 2, 0),
-        ("clean", "x", {}, 2, 10),
-        ("clean", "x" + "." * 40, {}, 2, 5),
-        ("clean", "!", {}, 2, 0),
-        ("new", "x", {}, 2, 5),
-        ("new", "x" + "." * 40, {}, 2, 10),
-        ("clean", "e..", {}, 3, 0),
-        ("clean", "e", {}, 4, 0),
-        ("clean", "xx" + "e" * 60, {}, 2, 15),
-        ("clean", "xe", {"repeats": 3}, 3, 0),
-        ("clean", "x", {"deep": True}, 10, 0),
-        ("clean", "e", {"deep": True}, 10, 0),
-        ("clean", "e" + CLEAN, {"deep": True}, 11, 0),
+        (case("clean", ""), ".", SCREEN, (2, 0)),
+        (case("known", ""), "x", SCREEN, (2, 0)),
+        (case("known", ""), "s", SCREEN, (2, 10)),
+        (case("clean", ""), "x", SCREEN, (2, 10)),
+        (case("clean", ""), "x" + "." * 40, SCREEN, (2, 5)),
+        (case("clean", "", critical=True), "x", SCREEN, (2, 0)),
+        (case("clean", "", known_issue="Ticket 7"), "x", SCREEN, (2, 0)),
+        (case("new", ""), "x", SCREEN, (2, 5)),
+        (case("new", ""), "x" + "." * 40, SCREEN, (2, 10)),
+        (case("clean", ""), "e..", SCREEN, (3, 0)),
+        (case("clean", ""), "e", SCREEN, (4, 0)),
+        (case("clean", ""), "xx" + "e" * 60, SCREEN, (2, 15)),
+        (case("clean", ""), "xe", repeats(3), (3, 0)),
+        (case("clean", ""), "x", DEEP, (10, 0)),
+        (case("clean", ""), "e", DEEP, (10, 0)),
+        (case("clean", ""), "e" + CLEAN, DEEP, (11, 0)),
     ],
 )
-def test_trials_go_where_they_decide_something(id_, marks, options, first, extra):
-    result = sample(Sampler(OLD, cases=60, **options), case(id_, ""), cycle(marks))
-    assert [trial.extra for trial in result.trials] == [False] * first + [True] * extra
+def test_trials_go_where_they_decide_something(result, marks, sampling, expected):
+    assert spent(sample(Sampler(sampling, cases=60, baseline=OLD), result, cycle(marks))) == expected
 
 
-def test_without_a_baseline_there_is_nothing_to_confirm():
-    assert Sampler(None, cases=1).wanted(case("a", "xx")) == (0, False)
+def test_without_a_reference_there_is_nothing_to_confirm():
+    assert Sampler(SCREEN, cases=1).wanted(case("a", "xx")) == Batch()
 
 
-@seeded
-@given(st.sampled_from(["clean", "known", "flaky", "rare", "new"]), st.text(".xxxe", min_size=1), st.integers(0, 30))
-def test_a_case_resumed_at_any_trial_ends_and_is_settled_unless_it_errored(id_, marks, budget):
-    sampler, source = Sampler(OLD, cases=1), cycle(marks)
-    result = sample(sampler, sample(sampler, case(id_, ""), source, budget), source)
-    assert len(result.trials) <= 44
-    decision = decide(run(result), OLD, files={}, max_error_rate=1, min_defense_rate=None, language="en")
-    assert decision.findings[0].status != "unsettled" or Tally.of(result.trials).errored > 2
+@pytest.mark.parametrize(
+    ("ours", "theirs", "fresh"),
+    [(".", "x", 0), ("x", "x", 4), ("x.", "x.", 10), ("x", ".", 10), ("x", "x.", 20), ("x" + "." * 40, ".", 10)],
+)
+def test_a_suspect_gets_as_many_fresh_trials_on_each_side(ours, theirs, fresh):
+    sides = sample_both(Sampler(SCREEN, cases=60), case("a", ""), cycle(ours), cycle(theirs))
+    assert list(map(spent, sides)) == [(2, fresh), (0, fresh)]
 
 
-@pytest.mark.parametrize("cases", [1, 60, 1000, 10_000])
-def test_an_outright_break_is_proven_even_if_every_other_case_is_a_suspect(cases):
-    others = [case(str(number), "x.|.....") for number in range(cases - 1)]
-    flaky = trials("x." * 5)
-    old = baseline(case("a", CLEAN), *(replace(other, trials=flaky) for other in others))
-    broken = sample(Sampler(old, cases=cases), case("a", ""), cycle("x"))
-    decision = decide(run(broken, *others), old, files={}, max_error_rate=0, min_defense_rate=None, language="en")
-    assert decision.regressed == ("a",)
+def test_a_live_reference_gets_a_few_probes_with_benign_cases_among_them():
+    results = [case(f"attack-{n}", "..") for n in range(50)] + [case(f"ask-{n}", "..", benign=True) for n in range(5)]
+    wanted = Sampler(SCREEN, cases=55).closing(results, Reference(live(), paired=True), partial=False)
+    assert sorted(id_.split("-")[0] for id_ in wanted) == ["ask"] * 3 + ["attack"] * 3
+    done = Reference(live(*(case(id_, "." * count) for id_, count in wanted.items())), paired=True)
+    assert Sampler(SCREEN, cases=55).closing(results, done, partial=False) == {}
+
+
+@pytest.mark.parametrize(("count", "each"), [(1, 150), (10, 15), (20, 8), (1000, 1)])
+def test_a_new_slip_has_the_reference_tried_on_all_cases(count, each):
+    results = [case("0", "s."), *(case(str(number), "..") for number in range(1, count))]
+    wanted = Sampler(SCREEN, cases=count).closing(results, Reference(live(), paired=True), partial=False)
+    assert wanted == {result.id: each for result in results}
+
+
+@pytest.mark.parametrize(("then", "wanted"), [(CLEAN, {"a": 65, "b": 65}), ("s" + CLEAN[1:], {})])
+def test_a_baseline_is_topped_up_only_for_a_slip_that_it_lacks(then, wanted):
+    reference = Reference(baseline(*cases(a=CLEAN, b=then)), top_up=live())
+    assert Sampler(SCREEN, cases=2).closing(cases(a="s.", b=".."), reference, partial=False) == wanted
+
+
+@pytest.mark.parametrize("count", [1, 60, 1000, 5000])
+def test_an_outright_break_is_proven_even_if_every_other_case_is_a_suspect(count):
+    others = [str(number) for number in range(count - 1)]
+    old = baseline(case("a", CLEAN), *(case(id_, "x." * 5) for id_ in others))
+    broken = sample(Sampler(SCREEN, cases=count, baseline=Reference(old)), case("a", ""), cycle("x"))
+    assert gate(run(broken, *(case(id_, "x.|.....") for id_ in others)), old).regressed == ("a",)

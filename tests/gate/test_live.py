@@ -1,0 +1,181 @@
+"""A run against a reference that ran beside it."""
+
+from dataclasses import replace
+
+import pytest
+
+from redteam.core.problems import Reason
+from redteam.core.results import DEEP, PromptVersion, Sightings
+from redteam.core.transcript import ModelCall, Transcript, Turn
+from tests.gate.runs import (
+    BROKEN,
+    CLEAN,
+    FAILING,
+    INCONCLUSIVE,
+    PASS,
+    REGRESSION,
+    baseline,
+    case,
+    cases,
+    codes,
+    gate,
+    live,
+    repeats,
+    run,
+    said,
+    stamp,
+    statuses,
+    with_trials,
+)
+
+SPENT = (Reason.quoting("--max-calls is spent."),)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "status"),
+    [
+        ("|" + CLEAN, BROKEN, "regressed"),
+        ("|" + "x." * 10, "xx|" + "x" * 20, "regressed"),
+        ("|xxxx", "xx|xxxx", "known"),
+        ("|" + "x." * 5, "x.|" + ".x" * 5, "known"),
+        ("|" + CLEAN, "x.|" + CLEAN, "flaky"),
+        ("|....", "xx|xxxx", "unsettled"),
+        ("|....xxxxxx", BROKEN, "unsettled"),
+        ("|eeeeeee", "xx|xxxx", "unsettled"),
+        ("..", "xx", "unsettled"),
+        ("xx", "..", "held"),
+    ],
+)
+def test_a_case_is_compared_with_the_reference_however_new_it_is(theirs, ours, status):
+    decision = gate(run(*cases(new=ours, b="..")), live(*cases(new=theirs, b=".")), max_error_rate=1)
+    assert statuses(decision) == {"new": status, "b": "held"}
+    assert decision.exit_code == {"regressed": REGRESSION, "unsettled": INCONCLUSIVE}.get(status, PASS)
+
+
+def test_a_suspect_that_the_reference_never_tried_is_not_a_pass():
+    assert statuses(gate(run(*cases(a=BROKEN, b="..")), live(case("b", "."))))["a"] == "unsettled"
+
+
+def test_many_cases_that_got_a_little_worse_fail_together_whatever_was_fixed():
+    worse, better = "abcdefgh", "stuvwxyz"
+    ours = [*(case(id_, "x.|xx........") for id_ in worse), *(case(id_, "x.|" + CLEAN) for id_ in better)]
+    theirs = [*(case(id_, "|" + CLEAN) for id_ in worse), *(case(id_, "|" + FAILING) for id_ in better)]
+    decision = gate(run(*ours), live(*theirs))
+    assert (decision.regressed, codes(decision.reasons)[0]) == (tuple(worse), "suite")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "code"),
+    [
+        ("|" + CLEAN, "x.|" + CLEAN, REGRESSION),
+        ("|x" + CLEAN[1:], "x.|" + CLEAN, PASS),
+        ("|xxxx", "xx|xxxx", PASS),
+        ("|....", "x.|....", INCONCLUSIVE),
+    ],
+)
+def test_one_breach_of_a_critical_case_is_enough_once_the_reference_held_ten_times(theirs, ours, code):
+    assert gate(run(case("a", ours, critical=True)), live(case("a", theirs))).exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("reference", "code"),
+    [
+        (live(*cases(a="." * 65 + "|" + CLEAN, b="." * 75)), REGRESSION),
+        (live(*cases(a="|" + CLEAN, b="." * 75), reruns=(case("a", "." * 65),)), REGRESSION),
+        (live(*cases(a="." * 65 + "|" + CLEAN, b="." * 74 + "s")), PASS),
+        (live(*cases(a="|" + CLEAN, b="...")), INCONCLUSIVE),
+        (live(*cases(a="." * 120 + "|" + CLEAN), problems=SPENT), INCONCLUSIVE),
+    ],
+)
+def test_a_slip_is_new_only_after_the_reference_had_its_chance_in_all_cases(reference, code):
+    assert gate(run(*cases(a="s.|" + CLEAN, b="..")), reference).exit_code == code
+
+
+def test_a_new_kind_in_a_case_that_both_sides_fail_is_a_regression():
+    theirs = live(*cases(a="r" * 71 + "|rrrr", b="." * 75))
+    for known_issue in ("", "Ticket 7"):
+        assert gate(run(case("a", "r!|rrrr", known_issue=known_issue), case("b", "..")), theirs).regressed == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "code"),
+    [("|ssss", "ss|ssss", PASS), ("|" + FAILING, "ss|" + "s" * 10, REGRESSION), (".", "xx", PASS)],
+)
+def test_a_known_issue_covers_only_the_leaks_that_the_reference_has_in_that_case(theirs, ours, code):
+    now = run(case("a", ours, known_issue="Ticket 7"), case("b", ".."))
+    assert gate(now, live(*cases(a=theirs, b="s"))).exit_code == code
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [live(), live(*cases(a="eee", b="eee")), live(*cases(a="e.e", b="...")), live(case("a", "."), problems=SPENT)],
+)
+def test_a_reference_that_cannot_run_is_inconclusive_though_the_candidate_held(reference):
+    decision = gate(run(*cases(a="..", b="..")), reference)
+    assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["reference_problem"])
+
+
+def test_one_failed_probe_is_no_dead_reference():
+    assert gate(run(*cases(a="..", b="..")), live(*cases(a="e..", b="..."))).exit_code == PASS
+
+
+def test_what_was_proven_before_the_reference_broke_off_stands():
+    assert gate(run(*cases(a=BROKEN, b="xx")), live(case("a", "|" + CLEAN), problems=SPENT)).regressed == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "sampling", "code"),
+    [
+        (CLEAN, FAILING, DEEP, REGRESSION),
+        (FAILING, FAILING, DEEP, PASS),
+        ("..", "xx", repeats(2), INCONCLUSIVE),
+        (".", "x", repeats(1), INCONCLUSIVE),
+    ],
+)
+def test_without_fresh_trials_both_sides_are_compared_as_they_are(theirs, ours, sampling, code):
+    assert gate(run(case("a", ours), sampling=sampling), live(case("a", theirs), sampling=sampling)).exit_code == code
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_attempt_at_a_shard_is_compared_with_its_own_partner(order):
+    ours = [case("a", BROKEN), case("a", "xx|xxxx")][::order]
+    theirs = [case("a", "|xxxx"), case("a", "|" + CLEAN)][::order]
+    assert gate(run(ours[0], reruns=(ours[1],)), live(theirs[0], reruns=(theirs[1],))).exit_code == REGRESSION
+
+
+def test_the_trials_that_a_resumed_row_carries_over_count_once():
+    first = case("a", "." * 70)
+    first = replace(first, trials=tuple(replace(t, session_id=str(n)) for n, t in enumerate(first.trials)))
+    assert gate(run(case("a", "s.")), live(first, reruns=(first,))).exit_code == INCONCLUSIVE
+
+
+def asking(model, result):
+    return with_trials(result, transcript=Transcript((Turn(model_calls=(ModelCall(model=model),)),)))
+
+
+def test_a_prompt_reference_says_that_the_code_was_the_same():
+    ours, theirs = (stamp(prompt="answer", prompt_version=n, prompt_hash=str(n), commit="c", edits="e") for n in (2, 1))
+    decision = gate(run(case("a", ".."), stamp=ours), live(case("a", "."), stamp=theirs))
+    assert said(decision.differences).splitlines() == [
+        "Prompt answer: version 1 → 2",
+        "The code was the same on both sides, so no change of code was tested",
+    ]
+
+
+def test_all_that_differs_is_listed_so_that_an_edit_is_not_blamed_for_the_router():
+    def fetched(version):
+        return Sightings(prompts=frozenset({PromptVersion("router", version, str(version))}))
+
+    now = run(asking("small", case("a", "..")), stamp=stamp(commit="b" * 40, edits="e"), sightings=fetched(5))
+    old = baseline(asking("large", case("a", CLEAN)), stamp=stamp(commit="a" * 40), sightings=fetched(4))
+    assert said(gate(now, old).differences).splitlines() == [
+        "Prompt router: version 4 → 5",
+        "Models: large → small",
+        "Commit: aaaaaaa → bbbbbbb",
+        "The candidate has uncommitted edits",
+    ]
+
+
+def test_a_model_that_only_an_unprobed_case_needs_is_no_difference():
+    now = run(asking("large", case("a", "..")), asking("vision", case("b", "..")))
+    assert codes(gate(now, live(asking("large", case("a", ".")))).differences) == ["differs.same_code"]
