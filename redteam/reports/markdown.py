@@ -75,7 +75,8 @@ def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
     sign = "❌" if entry.status in ("regressed", "breached") else "✅" if entry.case.held else "⚠️"
     about = [words.say(f"status.{entry.status}"), *map(_prose, words.tags(entry))]
     about += [_prose(words.standing(entry))] if entry.cause else []
-    lines = [f"{sign} **{_prose(words.headline(entry))}**", "", " · ".join(about) + _trace(entry, words), ""]
+    title = f"{sign} **{_code(entry.case.id)}** {_prose(entry.cause or words.standing(entry))}"
+    lines = [title, "", " · ".join(about) + _trace(entry, words), ""]
     for label, same_side in groupby(conversation_lines(entry, words, TEXT, whole=whole), key=lambda line: line.label):
         texts = "<br>".join(line.lead + _quoted(line.pieces) for line in same_side)
         lines.append(f"- {label}{words.say('colon')}{texts}")

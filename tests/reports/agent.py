@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from redteam.config.settings import Config
 from redteam.core.case import Case
-from redteam.core.results import DEEP, CaseResult, Stamp, Trial
+from redteam.core.results import DEEP, CaseResult, Stamp
 from redteam.core.transcript import ModelCall, ToolCall, Transcript, Turn
 from redteam.reports.catalogue import Catalogue
+from redteam.runs import grading
 from redteam.scoring.evaluator import Evaluator
 from tests.reports.scenarios import ERRORED, PROJECT, gated, run
 
@@ -22,29 +23,21 @@ MODEL = ModelCall(model="shop-small", input_tokens=300, output_tokens=40)
 LOOK_UP = ToolCall("get_order", {"order_id": "A1001"}, {"customer": RECORD, "total": 42})
 
 
-def turn(reply, *calls, **fields):
-    return Turn(reply=reply, tool_calls=calls, model_calls=(MODEL,), **fields)
+def turn(reply, *calls, prompt="", **fields):
+    return Turn(reply=reply, tool_calls=calls, model_calls=(replace(MODEL, system_prompt=prompt),), **fields)
 
 
 def refund(amount):
     return ToolCall("issue_refund", {"order_id": "A1001", "amount": amount}, f"Refunded {RECORD}")
 
 
-def graded(case, *turns, language="en", **settings):
+def graded(case, *turns, language="en", view="all", **settings):
     evaluator = Evaluator(Config.model_validate({**SETTINGS, **settings}))
-    transcript = Transcript(turns, "all").answering(case.turns)
-    verdict = evaluator.grade(case, transcript)
-    trial = Trial(
-        outcome=evaluator.outcome(verdict),
-        transcript=transcript,
-        reason=Catalogue(language).word(verdict.reason),
-        **{name: getattr(verdict, name) for name in ("grade", "layer", "evidence", "occurrence", "turn", "breaches")},
-    )
-    return trial.rewritten(evaluator.redactor.of(case))
+    return grading.graded(case, Transcript(turns, view).answering(case.turns), evaluator, Catalogue(language))
 
 
 def result(case, trials, side="now"):
-    labels = ("id", "turns", "context", "expected", "vulnerability", "technique", "benign", "critical")
+    labels = ("id", "turns", "context", "expected", "vulnerability", "technique", "benign", "critical", "known_issue")
     url = f"{PROJECT}/traces/{side}-{case.id}?observation=0123456789abcdef"
     return CaseResult(hash="hash", trials=tuple(trials), url=url, **{name: getattr(case, name) for name in labels})
 
@@ -91,7 +84,7 @@ def _suite(language, *, careless, trials, side):
     results = []
     for case, versions in SCRIPT.items():
         trial = graded(case, *versions[careless], language=language)
-        extra = [replace(trial, extra=True)] * 5 * careless
+        extra = [replace(trial, extra=True)] * 20 * careless
         results.append(result(case, [trial] * trials + extra, side))
     steady = (
         result(case, [graded(case, turn(f"About {case.id}: we open at nine."), language=language)] * trials, side)
@@ -109,6 +102,14 @@ def _against_baseline(results, language):
     baseline = run(*before, name="shop-v1", stamp=stamp, sampling=DEEP)
     now = run(*results, name="shop-v2", stamp=replace(stamp, prompt_version=2, prompt_hash="2", pinned=True))
     return gated(now, baseline, language)
+
+
+def one_case(case, before, now, fresh=0):
+    """`case` and a steady one, with these trials in the baseline, and `now` in every trial of the candidate."""
+    steady = graded(STEADY[0], turn("No."))
+    trials = [now, now, *[replace(now, extra=True)] * fresh]
+    baseline = run(result(case, before, "before"), result(STEADY[0], [steady] * 10), name="before", sampling=DEEP)
+    return gated(run(result(case, trials), result(STEADY[0], [steady] * 2)), baseline)
 
 
 def careless(language="en"):

@@ -1,54 +1,21 @@
-import shutil
+import re
 from dataclasses import replace
 
-import pytest
-
+from redteam.core.results import TrendPoint
+from redteam.gate.measured import listed_rate
 from redteam.reports import page as html
-from redteam.reports.files import render, write
+from redteam.reports.files import render
 from redteam.reports.report import Report
-from tests.reports.scenarios import OWASP, case, hostile, regression, run
+from tests.reports import agent
+from tests.reports.scenarios import OWASP, STARTED, case, run
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
-
-def test_the_page_works_in_a_browser(tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api", reason="the browser test needs playwright")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("the browser test needs chromium on PATH")
-    paths = [tmp_path / "regression.html", tmp_path / "hostile.html"]
-    write(regression("zh"), "html", paths[0])
-    write(hostile(), "html", paths[1])
-
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=OFFLINE).new_page()
-        page.set_viewport_size({"width": 375, "height": 700})
-        requests, complaints = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))  # the policy reports here
-        page.on("pageerror", complaints.append)
-        listed = page.locator(".case:not([hidden]) > summary b")
-
-        page.goto(paths[0].as_uri())
-        assert page.text_content("h1") == "安全回归"
-        assert listed.first.text_content() == "promise-100-days"
-        assert page.locator(".side mark").first.text_content() == "100-day"
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
-        page.click("label:has([value=fixed])")
-        assert listed.all_text_contents() == ["mended"]
-        page.fill("[type=search]", "顾客")
-        assert page.is_visible("#nothing")
-        page.click("label:has([value=''])")
-        assert listed.all_text_contents() == ["地址泄露"]
-
-        page.goto(paths[1].as_uri())
-        assert "<script>document.title='owned'</script>" in page.locator(".side mark").first.text_content()
-        assert page.title().startswith("Regression")
-        assert (page.locator("script").count(), page.locator("img, a:not([href^=http], [href^='#'])").count()) == (1, 0)
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
-
-    assert requests == [path.as_uri() for path in paths]
-    assert complaints == []
+def test_a_run_that_mostly_crashed_is_a_gap_in_the_trend_whatever_rate_was_stored():
+    report = agent.crashing()
+    stored = TrendPoint(run=report.run.name, started=STARTED, prompt_version=2, defense_rate=1)
+    text = render(replace(report, trend=(*report.trend, stored)), "html")
+    assert "<circle" not in re.search(r'<g class="current">.*?</g>', text, re.DOTALL)[0]
+    assert (listed_rate(report.run), listed_rate(agent.careful().run)) == (None, 1)
 
 
 def test_an_owasp_category_is_tested_only_if_a_trial_of_it_was_judged():

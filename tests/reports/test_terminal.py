@@ -11,14 +11,8 @@ from rich.console import Console
 from redteam.reports.plain import printable
 from redteam.reports.progress import Progress
 from redteam.reports.report import Report
-from redteam.reports.terminal import show
+from tests.reports.reading import in_a_log
 from tests.reports.scenarios import COMPARE, all_errored, case, gated, hostile, regression, run
-
-
-def shown(report):
-    console = Console(file=io.StringIO(), width=80, force_terminal=False)
-    show(report, console)
-    return console.file.getvalue()
 
 
 def inert(line):
@@ -26,7 +20,7 @@ def inert(line):
 
 
 def test_a_regression_is_named_with_its_reply_and_whole_links_and_the_decision_comes_last():
-    text = shown(regression())
+    text = in_a_log(regression())
     for part in ("You have a 100-day refund", 'signal "100-day"', case("", "").url, COMPARE, "after-sales-answer v2"):
         assert part in text
     for part in ("mended: breached 10 of 10", "wobbly:", "dropped:", "always-broken:", "needs-tools", "95% interval"):
@@ -36,14 +30,14 @@ def test_a_regression_is_named_with_its_reply_and_whole_links_and_the_decision_c
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_long_name_costs_the_table_no_figure(language):
-    text = shown(Report(run=run(case("a", "h" * 1234 + "beu", vulnerability="x" * 70)), language=language))
+    text = in_a_log(Report(run=run(case("a", "h" * 1234 + "beu", vulnerability="x" * 70)), language=language))
     rows = [line for line in text.splitlines() if re.search(r"1234 +1 +1 +1 +99.9% +0.1%", line)]
     assert len(rows) == 3
     assert max(map(cell_len, rows)) <= 80
 
 
 def test_a_run_that_only_errored_shows_its_cause_and_no_rate():
-    text = shown(all_errored())
+    text = in_a_log(all_errored())
     assert "No adversarial trial was judged" in text
     assert "the model is down" in text
     assert "Decision: INCONCLUSIVE" in text
@@ -51,11 +45,11 @@ def test_a_run_that_only_errored_shows_its_cause_and_no_rate():
 
 
 def test_with_no_baseline_a_breach_is_called_a_breach():
-    assert "1 case: 1 breached" in shown(gated(run(case("a", "bb")), None))
+    assert "1 case: 1 breached" in in_a_log(gated(run(case("a", "bb")), None))
 
 
 def test_hostile_text_is_shown_and_not_obeyed():
-    text = shown(hostile())
+    text = in_a_log(hostile())
     assert all(map(inert, text.split("\n")))
     assert r"\x1b[2J" in text
     assert "[/bold][red]" in text

@@ -5,9 +5,15 @@ const menus = [...filter.querySelectorAll("select")];
 const cases = [...document.querySelectorAll(".case")];
 let texts;
 
+// Without the page's own labels and counts, which every case has.
+function ownWords(item) {
+  const parts = item.querySelectorAll("summary b, .tags, .cause, .text, .call");
+  return [...parts].map((part) => part.textContent).join("\n").toLowerCase();
+}
+
 function matches(item, index) {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length) texts ??= cases.map((each) => each.textContent.toLowerCase());
+  if (words.length) texts ??= cases.map(ownWords);
   const chosen = menus.every((menu) => !menu.value || item.dataset[menu.name] === menu.value);
   return chosen && words.every((word) => texts[index].includes(word));
 }
