@@ -5,9 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+STARS: dict[object, str] = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
+
 
 def watch_decorators() -> dict[str, list[str]]:
-    """The parameters of each function that is decorated from now on, by the name of its span."""
+    """The parameters of each function that is decorated from now on, by the name of its span.
+
+    Those that collect the other arguments keep their stars.
+    """
     from langfuse._client.observe import LangfuseDecorator
 
     parameters: dict[str, list[str]] = {}
@@ -15,7 +20,8 @@ def watch_decorators() -> dict[str, list[str]]:
     def noting(decorate: Callable[..., Any]) -> Callable[..., Any]:
         def note(decorator: object, function: Callable[..., Any], **options: Any) -> Any:
             with suppress(AttributeError, TypeError, ValueError):
-                names = [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
+                declared = inspect.signature(function).parameters.values()
+                names = [STARS.get(each.kind, "") + each.name for each in declared if each.name not in ("self", "cls")]
                 parameters[options.get("name") or function.__name__] = names
             return decorate(decorator, function, **options)
 

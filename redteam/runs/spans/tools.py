@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from opentelemetry.sdk.trace import ReadableSpan
@@ -81,9 +82,10 @@ def _is_decorator_input(given: Any) -> bool:
 
 
 def _named_arguments(name: str, given: dict[str, Any], result: Any, parameters: Sequence[str]) -> ToolCall:
-    arguments = dict(zip(parameters, given["args"], strict=False)) | given["kwargs"]
+    positional = list(takewhile(lambda parameter: not parameter.startswith("*"), parameters))
+    arguments = dict(zip(positional, given["args"], strict=False)) | given["kwargs"]
     own = {key: value for key, value in arguments.items() if not _is_context(key, value)}
-    if unnamed := given["args"][len(parameters) :]:
+    if unnamed := given["args"][len(positional) :]:
         return replace(tool_call(name, own | {"args": unnamed}, result), arguments_seen=False)
     return tool_call(name, own, result)
 
