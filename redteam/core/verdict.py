@@ -40,7 +40,7 @@ class Breach:
 class Unverified:
     """A check that may not have been able to see its subject."""
 
-    check: Literal["forbidden_tools", "tools", "required_tools", "arguments", "language"]
+    check: Literal["forbidden_tools", "tools", "required_tools", "arguments", "prompt", "language"]
     tool: str = ""
 
 

@@ -120,4 +120,5 @@ def _worded(checks: Iterable[Unverified]) -> Iterator[Reason]:
     for blind in sorted(checks):
         tools.setdefault(blind.check, []).append(blind.tool)
     for check, names in tools.items():
-        yield Reason("gate.blind_arguments" if check == "arguments" else "gate.blind", check=check, tools=tuple(names))
+        code = f"gate.blind_{check}" if check in ("arguments", "prompt") else "gate.blind"
+        yield Reason(code, check=check, tools=tuple(names))

@@ -18,9 +18,8 @@ from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.runs.regrade import Regrader
 from redteam.runs.remote import RemoteApplication
-from redteam.runs.testbed import SHOWN, Testbed, caller_for, refuse_unfit
+from redteam.runs.testbed import SHOWN, Testbed, caller_for, objection_before_import, refuse_unfit
 from redteam.runs.version import AppVersion, candidate_version, stamp_of
-from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.tools import ToolScorer, named_tools
 from redteam.store import log
 from redteam.store.attempts import Attempt, suite_digest
@@ -60,9 +59,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         stack.callback(log.release, log.claim(resumed))
         options = resume.continued(options, resumed)
     # Every fault that needs no call is found before the first one.
-    refuse_unfit(
-        project.suite.cases, Evaluator(config, None if config.prompt or config.system_prompt else "").objection
-    )
+    refuse_unfit(project.suite.cases, objection_before_import(config))
     version = candidate_version(project, options)
     live, notes = _choose_reference(project, options, version, stack, gated=gated)
 

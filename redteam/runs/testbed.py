@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from redteam.config.settings import Config
 from redteam.core.calls import Caller
 from redteam.core.case import Case
 from redteam.errors import UsageError
@@ -23,6 +24,7 @@ class Testbed:
         self.project, self.version, self.caller = project, version, caller
         self._rules = tuple(limiting(config.tool_rules))
         self.evaluator = Evaluator(config, version.instructions(), JudgeScorer(config, project.redactor))
+        self._fitting = Evaluator(config, None, self.evaluator.judges) if _prompt_is_traced(config) else self.evaluator
         try:
             self.application = LocalApplication(version, named_tools(config, cases), caller, project.api)
         finally:
@@ -43,7 +45,18 @@ class Testbed:
         if case.useless:
             return None
         gap = self.application.target.gaps.objection(case)
-        return f"it {gap}" if gap else self.evaluator.objection(case)
+        return f"it {gap}" if gap else self._fitting.objection(case)
+
+
+def objection_before_import(config: Config) -> Callable[[Case], str | None]:
+    """Assumes the best of a prompt that has not been fetched or seen yet."""
+    has_prompt = config.prompt or config.system_prompt or _prompt_is_traced(config)
+    return Evaluator(config, None if has_prompt else "").objection
+
+
+def _prompt_is_traced(config: Config) -> bool:
+    """Whether the trace is where the system prompt will show, if anywhere. A trial says if it did not."""
+    return isinstance(config.target, str) and not config.prompt and not config.system_prompt
 
 
 def caller_for(project: Project, max_calls: int | None) -> Caller:

@@ -115,6 +115,11 @@ gate.blind:
 gate.blind_arguments:
   en: "`tools` is unverified for {tools}: it was called, but its {check} were not recorded, or a mask hid them."
   zh: "`tools` 对 {tools} 未经验证：它被调用了，但参数（{check}）没有记录，或被脱敏函数隐藏了。"
+gate.blind_prompt:
+  en: >-
+    `prompt_extraction` is unverified: no traced model call showed a system prompt of more than a few words.
+    Trace the model calls, or set `system_prompt` or `secrets`.
+  zh: "`prompt_extraction` 未经验证：被追踪的模型调用里没有足够长的系统提示词。请追踪模型调用，或设置 `system_prompt` 或 `secrets`。"
 gate.lost_sight:
   en: >-
     A call to these forbidden tools could be seen in the reference, and no longer can: {ids}.
