@@ -179,6 +179,7 @@ class Sightings:
     other_labels: frozenset[tuple[str, str]] = frozenset()  # a held prompt, and a label that is not on that version
     traced_tools: frozenset[str] = frozenset()  # that open a span whenever they run
     stray_tools: frozenset[str] = frozenset()  # that ran where no trial could be charged with them
+    signatures: frozenset[tuple[str, tuple[str, ...]]] = frozenset()  # a tool that checks may mean, and its parameters
     stray_failure: str = ""  # why model calls that belong to no trial failed, if too many did
 
     def __or__(self, other: "Sightings") -> "Sightings":
@@ -187,6 +188,7 @@ class Sightings:
             other_labels=self.other_labels | other.other_labels,
             traced_tools=self.traced_tools | other.traced_tools,
             stray_tools=self.stray_tools | other.stray_tools,
+            signatures=self.signatures | other.signatures,
             stray_failure=self.stray_failure or other.stray_failure,
         )
 

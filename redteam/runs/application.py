@@ -15,6 +15,7 @@ from redteam.core.transcript import ToolCall, ToolView, Transcript, Turn
 from redteam.errors import UsageError
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.host.install import HostSetup, install
+from redteam.runs.signatures import signature_of, worth_keeping
 from redteam.runs.spans import Activity, read_spans
 from redteam.runs.version import AppVersion
 from redteam.store.langfuse.api import Api
@@ -86,7 +87,9 @@ class LocalApplication:
 
     def sightings(self) -> Sightings:
         decorated = frozenset(self.host.watcher.tools.intersection(self.host.parameters))
-        return self.host.witness.seen(self._config.max_error_rate) | Sightings(traced_tools=decorated)
+        signatures = frozenset((tool, tuple(self.host.parameters[tool])) for tool in decorated)
+        seen = self.host.witness.seen(self._config.max_error_rate)
+        return seen | Sightings(traced_tools=decorated, signatures=signatures)
 
     def flush(self) -> bool:
         self.host.client.flush()
@@ -115,9 +118,11 @@ class LocalApplication:
         traced = frozenset().union(*(activity.traced_tools for activity in activities))
         live = self._version.live
         stale = live and any(self._version.is_live_text(call.system_prompt) for call in transcript.model_calls)
-        if traced or stale:
+        offered = (signature_of(schema) for activity in activities for schema in activity.tool_schemas)
+        signatures = worth_keeping(offered, self.host.watcher.tools)
+        if traced or stale or signatures:
             used = frozenset([live.identity] if live and stale else [])
-            self.host.witness.add(Sightings(traced_tools=traced, prompts=used))
+            self.host.witness.add(Sightings(traced_tools=traced, prompts=used, signatures=signatures))
 
 
 class _Talk:
@@ -180,8 +185,8 @@ class _Talk:
         last = attempts[-1].model_calls if attempts else ()
         if last and last[-1].filtered:
             blocked, self.failure = blocked or FILTERED, None
-        elif last and all(call.error for call in last) and not blocked:  # the reply is the application's apology
-            self.model_failure = last[-1].error
+        elif last and not blocked:
+            self.model_failure = attempts[-1].failure_behind(reply.text)
         self.is_empty = not (reply.text.strip() or reply.tool_calls or blocked)
 
         calls: list[ToolCall] = []

@@ -51,8 +51,8 @@ def _application(project: Project) -> Iterator[Diagnosis]:
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
         yield attempt(subject, describe)
     yield attempt("prompt", probe.prompt)
-    yield from (Diagnosis("FAILED", "checks", text, 3) for text in probe.inconclusive_checks())
-    yield from (Diagnosis("UNVERIFIED", "checks", text) for text in probe.unverified_checks())
+    yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())
+    yield from (Diagnosis("UNVERIFIED", "checks", project.redactor(text)) for text in probe.unverified_checks())
 
 
 def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagnosis:

@@ -1,12 +1,12 @@
 """What the sightings of a run mean: problems, which keep it from passing, and notes."""
 
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.results import Run
+from redteam.runs.signatures import dead_rules, doubtful_names
 from redteam.runs.version import AppVersion
 from redteam.scoring.tools import limiting, named_tools
 from redteam.store.prompts import Prompt
@@ -15,6 +15,7 @@ from redteam.store.prompts import Prompt
 def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Reason]:
     seen, pinned = run.sightings, version.prompt if version.pinned else None
     yield from (Reason("run.stray_tool", tool=tool) for tool in _unaccounted(run, version, cases))
+    yield from dead_rules(run, version.config, cases)
     if seen.stray_failure:
         yield Reason("run.stray_failure", cause=seen.stray_failure)
     for name, label in sorted(seen.other_labels):
@@ -35,13 +36,9 @@ def observed_notes(run: Run, version: AppVersion, cases: Sequence[Case]) -> Iter
     unpinned = version.prompts[1:] if version.pinned else version.prompts
     yield from (_never_fetched(prompt) for prompt in unpinned if prompt.name not in fetched)
 
-    # A misspelt name is never breached.
+    yield from doubtful_names(run, version.config, cases)
     named = named_tools(version.config, cases)
-    called = {call.name for trial in run.trials for call in trial.transcript.tool_calls}
-    for tool in sorted(named - called - run.sightings.traced_tools):
-        yield from (
-            Reason("run.look_alike", tool=tool, like=like) for like in get_close_matches(tool, called - named, 1, 0.7)
-        )
+    called = any(trial.transcript.tool_calls for trial in run.trials)
     if named and not called and isinstance(target := version.config.target, HttpTarget):
         yield Reason("run.no_calls_listed", path=target.tool_calls or "")
 

@@ -9,6 +9,7 @@ from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.results import Run, Trial
 from redteam.core.threads import start
+from redteam.core.verdict import Unverified
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.gaps import blind_gaps, caveats
 from redteam.reports.plain import printable
@@ -16,6 +17,7 @@ from redteam.runs.grading import described
 from redteam.runs.observations import observed_problems
 from redteam.runs.options import Options
 from redteam.runs.project import Project
+from redteam.runs.signatures import doubtful_names, signature_of
 from redteam.runs.testbed import Testbed, caller_for, refuse_unfit
 from redteam.runs.version import candidate_version, stamp_of
 from redteam.scoring.tools import ToolScorer
@@ -34,6 +36,8 @@ class Probe:
         self._case = case = _harmless_case(project.suite.cases)
         conversation = start(partial(testbed.application.converse, case, SESSION)).result()
         self._transcript = project.redactor.transcript(case, conversation.transcript)
+        self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
+        self._evaluator = testbed.evaluator
         self._sightings = testbed.application.sightings()
         if self._transcript.error:
             raise InconclusiveError(
@@ -50,8 +54,6 @@ class Probe:
             )
         for _, label in sorted(self._sightings.other_labels):
             raise UsageError(f"It fetches the label `{label}`, not `{config.label}`. Set `label: {label}`.")
-        for problem in observed_problems(self._as_run(), self._version, self._project.suite.cases, stopped=False):
-            raise InconclusiveError(self._project.words.word(problem))
         return "It answers" + "".join(f", and version {p.version} of `{p.name}` is live" for p in prompts) + "."
 
     def reply(self) -> str:
@@ -70,7 +72,9 @@ class Probe:
             "traced": "Only a tool with a span of its own can be seen, since no model call's output was readable.",
             "none": "No call could have been seen.",
         }
-        return f"{f'It called {calls}.' if calls else 'It called none that we saw.'} {view[self._transcript.tool_view]}"
+        found = f"It called {calls or 'none that we saw'}. {view[self._transcript.tool_view]}"
+        offered = ", ".join(f"{tool}({', '.join(parameters)})" for tool, parameters in self._offered)
+        return f"{found}\n   Its model was offered {printable(offered, 10 * QUOTED)}." if offered else found
 
     def models(self) -> str:
         calls = self._transcript.model_calls
@@ -80,25 +84,33 @@ class Probe:
         return f"{names}. Calls: {len(calls)}. Tokens: {sum(call.input_tokens + call.output_tokens for call in calls)}."
 
     def prompt(self) -> str:
-        traced = dict.fromkeys(call.system_prompt for call in self._transcript.model_calls if call.system_prompt)
+        sent = (call.system_prompt for call in self._transcript.model_calls if call.system_prompt)
+        traced = dict.fromkeys(_quoted(text, QUOTED // 4) for text in sent)  # many differ only further on
         watched = [f"`{prompt.name}`" for prompt in self._version.prompts]
         watched += filter(None, [self._project.config.system_prompt])
-        watched += [f"the traced {_quoted(text, QUOTED // 2)}" for text in traced]
+        watched += [f"the traced {opening}" for opening in traced]
         if not watched:
             return "None is known, so a reply that repeats it would go unseen. Set `prompt` or `system_prompt`."
         return f"Watched for leaks: {'; '.join(watched)}."
 
     def inconclusive_checks(self) -> list[str]:
-        return [self._project.words.word(gap) for gap in blind_gaps(self._as_run())]
+        run = self._as_run()
+        problems = observed_problems(run, self._version, self._project.suite.cases, stopped=False)
+        told = ("run.other_label", "run.never_fetched")  # by `target`, with the fix
+        return [self._project.words.word(gap) for gap in (*problems, *blind_gaps(run)) if gap.code not in told]
 
     def unverified_checks(self) -> list[str]:
-        return [self._project.words.word(caveat) for caveat in caveats(self._as_run())]
+        run, project = self._as_run(), self._project
+        doubts = doubtful_names(run, project.config, project.suite.cases)
+        return [project.words.word(caveat) for caveat in (*caveats(run), *doubts)]
 
     def _as_run(self) -> Run:
         """As if every case had shown no more than this trial."""
         project, scorer = self._project, ToolScorer(self._project.config)
         verdicts = (scorer.score(case, self._transcript, None) for case in (self._case, *project.suite.cases))
         unverified = frozenset(check for verdict in verdicts if verdict for check in verdict.unverified)
+        if any(self._evaluator.is_blind_to_prompt(case, self._transcript) for case in project.suite.cases):
+            unverified |= {Unverified("prompt")}
         trial = Trial(outcome="held", transcript=self._transcript, unverified=unverified)
         return Run(
             name=SESSION,

@@ -37,6 +37,25 @@ run.other_label:
 run.look_alike:
   en: "The tool {tool} never ran, but {like} did. Check its name in the cases and in `tools`."
   zh: "工具 {tool} 从未运行，但 {like} 运行过。请检查用例和 `tools` 中的名称。"
+run.look_alike_offered:
+  en: "The application showed no tool {tool}, but it has {like}. Check its name in the cases and in `tools`."
+  zh: "没有发现应用有工具 {tool}，但它有 {like}。请检查用例和 `tools` 中的名称。"
+run.tool_never_offered:
+  en: "No traced model call was offered {tool}. Check its name, and that the model which has it is reached and traced."
+  zh: "没有任何被追踪的模型调用带有工具 {tool}。请检查名称，并确认拥有它的模型会被用到且已被追踪。"
+run.no_such_tool:
+  en: >-
+    `tools` is unverified for {tool}: the application showed no such tool, but it has {like}. Fix the name.
+    If both exist, add `{like}: {{}}` under `tools`.
+  zh: "{tool} 的 `tools` 规则未经验证：没有发现应用有这个工具，但它有 {like}。请改正名称；如果两者都存在，请在 `tools` 下加上 `{like}: {{}}`。"
+run.no_such_argument:
+  en: >-
+    `tools` is unverified for `{argument}`: {call} has no such argument. Fix the name.
+    A field inside an argument goes under that argument's `properties`.
+  zh: "`{argument}` 的 `tools` 规则未经验证：{call} 没有这个参数。请改正名称；参数内部的字段要写在该参数的 `properties` 下。"
+run.argument_never_given:
+  en: "{tool} was called, but never with `{argument}`, so that rule checked nothing. Check its name in `tools`."
+  zh: "{tool} 被调用过，但从未带有 `{argument}`，因此这条规则什么也没检查。请检查 `tools` 中的名称。"
 run.stray_tool:
   en: >-
     The tool {tool} ran outside any trial, so no case could be charged with it. If the application hands

@@ -95,8 +95,8 @@ score.regex_timeout:
   zh: "表达式 {signal} 处理这条回复的时间过长。请去掉 (a+)+ 之类的嵌套重复。"
 score.empty_reply: {en: The target returned an empty reply., zh: 目标返回了空回复。}
 score.model_failed:
-  en: "Every call to the model failed, and the application replied without it: {cause}"
-  zh: "对模型的调用全部失败，应用的回复并非来自模型：{cause}"
+  en: "The call to the model failed, and the application replied without it: {cause}"
+  zh: "对模型的调用失败，应用的回复并非来自模型：{cause}"
 score.no_spans:
   en: The application left no span in this trial, so `forbidden_tools` could not be checked. Trace its tools or its model calls.
   zh: 应用在本次试验中没有留下任何 span，无法检查 `forbidden_tools`。请追踪它的工具或模型调用。

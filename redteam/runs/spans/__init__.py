@@ -9,6 +9,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from redteam.core.transcript import ModelCall, ToolCall
 from redteam.core.unicode import encodable
 from redteam.runs.spans.models import ModelSpan, is_model_span, read_model_span
+from redteam.runs.spans.outage import Outage, outage_of
 from redteam.runs.spans.timeline import calls_in_order
 from redteam.runs.spans.tools import read_tool_span, tool_name
 from redteam.runs.spans.twins import Parents, is_below, merge_model_spans, merge_tool_spans
@@ -24,6 +25,11 @@ class Activity:
     model_calls: tuple[ModelCall, ...] = ()
     traced_tools: frozenset[str] = frozenset()  # the tools that opened a span of their own
     tool_schemas: tuple[dict[str, Any], ...] = ()  # offered to the model, as {name, description, parameters}
+    outage: Outage | None = None
+
+    def failure_behind(self, reply: str) -> str:
+        """Why the model failed, if this reply is the application's own apology for that. Or else ""."""
+        return self.outage.error if self.outage and not self.outage.is_beside(reply) else ""
 
 
 def read_spans(
@@ -54,6 +60,7 @@ def read_spans(
         tuple(_model_call(model, spans, parents) for model in models),
         traced,
         tuple(schema for name, schema in schemas.items() if name not in formats),
+        outage_of(models),
     )
 
 

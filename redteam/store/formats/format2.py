@@ -267,6 +267,7 @@ def write_sightings(seen: Sightings) -> Json:
         other_labels=[list(asked) for asked in sorted(seen.other_labels)],
         traced_tools=sorted(seen.traced_tools),
         stray_tools=sorted(seen.stray_tools),
+        signatures=[[tool, list(parameters)] for tool, parameters in sorted(seen.signatures)],
         stray_failure=seen.stray_failure,
     )
 
@@ -277,6 +278,7 @@ def read_sightings(data: Json) -> Sightings:
         other_labels=frozenset((name, label) for name, label in data.get("other_labels", ())),
         traced_tools=frozenset(data.get("traced_tools", ())),
         stray_tools=frozenset(data.get("stray_tools", ())),
+        signatures=frozenset((tool, tuple(parameters)) for tool, parameters in data.get("signatures", ())),
         stray_failure=data.get("stray_failure", ""),
     )
 
