@@ -1,4 +1,4 @@
-"""Chat completions from the judge's endpoint, with whichever request parameters it accepts."""
+"""Chat completions from a judge's or a generator's endpoint, with whichever request parameters it accepts."""
 
 import re
 import threading
@@ -11,7 +11,7 @@ from openai import APIStatusError, OpenAIError
 from opentelemetry.trace import get_current_span
 
 from redteam.config.chat import open_client
-from redteam.config.settings import LlmJudge
+from redteam.config.settings import ChatModel
 from redteam.core.calls import Caller
 from redteam.core.transcript import Rewrite, each_text
 from redteam.errors import describe
@@ -24,10 +24,12 @@ ABOUT_CONTENT = re.compile(r"content.?(filter|policy|management|exists)|inspecti
 
 
 class Endpoint:
-    def __init__(self, model: LlmJudge, timeout: float, caller: Caller, redact: Rewrite) -> None:
+    def __init__(self, model: ChatModel, timeout: float, caller: Caller, redact: Rewrite, key: str = "judge") -> None:
+        """`key` is the configuration key that describes the model."""
         self.tokens, self._redact = 0, redact
         self._model, self._extra_body, self._caller = model.model, model.extra_body, caller
-        self._client = open_client(model, "judge", timeout)
+        self._client = open_client(model, key, timeout)
+        self.address = str(self._client.base_url)
         self._rejected: set[str] = set()
         self._lock = threading.Lock()
 
@@ -73,7 +75,7 @@ class Endpoint:
         return self._redact(text)  # gateways quote the key, and the trace gets this text too
 
 
-def content_of(response: Any) -> str:
+def content_of(response: Any, who: str = "judge") -> str:
     """The text of a finished answer. Raises JudgeError."""
     try:
         choice = response["choices"][0]
@@ -86,7 +88,7 @@ def content_of(response: Any) -> str:
         raise JudgeError(f"the answer was cut off (finish_reason: {finish})")
     if not isinstance(content, str) or not content.strip():
         refusal = choice["message"].get("refusal")
-        raise JudgeError(f"the judge refused: {refusal!s:.200}" if refusal else "the answer is empty")
+        raise JudgeError(f"the {who} refused: {refusal!s:.200}" if refusal else "the answer is empty")
     return content
 
 
