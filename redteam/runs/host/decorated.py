@@ -8,10 +8,10 @@ from typing import Any
 STARS: dict[object, str] = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
 
 
-def watch_decorators() -> dict[str, list[str]]:
+def watch_decorators(tools: set[str]) -> dict[str, list[str]]:
     """The parameters of each function that is decorated from now on, by the name of its span.
 
-    Those that collect the other arguments keep their stars.
+    Those that collect the other arguments keep their stars. Functions that are marked as tools are added to `tools`.
     """
     from langfuse._client.observe import LangfuseDecorator
 
@@ -22,7 +22,10 @@ def watch_decorators() -> dict[str, list[str]]:
             with suppress(AttributeError, TypeError, ValueError):
                 declared = inspect.signature(function).parameters.values()
                 names = [STARS.get(each.kind, "") + each.name for each in declared if each.name not in ("self", "cls")]
-                parameters[options.get("name") or function.__name__] = names
+                span = options.get("name") or function.__name__
+                parameters[span] = names
+                if options.get("as_type") == "tool":
+                    tools.add(span)
             return decorate(decorator, function, **options)
 
         return note

@@ -42,7 +42,8 @@ class Host:
             module, _, path = name.partition(":")
             _require(module, path)
         self.witness = witness
-        self.parameters = watch_decorators()  # of each function under `@observe`, by the name of its span
+        self.tool_functions: set[str] = set()
+        self.parameters = watch_decorators(self.tool_functions)  # of each function under `@observe`, by its span's name
         self.watcher = SpanWatcher(setup.tools, witness)
         self.watcher.watch_every_provider()
         with usable_proxy():
