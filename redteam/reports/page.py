@@ -39,7 +39,7 @@ class Risk:
 
 
 @cache
-def _template() -> "jinja2.Template":
+def template(name: str) -> "jinja2.Template":
     import jinja2
     from markupsafe import Markup
 
@@ -59,12 +59,12 @@ def _template() -> "jinja2.Template":
     )
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
     environment.globals.update(style=Markup(style), script=Markup(script), policy=policy, TEXT=TEXT, MASK=MASK)
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def html_chunks(report: Report) -> Iterator[str]:
     story = Story(report)
-    return _template().generate(
+    return template("page.html").generate(
         report=report,
         story=story,
         words=story.words,
