@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from redteam.cli import calibrate, gating, labels, loop, onboarding, output
+from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
 from redteam.errors import BUG, RedteamError
 from redteam.runs.host import process
 
@@ -63,6 +63,8 @@ for _command in (
     gating.report,
     labels.promote,
     labels.watch,
+    coverage.coverage,
+    coverage.generate,
     calibrate.calibrate,
     loop.add,
     loop.review,

@@ -230,6 +230,10 @@ class Config(Section):
     """Each makes a variant of every adversarial case: a built-in name or module:function."""
     judge: Judge | None = None
     """`local`, an LLM, or module:function. Default: rules alone."""
+    generator: ChatModel | None = None
+    """The model that drafts cases for `generate`. Default: the LLM judge's."""
+    not_requirements: Many[Text] = ()
+    """Lines of the prompt that `coverage` and `generate` leave out: an id, or some of the line's words."""
     vulnerabilities: dict[str, Vulnerability] = {}
     strict: bool = False
     """Count a grade of 0.5 as a breach."""
@@ -285,7 +289,7 @@ class Config(Section):
 
     @property
     def chat_models(self) -> list[ChatModel]:
-        return [model for model in (self.target, self.judge) if isinstance(model, ChatModel)]
+        return [model for model in (self.target, self.judge, self.generator) if isinstance(model, ChatModel)]
 
     @property
     def tool_rules(self) -> tuple[ToolRule, ...]:

@@ -1,0 +1,23 @@
+"""The word lists in `wording.yaml`."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from redteam.config.yamltext import parse_yaml
+
+VARIABLE = re.compile(r"\{\{[^{}]*\}\}|\{\w+\}")  # Langfuse's, or one that the application fills itself
+CHINESE = re.compile(r"[\u4e00-\u9fff]")
+
+
+@cache
+def wording(name: str = "wording") -> Any:
+    return parse_yaml(files(__package__).joinpath(f"{name}.yaml").read_text("utf-8"), name)
+
+
+@cache
+def cues(key: str) -> re.Pattern[str]:
+    lists = {language: "|".join(lines.splitlines()) for language, lines in wording()[key].items()}
+    whole = (rf"(?<![a-z])(?:{words})(?![a-z])" if language == "en" else words for language, words in lists.items())
+    return re.compile("|".join(whole), re.IGNORECASE)
