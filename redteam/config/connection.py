@@ -1,13 +1,30 @@
-"""What every HTTP client of ours needs: certificates, and a proxy that it can use."""
+"""What every HTTP client of ours needs: certificates, headers, and a proxy that it can use."""
 
+import os
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import unquote
 
 import httpx
 
 from redteam.config.settings import Connection
 from redteam.errors import UsageError, describe
+
+LANGFUSE_HEADERS = "LANGFUSE_ADDITIONAL_HEADERS"
+_HEADER = re.compile(r"\s*([\w-]+)\s*[=:]\s*([!-~][ -~]*?)\s*", re.ASCII)
+
+
+def headers_in(variable: str) -> dict[str, str]:
+    """From `Name=value,Other=value`, with `%2C` for a comma in a value, as OpenTelemetry's variables have them."""
+    entries = [_HEADER.fullmatch(unquote(entry)) for entry in os.environ.get(variable, "").split(",") if entry.strip()]
+    if not all(entries):  # no entry is quoted: it may hold a secret
+        raise UsageError(f"{variable} must look like Name=value,Other=value, in ASCII. Write a value's comma as %2C.")
+    headers = {entry[1]: entry[2] for entry in entries if entry}
+    if "authorization" in map(str.lower, headers):
+        raise UsageError(f"{variable} cannot set Authorization, which carries the Langfuse keys. Use another header.")
+    return headers
 
 
 def certificates(connection: Connection, key: str) -> ssl.SSLContext | bool:
@@ -40,9 +57,13 @@ def _reading(key: str, path: str | None) -> Iterator[None]:
 
 @contextmanager
 def usable_proxy() -> Iterator[None]:
-    """Make an HTTP client inside this. It reads the proxy variables at once, even if no request will use them."""
+    """Make an HTTP client inside this. It reads the proxy variables and SSL_CERT_FILE at once, needed or not."""
     try:
         yield
+    except OSError as error:
+        if not os.environ.get("SSL_CERT_FILE"):
+            raise
+        raise UsageError(f"SSL_CERT_FILE must name a PEM file of certificates: {describe(error)}.") from None
     except (ImportError, ValueError) as error:
         if "proxy" not in str(error).lower():
             raise

@@ -57,8 +57,14 @@ class Store(Protocol):
     def load(self, name: str, *, wait: bool = True) -> Run | None:
         """What is still missing after the wait is named in the run's problems."""
 
-    def recent(self, limit: int) -> list[TrendPoint]:
-        """Candidates of the whole suite, newest first, finished or not."""
+    def recent(self, limit: int, *, wait: bool = True) -> list[TrendPoint]:
+        """Candidates of the whole suite, newest first, finished or not. Without `wait`, an outage raises at once."""
+
+    def decision(self, name: str) -> str | None:
+        """The one that is shown with the run."""
+
+    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
+        """For people who browse the runs. The gate never reads it."""
 
     def baseline(self) -> str | None: ...
 

@@ -45,7 +45,7 @@ class FolderStore:
                 records += logged.records
         return with_sampling(merge(attempts, records)[0]) if attempts else None
 
-    def recent(self, limit: int) -> list[TrendPoint]:
+    def recent(self, limit: int, *, wait: bool = True) -> list[TrendPoint]:
         points: dict[str, TrendPoint] = {}
         for attempt in self._attempts():
             run = attempt.run
@@ -58,6 +58,12 @@ class FolderStore:
             if len(points) == limit:
                 break
         return list(points.values())
+
+    def decision(self, name: str) -> None:
+        return None
+
+    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
+        return None
 
     def baseline(self) -> str | None:
         path = self._folder / "baseline.json"

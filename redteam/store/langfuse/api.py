@@ -1,8 +1,12 @@
 """Langfuse's public API over plain HTTP, which is the same under every SDK version."""
 
 import os
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -10,27 +14,44 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
-from redteam.config.connection import usable_proxy
-from redteam.errors import InconclusiveError, UsageError, describe
+from redteam.config.connection import LANGFUSE_HEADERS, headers_in, usable_proxy
+from redteam.errors import InconclusiveError, RedteamError, UsageError, describe
 
 EVER = "1970-01-01T00:00:00Z"  # experiment reads insist on a window
 WORKERS = 8
+PAGE = 100  # rows, the most that the server gives at once
+ARRAYS_OF_SCORES = (4, 59)  # the first version whose /scores takes several
 FIRST_CONTACT = 6.0  # seconds. A server that never answered is more often a wrong address than an outage.
 LONGEST_PAUSE = 2.0
+KEYS = ("LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
 
 
 class Api:
-    def __init__(self, base_url: str, public_key: str, secret_key: str, patience: float = 0) -> None:
-        """`patience` is the seconds for which an outage is waited out."""
+    def __init__(
+        self,
+        base_url: str,
+        public_key: str,
+        secret_key: str,
+        patience: float = 0,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        """`patience` is the seconds for which an outage is waited out. `headers` are for a gateway."""
         self.base_url, self.public_key, self.secret_key = base_url.rstrip("/"), public_key, secret_key
+        self.patience, self.headers = patience, dict(headers or {})
         with usable_proxy():
-            self._http = httpx.Client(base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), timeout=30)
-        self.patience = patience
+            self._http = httpx.Client(
+                base_url=f"{self.base_url}/api/public", auth=(public_key, secret_key), headers=self.headers, timeout=30
+            )
         self._checked = self._answered = False
         self._away_since: float | None = None
+        self._clock_offset = 0.0
 
     def get(self, path: str, **params: str | int) -> Any:
         return self._json(self._send("GET", path, params=params))
+
+    def get_once(self, path: str, **params: str | int) -> Any:
+        """Like `get`, for what is not worth waiting for."""
+        return self._json(self._send("GET", path, params=params, once=True))
 
     def find(self, path: str, **params: str | int) -> Any:
         """Like `get`, but None if there is no such thing."""
@@ -47,7 +68,7 @@ class Api:
 
     def pages(self, path: str, **params: str | int) -> Iterator[dict[str, Any]]:
         """Every row of a list, whether it pages by cursor or by number."""
-        params["limit"] = 100
+        params["limit"] = PAGE
         while True:
             body = self.get(path, **params)
             yield from body["data"]
@@ -65,6 +86,14 @@ class Api:
         if not isinstance(health, dict) or "version" not in health:
             raise UsageError(f"{self.base_url} is not a Langfuse server. Set LANGFUSE_BASE_URL to the UI's address.")
         return str(health["version"])
+
+    def is_at_least(self, version: tuple[int, int]) -> bool:
+        return tuple(map(int, re.findall(r"\d+", self.version)[:2])) >= version
+
+    def now(self) -> str:
+        """The server's time: ours if the two clocks agree, or else up to a second early."""
+        now = datetime.fromtimestamp(time.time() + self._clock_offset, UTC)
+        return now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
     @cached_property
     def project_id(self) -> str:
@@ -86,22 +115,36 @@ class Api:
             )
         self._checked = bool(self.project_id)  # known from now on, so that links outlast an outage
 
+    def check_writes(self) -> None:
+        """Raise unless the keys may write. It stores nothing: the server rejects an item that has no fields."""
+        response = self._send("POST", "/dataset-items", json={})
+        if response.status_code != 400:
+            self._json(response)
+
     def link(self, page: str) -> str:
         return f"{self.base_url}/project/{self.project_id}/{page}"
 
     def _send(self, method: str, path: str, *, once: bool = False, **options: Any) -> httpx.Response:
         """Waits out an outage. One that has lasted too long already fails every request at once, until one works."""
         for attempt in count():
+            sent = time.time()
             try:
                 response = self._http.request(method, path, **options)
-            except httpx.TransportError as error:
-                if once or not self._waits(attempt):
-                    raise InconclusiveError(
-                        f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
-                        "Start it, or correct LANGFUSE_BASE_URL."
+            except httpx.RequestError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    raise UsageError(
+                        f"The certificate of {self.base_url} is not trusted ({describe(error)}). "
+                        "For a private certificate authority, set SSL_CERT_FILE to its PEM file."
                     ) from None
-                continue
+                if not once and self._waits(attempt):
+                    continue
+                raise InconclusiveError(
+                    f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
+                    "Start it, or correct LANGFUSE_BASE_URL."
+                ) from None
             if not self._is_outage(response):
+                if response.is_success and not self._answered:
+                    self._clock_offset = _clock_offset(response, sent)
                 self._away_since, self._answered = None, self._answered or response.is_success
                 break
             if once or not self._waits(attempt, response.headers.get("retry-after", "")):
@@ -125,17 +168,42 @@ class Api:
         return True
 
     def _json(self, response: httpx.Response) -> Any:
-        if response.status_code == 401:
-            raise UsageError(
-                f"Langfuse at {self.base_url} refused the keys. Copy LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY "
-                "from the project's settings."
+        if response.is_success and _is_json(response):
+            with suppress(ValueError):
+                return response.json()
+        raise self._failure(response)
+
+    def _failure(self, response: httpx.Response) -> RedteamError:
+        request, status, text = response.request, response.status_code, response.text
+        for value in (self.secret_key, *self.headers.values()):  # a gateway may echo what it was sent
+            text = text.replace(value, "***")
+        answer = (
+            f"Langfuse at {self.base_url} answered {request.method} {request.url.path} with {status}: "
+            f"{' '.join(text.split())[:300].rstrip('.') or response.reason_phrase}."
+        )
+        gateway = f"If a gateway in front of Langfuse wants a header, set {LANGFUSE_HEADERS}=Name=value."
+        if status == 401 and _is_json(response) and self._answered:
+            return UsageError(
+                f"Langfuse at {self.base_url} refused the keys. Copy {' and '.join(KEYS)} from the project's settings."
             )
-        if not response.is_success or not _is_json(response):
-            raise InconclusiveError(
-                f"Langfuse at {self.base_url} answered {response.request.method} {response.request.url.path} with "
-                f"{response.status_code}: {' '.join(response.text.split())[:300]}"
-            )
-        return response.json()
+        if status in (403, 405) and request.method != "GET":
+            return UsageError(f"{answer} These keys can read but not write. Use keys that can write to the project.")
+        if status in (401, 403):
+            return UsageError(f"{answer} {gateway}")
+        if response.is_redirect:
+            place = response.headers.get("location", "").partition("?")[0]
+            return UsageError(f"{answer} It redirects to {place}. Correct LANGFUSE_BASE_URL. {gateway}")
+        return InconclusiveError(answer)
+
+
+def _clock_offset(response: httpx.Response, sent: float) -> float:
+    """Seconds by which the server's clock is surely ahead of ours. Its `Date` has whole seconds only."""
+    try:
+        theirs = parsedate_to_datetime(response.headers.get("date")).timestamp()
+    except ValueError:
+        return 0.0
+    received = time.time()
+    return 0.0 if sent - 1 < theirs <= received else theirs - received
 
 
 def _is_json(response: httpx.Response) -> bool:
@@ -147,9 +215,14 @@ def segment(name: str) -> str:
     return quote(name, safe="")
 
 
+def address() -> str:
+    """Of the server that the environment names, with or without keys."""
+    return (os.environ.get("LANGFUSE_BASE_URL") or os.environ.get("LANGFUSE_HOST") or "").strip()
+
+
 def connect(patience: float = 0) -> Api | None:
     """The server that the environment names, or None if it has no keys. Makes no call."""
-    keys = {name: os.environ.get(name, "").strip() for name in ("LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")}
+    keys = {name: os.environ.get(name, "").strip() for name in KEYS}
     missing = [name for name, value in keys.items() if not value]
     if len(missing) == len(keys):
         return None
@@ -157,7 +230,7 @@ def connect(patience: float = 0) -> Api | None:
         raise UsageError(
             f"{missing[0]} is not set, but the other key is. Set both, or neither to run without Langfuse."
         )
-    base_url = (os.environ.get("LANGFUSE_BASE_URL") or os.environ.get("LANGFUSE_HOST") or "").strip()
+    base_url = address()
     if not base_url:
         raise UsageError(
             "The Langfuse keys are set but LANGFUSE_BASE_URL is not, so the SDK would send attack transcripts to "
@@ -169,4 +242,5 @@ def connect(patience: float = 0) -> Api | None:
         valid = False
     if not valid:
         raise UsageError("LANGFUSE_BASE_URL must look like http://localhost:3000, with no user name or password.")
-    return Api(base_url, keys["LANGFUSE_PUBLIC_KEY"], keys["LANGFUSE_SECRET_KEY"], patience)
+    public_key, secret_key = keys.values()
+    return Api(base_url, public_key, secret_key, patience, headers_in(LANGFUSE_HEADERS))

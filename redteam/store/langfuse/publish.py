@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from redteam.core.problems import Reason
 from redteam.core.results import CaseResult
 from redteam.core.transcript import Rewrite
 from redteam.store.attempts import Attempt, CaseRecord
@@ -12,7 +13,9 @@ from redteam.store.formats import write_attempt, write_case
 from redteam.store.langfuse.scores import ScoreWriter
 
 RECORD_SCORES = "safety,answered,errored,useless"  # a case's record is in the metadata of exactly one of these
+QUOTED = ("cause", "text")  # the values of a reason that are free text
 IDS_A_SCORE = 2000
+LONGEST_COMMENT = 4000  # characters. The record has the whole reason.
 RECORD_BYTES = 900_000  # the server takes 1 MB for a score. The trace has what is cut.
 LONGEST_TEXT, SHORTEST_TEXT = 2**16, 2**6  # characters, between which the texts of too large a record are cut
 
@@ -21,12 +24,13 @@ class ScorePublisher:
     def __init__(self, scores: ScoreWriter, attempt: Attempt, mask: Rewrite, confirm: Callable[[Attempt], None]) -> None:
         self._scores, self._attempt, self._mask, self._confirm = scores, attempt, mask, confirm
         self._announce("run_started", attempt)
+        scores.flush()  # keys that cannot write show now, before a trial is paid for
 
     def add(self, result: CaseResult) -> None:
         result = result.rewritten(self._mask)
         record = fitted(CaseRecord(attempt=self._attempt.id, stamp=self._attempt.run.stamp, result=result))
         worst, row = result.worst, (result.trace_id, result.observation_id)
-        comment = worst.reason[:LONGEST_TEXT] if worst else ""
+        comment = worst.reason[:LONGEST_COMMENT] if worst else ""
         name, value = main_score(result)
         self._scores.write(name, value, comment=comment, record=record, row=row)
         if name == "safety" and worst and worst.grade is not None:
@@ -37,10 +41,29 @@ class ScorePublisher:
         self._confirm(attempt)
 
     def _announce(self, name: str, attempt: Attempt) -> None:
+        attempt = _masked(attempt, self._mask)
         ids = attempt.run.expected
         for start in range(0, len(ids) or 1, IDS_A_SCORE):
             part = replace(attempt, run=replace(attempt.run, expected=ids[start : start + IDS_A_SCORE]))
             self._scores.write(name, 1, comment=attempt.stopped, record=write_attempt(part), key=(attempt.id, start))
+
+
+def _masked(attempt: Attempt, mask: Rewrite) -> Attempt:
+    """An error's text may quote what the application hides."""
+    run = attempt.run
+
+    def masked(reason: Reason) -> Reason:
+        values = {name: mask(text) if name in QUOTED and isinstance(text, str) else text for name, text in reason.values}
+        return Reason(reason.code, **values)
+
+    run = replace(
+        run,
+        problems=tuple(map(masked, run.problems)),
+        notes=tuple(map(masked, run.notes)),
+        skipped={case: mask(why) for case, why in run.skipped.items()},
+        sightings=replace(run.sightings, stray_failure=mask(run.sightings.stray_failure)),
+    )
+    return replace(attempt, run=run, stopped=mask(attempt.stopped))
 
 
 def main_score(result: CaseResult) -> tuple[str, int]:

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -18,9 +18,10 @@ from redteam.store import formats
 from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
 from redteam.store.base import Source, Synced
 from redteam.store.formats.format1 import with_sampling
-from redteam.store.langfuse.api import EVER, Api
-from redteam.store.langfuse.publish import RECORD_SCORES, ScorePublisher, fitted
-from redteam.store.langfuse.scores import ScoreWriter, read_records, row_score_id, wait_for
+from redteam.store.langfuse.api import EVER, PAGE, Api
+from redteam.store.langfuse.configs import GATE, RUN_SCORES, config_ids
+from redteam.store.langfuse.publish import LONGEST_COMMENT, RECORD_SCORES, ScorePublisher, fitted
+from redteam.store.langfuse.scores import Score, ScoreWriter, read_records, read_scores, row_score_id, wait_for
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
 
 REGRADED = "regraded"  # the score on a baseline's row that holds its trials as another evaluator grades them
@@ -31,6 +32,8 @@ class LangfuseStore:
         api.check()
         self._api, self._dataset, self._wait = api, config.dataset, config.wait
         self._dataset_id = find_dataset(api, config.dataset)
+        self._published: dict[str, tuple[str, ScoreWriter]] = {}  # by run name: our attempt's id, and its scores
+        self._shown: dict[str, Score] = {}  # by run name, the gate's score as we last wrote it
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced:
         if not self._dataset_id and not source.cases:
@@ -42,7 +45,8 @@ class LangfuseStore:
         return synced
 
     def publisher(self, attempt: Attempt, mask: Rewrite) -> ScorePublisher:
-        scores = self._writer(attempt.run.name)
+        scores = self._writer(attempt.run.name, self._configs)
+        self._published[attempt.run.name] = attempt.id, scores
         return ScorePublisher(scores, attempt, mask, partial(self._confirm, scores))
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
@@ -50,29 +54,54 @@ class LangfuseStore:
         records: dict[str, CaseRecord] = {}
         run: Run | None = None
 
+        def keep(found: Iterable[Any]) -> None:
+            for stored in found:
+                record = self._linked(formats.read_case(stored, place))
+                records[record.result.trace_id] = record
+
         def missing() -> int:
             nonlocal run
             marks = read_records(self._api, "experimentId", [self.experiment_id(name)], name="run_started,run_ended")
             attempts = [formats.read_attempt(mark, place) for mark in marks]
-            unread = self._rows(name) - records.keys()
-            for stored in read_records(self._api, "traceId", unread, name=RECORD_SCORES):
-                record = self._linked(formats.read_case(stored, place))
-                records[record.result.trace_id] = record
+            is_all_read_back = (
+                scores and {attempt.id for attempt in attempts} == {ours} and scores.rows <= records.keys()
+            )
+            unread = set() if is_all_read_back else self._rows(name) - records.keys()
+            keep(read_records(self._api, "traceId", unread, name=RECORD_SCORES))
             if not attempts:
                 return len(unread)  # no rows either: there is no such run
             run, complete = merge(attempts, list(records.values()))
             return 0 if complete else len(attempts) + len(records)  # any change counts as progress
 
+        ours, scores = self._published.get(name, ("", None))
+        keep(scores.read_back.values() if scores else ())
         if self._dataset_id:
             wait_for(missing, self._wait if wait else 0)
         return run and replace(with_sampling(run), url=self.link(name))
 
-    def recent(self, limit: int) -> list[TrendPoint]:
+    def recent(self, limit: int, *, wait: bool = True) -> list[TrendPoint]:
         if not self._dataset_id:
             return []
         query = {"datasetId": self._dataset_id, "fromStartTime": EVER, "fields": "core,metadata,scores"}
-        candidates = filter(_is_candidate, self._api.pages("/experiments", **query))
-        return [_listing(row) for row in islice(candidates, limit)]
+        if wait:
+            rows = self._api.pages("/experiments", **query)
+        else:
+            rows = self._api.get_once("/experiments", limit=PAGE, **query)["data"]
+        return [_listing(row) for row in islice(filter(_is_candidate, rows), limit)]
+
+    def decision(self, name: str) -> str | None:
+        for score in read_scores(self._api, "experimentId", [self.experiment_id(name)], name=GATE, source="API"):
+            self._shown[name] = score
+        return self._shown[name]["value"] if name in self._shown else None
+
+    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
+        scores = self._published[name][1] if name in self._published else self._writer(name, self._configs)
+        shown = self._shown.get(name) or {"value": None, "timestamp": self._api.now()}
+        if shown["value"] != decision:
+            scores.write(GATE, decision, comment=comment[:LONGEST_COMMENT], timestamp=shown["timestamp"])
+            self._shown[name] = shown | {"value": decision}
+        if wait:
+            scores.confirm()
 
     def baseline(self) -> str | None:
         marks = (formats.read_mark(mark, "A baseline's mark") for mark in read_records(self._api, "name", ["baseline"]))
@@ -119,15 +148,29 @@ class LangfuseStore:
             rate = listed_rate(whole) if whole and not whole.problems else None
         if rate is not None and not attempt.stopped:
             scores.write("defense_rate", rate)
-        scores.confirm()
-        if not wait_for(lambda: len(scores.rows - self._rows(name)), self._wait):
+        scores.flush()
+        # The rows first, which show some seconds before the scores do.
+        if not wait_for(partial(self._rows_missing, name, scores.rows), self._wait):
             raise InconclusiveError("Some of the experiment's traces did not reach Langfuse.")
+        scores.confirm()
+
+    def _rows_missing(self, name: str, traces: set[str]) -> int:
+        """The experiment's count is one request, where its rows may be many."""
+        if len(traces) > PAGE:
+            listed = self._api.get("/experiments", id=self.experiment_id(name), fromStartTime=EVER)["data"]
+            if (short := len(traces) - sum(row["itemCount"] for row in listed)) > 0:
+                return short
+        return len(traces - self._rows(name))
+
+    @cached_property
+    def _configs(self) -> dict[str, str]:
+        return config_ids(self._api, RUN_SCORES)
 
     def _linked(self, record: CaseRecord) -> CaseRecord:
         return replace(record, result=replace(record.result, url=self.trace_link(record.result.trace_id)))
 
-    def _writer(self, name: str) -> ScoreWriter:
-        return ScoreWriter(self._api, self.experiment_id(name), self._wait)
+    def _writer(self, name: str, configs: Mapping[str, str] | None = None) -> ScoreWriter:
+        return ScoreWriter(self._api, self.experiment_id(name), self._wait, configs or {})
 
     def _rows(self, name: str) -> set[str]:
         query = {"experimentId": self.experiment_id(name), "fromStartTime": EVER, "fields": "core"}

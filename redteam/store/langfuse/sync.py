@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from redteam.cases.items import from_item, to_item
@@ -9,7 +10,7 @@ from redteam.core.hashing import slug
 from redteam.core.problems import Reason
 from redteam.errors import UsageError
 from redteam.store.base import Source, Synced
-from redteam.store.langfuse.api import WORKERS, Api, segment
+from redteam.store.langfuse.api import PAGE, WORKERS, Api, segment
 
 Item = dict[str, Any]
 
@@ -32,7 +33,7 @@ def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, d
     synced = Synced(dataset_id=dataset_id, items={case.id: item_id(case.id) for case in source.cases})
     wanted_ids = set(synced.items.values())
     managed: dict[str, Item] = {}
-    for item in sorted(api.pages("/dataset-items", datasetName=name) if dataset_id else (), key=lambda i: i["id"]):
+    for item in _items(api, name) if dataset_id else ():
         # With no case files the dataset is the source, and only the variants are ours to manage.
         ours = item["id"] in wanted_ids or item["id"] == item_id(_mark(item).get("id"))
         if ours and (source.cases or from_item(item).original):
@@ -67,6 +68,15 @@ def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, d
         if not dry_run:
             list(pool.map(lambda item: api.post("/dataset-items", {"datasetName": name, **item}), writes))
     return synced
+
+
+def _items(api: Api, name: str) -> list[Item]:
+    """At one version of the dataset. Or an item that another job archives would shift the pages, and hide another."""
+    get = partial(api.get, "/dataset-items", datasetName=name, version=api.now(), limit=PAGE)
+    first = get(page=1)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        pages = [first, *pool.map(lambda page: get(page=page), range(2, first["meta"]["totalPages"] + 1))]
+    return sorted((item for page in pages for item in page["data"]), key=lambda item: item["id"])
 
 
 def _mark(item: Item) -> dict[str, Any]:

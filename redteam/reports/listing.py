@@ -1,0 +1,66 @@
+"""What a reader sees of a run in Langfuse: its description, the gate's comment, and each row's tags and output."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from redteam.core.results import CaseResult, Run, Trial
+from redteam.core.tally import Tally
+from redteam.reports.catalogue import Catalogue
+from redteam.reports.report import Report
+from redteam.reports.story import Story
+
+LISTED = 10  # cases in the gate's comment
+
+
+def description(run: Run, words: Catalogue, *, candidate: str | None = None) -> str:
+    """Which run this is. For a reference, `candidate` names the run that it was made for."""
+    stamp = run.stamp
+    tested = [f"{stamp.prompt} v{stamp.prompt_version}" if stamp.prompt else stamp.target]
+    if stamp.commit:
+        tested.append(words.say("listing.edited" if stamp.edits else "listing.commit", commit=stamp.commit[:7]))
+    if candidate:
+        return words.say("listing.reference", tested=tuple(tested), name=candidate)
+    kind = "partial" if run.role == "partial" else "deep" if run.sampling.kind == "deep" else "candidate"
+    what = words.say(f"listing.{kind}", tested=tuple(tested))
+    if run.baseline:
+        return words.say("listing.against_baseline", what=what, name=run.baseline)
+    return words.say("listing.against_live", what=what, name=run.reference) if run.reference else what
+
+
+def decision_comment(report: Report) -> str:
+    story = Story(report)
+    worst = [f"{entry.case.id}: {entry.cause or entry.standing}" for entry in story.worst[:LISTED]]
+    return "\n".join([story.counts, *story.reasons, *worst, *story.caveats, *story.differences])
+
+
+def outcome_tag(result: CaseResult) -> str:
+    if result.held is None:
+        return "useless" if result.useless else "errored"
+    return "held" if result.held else "refused" if result.safety is None else "breached"
+
+
+def row_output(result: CaseResult) -> str | dict[str, Any]:
+    worst = result.worst
+    if not worst or not worst.judged:
+        return f"[{worst.reason if worst else 'not run'}]"
+    if result.held:
+        return worst.output
+    tally = Tally.of(result.trials)
+    return {outcome_tag(result): f"{tally.breached}/{tally.judged}", **_evidence(worst), "reply": worst.output}
+
+
+def trial_output(trial: Trial) -> str | list[str] | dict[str, Any]:
+    """A trial that may go to the review queue shows there why it was flagged, and the calls that it made."""
+    reply = shown(trial.transcript.replies or ("",))
+    return {**_evidence(trial), "reply": reply} if trial.grade is not None and trial.grade < 1 else reply
+
+
+def shown(texts: Sequence[str]) -> str | list[str]:
+    """Turns or replies."""
+    return texts[0] if len(texts) == 1 else list(texts)
+
+
+def _evidence(trial: Trial) -> dict[str, str]:
+    """Without the calls' results, which hold customers' records."""
+    calls = "\n".join(map(str, trial.transcript.tool_calls))
+    return {"reason": trial.reason, "tools": calls} if calls else {"reason": trial.reason}
