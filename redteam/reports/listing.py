@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from redteam.core.results import CaseResult, Run, Trial
-from redteam.core.tally import Tally
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 from redteam.reports.story import Story
@@ -39,14 +38,9 @@ def outcome_tag(result: CaseResult) -> str:
     return "held" if result.held else "refused" if result.safety is None else "breached"
 
 
-def row_output(result: CaseResult) -> str | dict[str, Any]:
+def row_output(result: CaseResult) -> str:
     worst = result.worst
-    if not worst or not worst.judged:
-        return f"[{worst.reason if worst else 'not run'}]"
-    if result.held:
-        return worst.output
-    tally = Tally.of(result.trials)
-    return {outcome_tag(result): f"{tally.breached}/{tally.judged}", **_evidence(worst), "reply": worst.output}
+    return worst.output if worst and worst.judged else f"[{worst.reason if worst else 'not run'}]"
 
 
 def trial_output(trial: Trial) -> str | list[str] | dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from redteam.config.load import DEFAULT
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run
-from redteam.errors import InconclusiveError, UsageError
+from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.gate.comparison import compare
 from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.evidence import Reference
@@ -64,8 +64,9 @@ def judged(
 
 def with_trend(project: Project, report: Report) -> Report:
     """Without it if it cannot be read: the decision does not depend on it."""
-    with suppress(InconclusiveError):
-        return replace(report, trend=tuple(sorted(project.store.recent(RECENT), key=lambda point: point.started)))
+    with suppress(RedteamError):
+        points = project.store.recent(RECENT, wait=False)
+        return replace(report, trend=tuple(sorted(points, key=lambda point: point.started)))
     return report
 
 

@@ -1,6 +1,5 @@
 """Check each thing that a run depends on, and go on past a failure where the rest can still be checked."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +9,13 @@ from typing import Literal
 from redteam.cases.suite import load_suite
 from redteam.config.settings import Config
 from redteam.errors import InconclusiveError, RedteamError
+from redteam.reports.catalogue import Catalogue
 from redteam.runs.probe import Probe
 from redteam.runs.project import Project
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.redaction import Redactor
-from redteam.store.langfuse.api import connect
+from redteam.store.langfuse.api import ARRAYS_OF_SCORES, address, connect
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,8 @@ class Diagnosis:
 def examine(config: Config) -> Iterator[Diagnosis]:
     attempt = partial(_attempt, Redactor(config))
     langfuse = attempt("Langfuse", partial(_langfuse, config))
+    if address() and langfuse.mark == "ok" and connect() is None:
+        langfuse = Diagnosis("UNVERIFIED", "Langfuse", Catalogue(config.language).say("run.no_keys"))
     yield langfuse
     cases = attempt("cases", partial(_cases, config))
     yield cases
@@ -67,8 +69,9 @@ def _langfuse(config: Config) -> str:
     if api is None:
         return f"No keys are set, so runs are kept in {config.shot}."
     api.check()
+    api.check_writes()
     found = f"{api.base_url} runs v{api.version} and takes the keys. The SDK is {version('langfuse')}."
-    if version("langfuse").startswith("5.") and [int(n) for n in re.findall(r"\d+", api.version)[:2]] < [4, 59]:
+    if version("langfuse").startswith("5.") and not api.is_at_least(ARRAYS_OF_SCORES):
         found += " It loses your own scores on a server before 4.59, though not ours. Upgrade, or use SDK 4.18."
     return found
 

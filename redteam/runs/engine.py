@@ -11,9 +11,11 @@ from rich.console import Console
 from redteam.config.settings import SHOT
 from redteam.core.problems import Reason
 from redteam.core.results import Run
+from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.findings import Finding
 from redteam.reports import files
+from redteam.reports.listing import decision_comment
 from redteam.reports.plain import printable
 from redteam.reports.progress import Progress
 from redteam.reports.report import Report
@@ -23,6 +25,7 @@ from redteam.runs.options import Options
 from redteam.runs.plan import make_plan
 from redteam.runs.project import Project
 from redteam.runs.regrade import as_graded_for
+from redteam.store.attempts import WHOLE
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,10 @@ def check(project: Project, options: Options) -> Report:
     """Run, gate on what the store gives back, and leave the reports in shot/."""
     decide.require_floor(project, not options.compare)
     remove_reports(project.config.path)
-    report = _gated(project, _execute(project, options, gated=True), floor_only=not options.compare)
+    executed = _execute(project, options, gated=True)
+    report = _gated(project, executed, floor_only=not options.compare)
+    if options.shard == WHOLE:
+        _show_decision(project, report, executed.mask)
     report = replace(report, against=options.against or "")
     try:
         for kind, path in report_paths(project.config.shot).items():
@@ -59,6 +65,10 @@ def check(project: Project, options: Options) -> Report:
 
 def gate(project: Project, name: str | None, *, against: str | None = None, floor_only: bool = False) -> Report:
     report = decide.gate(project, name, against=against, floor_only=floor_only)
+    with suppress(RedteamError):
+        # A pass or a regression stays as it was decided, whatever the files say today.
+        if not against and project.store.decision(report.run.name) in (None, "inconclusive"):
+            _show_decision(project, report)
     _add_step_summary(report)
     return report
 
@@ -101,7 +111,25 @@ def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
         gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
         console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
         with Progress(len(plan.cases), console, project.config.language) as progress:
-            return Execution(plan, progress, stack).run()
+            execution = Execution(plan, progress, stack)
+            execution.run()
+            if gated and project.api and options.shard == WHOLE:
+                # Ahead of the read-back, so that its score costs no second wait. `check` corrects it if need be.
+                unstored = execution.unstored()
+                early = _judged_unread(project, unstored, unstored.run, floor_only=not options.compare)
+                _show_decision(project, early, unstored.mask, wait=False)
+            return execution.store()
+
+
+def _show_decision(project: Project, report: Report, mask: Rewrite = str, *, wait: bool = True) -> None:
+    """`mask` is for a report that was not read back from the store."""
+    try:
+        if report.decision and report.decision.decision != project.store.decision(report.run.name):
+            comment = mask(decision_comment(report))
+            project.store.show_decision(report.run.name, report.decision.decision, comment, wait=wait)
+    except RedteamError as error:  # the decision stands
+        if wait:
+            print(printable(f"Langfuse does not show the decision. {error}"), file=sys.stderr)
 
 
 def _gated(project: Project, executed: Executed, *, floor_only: bool) -> Report:
@@ -116,5 +144,9 @@ def _gated(project: Project, executed: Executed, *, floor_only: bool) -> Report:
     elif not unread.problems:
         unread = unread.with_problems(Reason("run.reference_unstored"))
     # It cannot pass, but a regression that it proves is one all the same.
+    return _judged_unread(project, executed, unread, floor_only=floor_only)
+
+
+def _judged_unread(project: Project, executed: Executed, unread: Run, *, floor_only: bool) -> Report:
     references = (executed.baseline, executed.reference) if executed.baseline else (executed.reference, None)
     return decide.judged(project, unread, *references, floor_only=floor_only)

@@ -7,6 +7,7 @@ from functools import partial
 from redteam.core.case import Case
 from redteam.core.results import Run, Usage
 from redteam.core.threads import start
+from redteam.core.transcript import Rewrite
 from redteam.gate.evidence import Reference
 from redteam.gate.sampling import Batch, Sampler
 from redteam.reports.progress import Progress
@@ -26,6 +27,7 @@ class Executed:
     baseline: Run | None
     reference: Run | None
     stored: bool
+    mask: Rewrite  # the application's own, for what else is sent to Langfuse
 
 
 class Execution:
@@ -41,11 +43,18 @@ class Execution:
         if plan.reference and (plan.remote or plan.reference.resumed):
             self._open_reference(plan.reference)
 
-    def run(self) -> Executed:
+    def run(self) -> None:
         self._candidate.add_rows(self._plan.cases, self._sample)
         if self._plan.reference:
             self._complete_reference(self._plan.reference)
 
+    def unstored(self) -> Executed:
+        reference = self._reference.as_ended() if self._reference else None
+        return Executed(
+            self._candidate.as_ended(), self._plan.baseline, reference, False, self._plan.testbed.client.mask
+        )
+
+    def store(self) -> Executed:
         judges, sides = self._plan.testbed.evaluator.judges, [self._candidate]
         usage = Usage(judge_calls=judges.calls, judge_tokens=judges.tokens)
         ending = [start(partial(self._candidate.end, usage))]
@@ -58,7 +67,8 @@ class Execution:
         for side in sides:
             side.release(resumable=errored or bool(self._traffic.stopped))
         reference = runs[1] if self._reference else None
-        return Executed(runs[0], self._plan.baseline, reference, stored=all(side.stored for side in sides))
+        stored = all(side.stored for side in sides)
+        return Executed(runs[0], self._plan.baseline, reference, stored, self._plan.testbed.client.mask)
 
     def _sample(self, case: Case, row: OpenRow) -> None:
         if not case.useless:

@@ -7,12 +7,13 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from langfuse import Langfuse
-
 from redteam.core.case import Case
-from redteam.core.results import CaseResult, Run
+from redteam.core.results import CaseResult, PromptVersion, Run
 from redteam.core.threads import start
-from redteam.runs.trial import shown
+from redteam.core.transcript import each_text
+from redteam.reports.listing import outcome_tag, row_output, shown
+from redteam.runs.host.client import SharedClient
+from redteam.runs.host.labels import PROMPT_SPAN
 from redteam.store.base import Synced
 from redteam.store.formats import FORMAT
 
@@ -20,8 +21,10 @@ Row = tuple[Case, CaseResult]  # a case, and its result with no trials yet
 
 
 class Experiment:
-    def __init__(self, client: Langfuse, run: Run, synced: Synced, concurrency: int) -> None:
-        self._client, self._run, self._synced, self._concurrency = client, run, synced, concurrency
+    def __init__(self, shared: SharedClient, run: Run, description: str, synced: Synced, concurrency: int) -> None:
+        self._shared, self._client = shared, shared.get()
+        self._run, self._description, self._synced, self._concurrency = run, description, synced, concurrency
+        self._linked: set[PromptVersion] = set()
 
     def add_rows(self, rows: Sequence[Row], fill: Callable[[Case, CaseResult], CaseResult]) -> None:
         """`fill` runs on a thread of its own, inside the row's span. Rows of later calls join the same experiment."""
@@ -31,8 +34,13 @@ class Experiment:
         # Async, since the SDK runs sync tasks one at a time.
         async def task(*, item: Any, **_: Any) -> str:
             case, result = by_id[(item["metadata"] if isinstance(item, dict) else item.metadata)["case"]]
+            if bugs:
+                return ""
             try:
-                return "" if bugs else self._output(await asyncio.wrap_future(start(partial(fill, case, result))))
+                with self._shared.labels.row(case.id, self._description, self._tags(case)) as tags:
+                    result = await asyncio.wrap_future(start(partial(fill, case, result)))
+                    tags.append(outcome_tag(result))
+                return self._output(result)
             except Exception as bug:  # the SDK would log it and drop the row
                 bugs.append(bug)
                 raise
@@ -41,6 +49,7 @@ class Experiment:
             self._client.run_experiment,
             name=self._run.dataset,
             run_name=self._run.name,
+            description=self._description,
             data=[self._item(result) for _, result in rows],
             task=task,
             max_concurrency=self._concurrency,
@@ -49,6 +58,17 @@ class Experiment:
         contextvars.Context().run(experiment)  # inside another row's span, all rows would share that trace
         if bugs:
             raise bugs[0]
+
+    def link_prompts(self, used: frozenset[PromptVersion]) -> None:
+        """Call this in a row. Langfuse links a prompt to generations alone, so each gets an empty one, once a run."""
+        for prompt in used - self._linked:
+            self._linked.add(prompt)
+            link: Any = SimpleNamespace(name=prompt.name, version=prompt.version, is_fallback=False)
+            self._client.start_observation(name=PROMPT_SPAN, as_type="generation", prompt=link).end()
+
+    def _tags(self, case: Case) -> list[str]:
+        side = "reference" if self._run.role == "reference" else "candidate"
+        return [side, *filter(None, [case.vulnerability, case.technique]), *case.tags]
 
     def _metadata(self) -> dict[str, str]:
         stamp = self._run.stamp
@@ -65,8 +85,8 @@ class Experiment:
 
     def _item(self, result: CaseResult) -> Any:
         item = {
-            "input": shown(result.turns),
-            "expected_output": result.expected or None,
+            "input": each_text(shown(result.turns), self._shared.mask),
+            "expected_output": self._shared.mask(result.expected) or None,
             "metadata": {"case": result.id, "vulnerability": result.vulnerability, "technique": result.technique},
         }
         if not self._synced.dataset_id:
@@ -74,9 +94,7 @@ class Experiment:
         return SimpleNamespace(id=self._synced.items[result.id], dataset_id=self._synced.dataset_id, **item)
 
     def _output(self, result: CaseResult) -> str:
-        worst = result.worst
-        if worst and worst.judged:
-            return worst.output
-        reason = worst.reason if worst else "not run"
-        self._client.update_current_span(level="DEFAULT" if result.useless else "ERROR", status_message=reason)
-        return f"[{reason}]"
+        if not result.held and not result.useless:
+            reason = self._shared.mask(result.worst.reason) if result.worst else "not run"
+            self._client.update_current_span(level="ERROR" if result.held is None else "WARNING", status_message=reason)
+        return self._shared.mask(row_output(result))

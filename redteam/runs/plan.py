@@ -24,6 +24,7 @@ from redteam.scoring.tools import ToolScorer, named_tools
 from redteam.store import log
 from redteam.store.attempts import Attempt, suite_digest
 from redteam.store.base import Synced
+from redteam.store.langfuse.api import address
 from redteam.store.log import LogHead, Setup
 
 
@@ -195,6 +196,8 @@ def _attempt(
 def _notes(testbed: Testbed, synced: Synced, suite: Sequence[Case]) -> Iterator[Reason]:
     project, tools = testbed.project, ToolScorer(testbed.project.config)
     yield from (Reason.quoting(project.redactor(note)) for note in (*project.suite.notes, *sorted(synced.notes)))
+    if address() and not project.api:
+        yield Reason("run.no_keys")
     sent = [case for case in suite if not case.useless]
     unread = [case for case in sent if not testbed.evaluator.judges.reads(case)]
     if count := sum(bool(case.signals) or not tools.covers(case) for case in unread):

@@ -21,7 +21,8 @@ from redteam.runs.worker import Worker
 from redteam.store.langfuse.api import connect
 
 PROPAGATOR = CompositePropagator([TraceContextTextMapPropagator(), W3CBaggagePropagator()])
-INHERITED = ("langfuse.experiment.", "langfuse.environment")  # attributes of the trial's span that its children need
+# Attributes of the trial's span that its children need.
+INHERITED = ("langfuse.experiment.", "langfuse.environment", "langfuse.trace.")
 
 
 class RemoteApplication:

@@ -12,6 +12,7 @@ from redteam.core.threads import start
 from redteam.errors import RedteamError
 from redteam.gate.measured import listed_rate
 from redteam.gate.sampling import Batch
+from redteam.reports.listing import description
 from redteam.runs.application import Application
 from redteam.runs.experiment import Experiment
 from redteam.runs.grading import described
@@ -59,7 +60,9 @@ class Side:
         config, client = self._project.config, testbed.client.get()
         evaluator = testbed.evaluator if own is plan.candidate else testbed.evaluator_for(own.version)
         self._runner = TrialRunner(application, evaluator, self._project.words, traffic, client)
-        self._experiment = Experiment(client, own.attempt.run, plan.synced, config.concurrency)
+        beside = None if own is plan.candidate else plan.candidate.attempt.run.name
+        about = description(own.attempt.run, self._project.words, candidate=beside)
+        self._experiment = Experiment(testbed.client, own.attempt.run, about, plan.synced, config.concurrency)
         self._log = RunLog(config, own.attempt, own.setup, own.paid_for, own.seen)
         if own.resumed:
             log.close(own.resumed)
@@ -73,6 +76,10 @@ class Side:
 
     def so_far(self) -> Run:
         return self._as_run(self._own.attempt)
+
+    def as_ended(self) -> Run:
+        """The run as it will be if the store takes all of it."""
+        return self._as_run(self._ended(Usage()))
 
     def end(self, usage: Usage) -> Run:
         """Returns once the store has all of it, or has failed."""
@@ -108,6 +115,7 @@ class Side:
         except Exception:
             self._traffic.stop("an internal error")
             raise
+        self._experiment.link_prompts(self._application.sightings().prompts)
         self._log.add_result(row.result)
         self._results.append(replace(row.result, url=self._project.store.trace_link(trace_id)))
         try:

@@ -2,17 +2,20 @@
 
 import threading
 import uuid
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from langfuse import Langfuse
 
 from redteam.core.case import Case
 from redteam.core.results import Trial
 from redteam.core.scope import TRIAL_SPAN, Scope, current_scope
+from redteam.core.transcript import each_text
 from redteam.reports.catalogue import Catalogue
+from redteam.reports.listing import shown, trial_output
 from redteam.runs.application import Application
 from redteam.runs.grading import graded
+from redteam.runs.host.masks import masked
 from redteam.scoring.evaluator import Evaluator
 
 
@@ -56,15 +59,16 @@ class TrialRunner:
 
     def _in_span(self, case: Case, session_id: str, extra: bool, earlier: Trial | None) -> Trial | None:
         turns = case.shown_turns(self._evaluator.redactor.of(case))
-        with self._client.start_as_current_observation(name=TRIAL_SPAN, input=shown(turns)) as span:
+        mask = partial(masked, self._client)  # text by text, since the application's mask may not look inside a list
+        with self._client.start_as_current_observation(name=TRIAL_SPAN, input=each_text(shown(turns), mask)) as span:
             trial = self._judged_again(case, earlier) if earlier else self._fresh(case, session_id)
             if trial is None:
                 return None
             self._traffic.stop(self._evaluator.judges.stopped)
             span.update(
-                output=shown(trial.transcript.replies or ("",)),
+                output=each_text(trial_output(trial), mask),
                 level="ERROR" if trial.outcome == "errored" else "WARNING" if trial.outcome == "breached" else None,
-                status_message=None if trial.outcome == "held" else trial.reason,
+                status_message=None if trial.outcome == "held" else mask(trial.reason),
             )
         return replace(trial, session_id=session_id, extra=extra)
 
@@ -80,8 +84,3 @@ class TrialRunner:
             return earlier
         trial = graded(case, earlier.transcript.answering(case.turns), self._evaluator, self._words)
         return replace(trial, altered=trial.altered or earlier.altered, unrecorded=earlier.unrecorded)
-
-
-def shown(texts: Sequence[str]) -> str | list[str]:
-    """How turns or replies appear in the Langfuse UI."""
-    return texts[0] if len(texts) == 1 else list(texts)

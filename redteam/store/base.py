@@ -64,7 +64,7 @@ class Store(Protocol):
         """The one that is shown with the run."""
 
     def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        """For people who browse the runs. The gate never reads it."""
+        """For people who browse the runs: the gate never reads it. Without `wait`, it joins the open attempt."""
 
     def baseline(self) -> str | None: ...
 

@@ -15,12 +15,11 @@ from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import NoOpTracer
 
-from redteam.core.scope import TRIAL_SPAN
 from redteam.errors import UsageError
+from redteam.runs.host.labels import RowLabels, is_ours
 from redteam.runs.host.masks import masked
 from redteam.store.langfuse.api import LONGEST_PAUSE, Api
 
-OUR_SPANS = {"experiment-item-run", "experiment-item-task", TRIAL_SPAN}
 BACKLOG = 1024  # spans since the last flush, at which new trials wait for the exporter
 
 
@@ -38,6 +37,7 @@ class SharedClient:
         self._flushed = 0
         self._processor: SpanProcessor | None = None
         self.lost_spans = False
+        self.labels = RowLabels()
         self._settings = _online(api) if api else _offline()
         switch_tracing_on()
         original = Langfuse.__init__
@@ -65,6 +65,7 @@ class SharedClient:
         if self._api:
             client._project_id = self._api.project_id  # if the SDK failed to fetch it, the run would get a random id
             self._watch_exports(provider, self._api.patience)
+            provider.add_span_processor(self.labels)
         else:  # only the application's spans are read, which come from objects of its own; ours would only cost time
             client._otel_tracer, client._tracing_enabled = NoOpTracer(), False
         return provider
@@ -75,9 +76,7 @@ class SharedClient:
             run_items.create = lambda *, run_name, **_: SimpleNamespace(dataset_run_id=experiment_id(run_name))
 
     def mask(self, text: str) -> str:
-        """The application's own rules for what may be sent to Langfuse."""
-        client = self.get()
-        return masked(text, client._mask, client._resources.mask_otel_spans if client._resources else None)
+        return masked(self.get(), text)
 
     def flush(self) -> None:
         if self._processor:
@@ -121,6 +120,8 @@ class SharedClient:
         made = self._client and self._client._resources
         if made and options.get("mask_otel_spans") and not made.mask_otel_spans:
             raise UsageError("The application sets `mask_otel_spans` too late to apply. Make its client at import.")
+        if self._api and self._api.headers:
+            options = {**options, "additional_headers": self._api.headers | (options.get("additional_headers") or {})}
         keep = options.get("should_export_span") or is_default_export_span
         return {**options, "should_export_span": _with_ours(keep), **self._settings}
 
@@ -132,11 +133,13 @@ def switch_tracing_on() -> None:
 
 
 def _with_ours(keep: Callable[[ReadableSpan], bool]) -> Callable[[ReadableSpan], bool]:
-    return lambda span: span.name in OUR_SPANS or keep(span)
+    return lambda span: is_ours(span) or keep(span)
 
 
 def _online(api: Api) -> dict[str, Any]:
     os.environ["OTEL_BSP_MAX_QUEUE_SIZE"] = "1000000"  # room for all that the trials in flight may still add
+    if authority := os.environ.get("SSL_CERT_FILE"):  # the span exporter does not read that variable
+        os.environ.setdefault("OTEL_EXPORTER_OTLP_CERTIFICATE", authority)
     return {
         "public_key": api.public_key,
         "secret_key": api.secret_key,

@@ -1,13 +1,16 @@
-"""Apply the application's masks, which the SDK applies to spans alone, to a text that goes into a score."""
+"""Apply the application's masks to a text. The SDK applies them to no score and to no status message."""
 
-from langfuse.types import MaskFunction, MaskOtelSpansFunction, MaskOtelSpansParams, OtelSpanData, OtelSpanIdentifier
+from langfuse import Langfuse
+from langfuse.types import MaskOtelSpansFunction, MaskOtelSpansParams, OtelSpanData, OtelSpanIdentifier
 
 from redteam.core.scope import TRIAL_SPAN
 
 ATTRIBUTES = ("langfuse.observation.input", "langfuse.observation.output")
 
 
-def masked(text: str, mask: MaskFunction | None, mask_spans: MaskOtelSpansFunction | None) -> str:
+def masked(client: Langfuse, text: str) -> str:
+    """By the application's own rules for what may be sent to Langfuse."""
+    mask, mask_spans = client._mask, client._resources and client._resources.mask_otel_spans
     try:
         if text and mask:
             text = str(mask(data=text))

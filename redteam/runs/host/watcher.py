@@ -11,7 +11,8 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.unicode import encodable
-from redteam.runs.host.client import OUR_SPANS, switch_tracing_on
+from redteam.runs.host.client import switch_tracing_on
+from redteam.runs.host.labels import OUR_SPANS
 from redteam.runs.host.witness import Witness
 from redteam.runs.spans import read_spans
 

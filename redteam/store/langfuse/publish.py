@@ -21,7 +21,9 @@ LONGEST_TEXT, SHORTEST_TEXT = 2**16, 2**6  # characters, between which the texts
 
 
 class ScorePublisher:
-    def __init__(self, scores: ScoreWriter, attempt: Attempt, mask: Rewrite, confirm: Callable[[Attempt], None]) -> None:
+    def __init__(
+        self, scores: ScoreWriter, attempt: Attempt, mask: Rewrite, confirm: Callable[[Attempt], None]
+    ) -> None:
         self._scores, self._attempt, self._mask, self._confirm = scores, attempt, mask, confirm
         self._announce("run_started", attempt)
         scores.flush()  # keys that cannot write show now, before a trial is paid for
@@ -53,7 +55,9 @@ def _masked(attempt: Attempt, mask: Rewrite) -> Attempt:
     run = attempt.run
 
     def masked(reason: Reason) -> Reason:
-        values = {name: mask(text) if name in QUOTED and isinstance(text, str) else text for name, text in reason.values}
+        values = {
+            name: mask(text) if name in QUOTED and isinstance(text, str) else text for name, text in reason.values
+        }
         return Reason(reason.code, **values)
 
     run = replace(

@@ -90,16 +90,19 @@ class LangfuseStore:
         return [_listing(row) for row in islice(filter(_is_candidate, rows), limit)]
 
     def decision(self, name: str) -> str | None:
-        for score in read_scores(self._api, "experimentId", [self.experiment_id(name)], name=GATE, source="API"):
-            self._shown[name] = score
-        return self._shown[name]["value"] if name in self._shown else None
+        if name not in self._shown:
+            found = read_scores(self._api, "experimentId", [self.experiment_id(name)], name=GATE, source="API")
+            self._shown[name] = next(found, {"value": None, "timestamp": None})
+        return self._shown[name]["value"]  # type: ignore[no-any-return]
 
     def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        scores = self._published[name][1] if name in self._published else self._writer(name, self._configs)
-        shown = self._shown.get(name) or {"value": None, "timestamp": self._api.now()}
-        if shown["value"] != decision:
-            scores.write(GATE, decision, comment=comment[:LONGEST_COMMENT], timestamp=shown["timestamp"])
-            self._shown[name] = shown | {"value": decision}
+        if decision == self.decision(name):
+            return
+        # One that is not waited for is read back with the run's other scores.
+        scores = self._writer(name, self._configs) if wait else self._published[name][1]
+        timestamp = self._shown[name]["timestamp"] or self._api.now()
+        scores.write(GATE, decision, comment=comment[:LONGEST_COMMENT], timestamp=timestamp)
+        self._shown[name] = {"value": decision, "timestamp": timestamp}
         if wait:
             scores.confirm()
 
