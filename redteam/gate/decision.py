@@ -79,8 +79,7 @@ def decide(
     other_side, differing = None, []
 
     if reference:
-        paired = reference.role == "reference" and run.sampling.kind == "screen"
-        other_side = Reference(reference, paired=paired, top_up=top_up)
+        other_side = _other_side(run, reference, top_up)
         findings, drift = compare(run, other_side)
         findings += _gone(run, reference, files, findings)
         proofs = [*([drift] if drift else []), *_reasons(findings, "regressed")]
@@ -124,6 +123,14 @@ def reference_objections(run: Run, reference: Run) -> Iterator[Reason]:
         missing = replace(reference, expected=tuple(dict.fromkeys((*reference.expected, *wanted)))).missing
         for problem in (*reference.problems, *naming("gate.missing", missing)):
             yield Reason("gate.reference_problem", name=reference.name, problem=problem)
+
+
+def _other_side(run: Run, reference: Run, top_up: Run | None) -> Reference:
+    if reference.role == "reference":
+        return Reference(reference, paired=run.sampling.kind == "screen")
+    if run.reference and top_up is None:  # it was not needed, or the run stopped before it
+        top_up = replace(run, results=(), reruns=())
+    return Reference(reference, top_up=top_up)
 
 
 def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reason]:

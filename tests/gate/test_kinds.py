@@ -123,6 +123,14 @@ def test_a_baseline_that_can_be_topped_up_gets_its_chance_to_slip_too(top_up, co
     assert gate(run(*cases(a="s.|.....", b="..")), baseline(*cases(a=CLEAN, b=CLEAN)), top_up=top_up).exit_code == code
 
 
+@pytest.mark.parametrize(("count", "code"), [(2, INCONCLUSIVE), (15, REGRESSION)])
+def test_a_run_that_stopped_before_a_needed_top_up_proves_no_new_slip(count, code):
+    others = [f"b{number}" for number in range(count - 1)]
+    now = run(case("a", "s.|....."), *(case(id_, "..") for id_ in others), reference="top-up")
+    old = baseline(*(case(id_, CLEAN) for id_ in ("a", *others)))
+    assert gate(now.with_problems(Reason.quoting("--max-calls is spent.")), old).exit_code == code
+
+
 def test_a_breach_that_the_old_record_could_not_have_shown_is_reported_until_there_is_a_new_reference():
     now = run(case("a", "aa", critical=True))
     decision = gate(now, baseline(in_format_1("a")), min_defense_rate=0.9)
