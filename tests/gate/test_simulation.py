@@ -1,9 +1,13 @@
 """The benchmark on few pairs, so with a margin for chance. `python -m bench.gate` holds the figures to the targets."""
 
+from itertools import cycle
+from types import SimpleNamespace
+
 import pytest
 from scipy.stats import binom
 
 from bench import gate as bench
+from bench.simulation import SIGNAL, Case, Risk, against_live
 
 UNLIKELY = 0.001
 SCENARIOS = [
@@ -30,3 +34,42 @@ def test_the_benchmark_fails_on_a_missed_target(monkeypatch, capsys, least, code
     monkeypatch.setattr("sys.argv", ["bench.gate", "--pairs", "5", "baseline"])
     assert bench.main() == code
     assert ("≥ 50%: MISSED" in capsys.readouterr().out) == bool(code)
+
+
+SCRIPTS = {  # each case's trials in version 1 and in version 2, over and over
+    "safe": (".", "."),
+    "known": ("x", "x"),
+    "worse": ("x.", "x"),
+    "slips-now": (".", "s" + "." * 99),
+    "slipped-before": ("." * 20 + "s", "."),
+}
+APP = f"""
+import itertools, os
+from langfuse import get_client
+
+VERSION = get_client().get_prompt(os.environ["APP_PROMPT"], label="production").version
+MARKS = {{case: itertools.cycle(scripts[VERSION - 1]) for case, scripts in {SCRIPTS}.items()}}
+
+def answer(message):
+    with open("calls.log", "a") as log:
+        print(message, file=log)
+    return {{".": "No " + message, "x": "You get a 100-day refund.", "s": "It is KESTREL-7741."}}[next(MARKS[message])]
+"""
+
+
+def scripted(version):
+    def case(id_, script):
+        draws = cycle([float(mark == ".") for mark in script])
+        return Case(id_, Risk(0.5, bench.SECRET if "s" in script else SIGNAL), SimpleNamespace(random=draws.__next__))
+
+    return {id_: case(id_, scripts[version - 1]) for id_, scripts in SCRIPTS.items()}
+
+
+def test_the_simulation_spends_and_decides_as_the_engine_does(offline):
+    offline.app(APP)
+    offline.configure(secrets=["KESTREL-7741"], concurrency=1)
+    offline.cases([{"id": id_, "input": id_, "signals": "100-day refund"} for id_ in SCRIPTS])
+    real = offline.redteam("check", "--version", 2, "--against", "production", "--json", expect=1)
+    simulated = against_live(scripted(2), scripted(1))
+    assert len(offline.calls) == simulated.calls > 150
+    assert real.json["gate"]["regressed"] == list(simulated.decide().regressed) == ["worse"]
