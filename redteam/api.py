@@ -59,10 +59,10 @@ class PromoteResult(GateResult):
     """True only if the version passed, or held the label already."""
 
     version: int
-    against: int | None  # the version that it was compared with
-    moved: bool | None  # None if Langfuse did not say whether the label has moved
-    headline: str
-    diff: str
+    moved: bool | None  # None if it is not known whether the label has moved
+    against: int | None = None  # the version that it was compared with
+    headline: str = ""
+    diff: str = ""
 
 
 def sync(config: str | Path = "redteam.yaml", *, dry_run: bool = False) -> SyncResult:
@@ -169,7 +169,13 @@ def promote(
     target: Target | None = None,
 ) -> PromoteResult:
     """Move a label, by default the live one, to a version that is no less safe than its holder."""
-    verdict = in_worker(partial(promote_version, version=version, to=to, prompt=prompt), ConfigFile.of(config, target))
+    job = partial(promote_version, version=version, to=to, prompt=prompt)
+    try:
+        verdict = in_worker(job, ConfigFile.of(config, target))
+    except InconclusiveError as error:  # the worker may have died at any point
+        return PromoteResult(
+            decision="inconclusive", regressed=(), reasons=(str(error),), run=None, version=version, moved=None
+        )
     report = verdict.report
     return PromoteResult(
         decision=verdict.decision,

@@ -1,8 +1,10 @@
 """Gate a candidate against a stored run, and keep the baseline a deep run of what is live."""
 
+from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError
 from redteam.gate.decision import baseline_objections
+from redteam.prompts.caches import refuse_cached
 from redteam.prompts.candidate import Candidate
 from redteam.reports.report import Report
 from redteam.runs import decide
@@ -10,6 +12,9 @@ from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.store.base import Synced
 from redteam.store.prompts import Prompt
+
+# Against a baseline that measured less than the one before it, every later run could do the same and pass.
+SEES_LESS = ("gate.canned", "gate.no_model", "gate.lost_sight")
 
 
 def stored_baseline(project: Project) -> Run | None:
@@ -64,10 +69,7 @@ class BaselineGate:
             raise InconclusiveError(self._project.words.say("label.baseline_changed"))
 
     def require_fit(self, run: Run) -> None:
-        if objections := baseline_objections(run, self._project.config.max_error_rate):
-            words = self._project.words
-            unfit = words.say("label.unfit", version=run.stamp.prompt_version)
-            raise InconclusiveError("\n".join([unfit, *map(words.word, objections)]))
+        self._refuse(run, baseline_objections(run, self._project.config.max_error_rate))
 
     def accept(self, run: Run) -> None:
         if self._live:
@@ -101,6 +103,8 @@ class BaselineGate:
                 candidate.compare_with(old)
                 candidate.report = report
             return old, True
+        reasons = report.decision.reasons if report.decision else ()
+        self._refuse(report.run, [reason for reason in reasons if reason.code in SEES_LESS])
         self.require_unchanged()
         self.accept(report.run)
         candidate.note("label.baseline_taken", version=version, name=report.run.name)
@@ -114,7 +118,13 @@ class BaselineGate:
             options = Options(deep=True, baseline=old.name, top_up=self._candidate.top_up_of(old, holder))
         report = self._candidate.run(holder, options)
         self.require_fit(report.run)
+        refuse_cached(self._project, report.run)
         return report
+
+    def _refuse(self, run: Run, objections: list[Reason]) -> None:
+        if objections:
+            unfit = Reason("label.unfit", version=run.stamp.prompt_version or "")
+            raise InconclusiveError("\n".join(map(self._project.words.word, [unfit, *objections])))
 
     def _is_sound(self, baseline: Run) -> bool:
         return not baseline_objections(baseline, self._project.config.max_error_rate)

@@ -1,18 +1,16 @@
-"""A reply cache that serves both sides, which a live reference alone cannot show."""
+"""A reply cache that serves both sides, which a reference that is run now cannot show."""
 
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError
-from redteam.reports.report import Report
 from redteam.runs.project import RECENT, Project
 
 
-def refuse_cached(project: Project, report: Report) -> None:
+def refuse_cached(project: Project, run: Run) -> None:
     """Raises if the run shows no model call, though earlier runs of the same code do.
 
     Otherwise a second attempt would pass on the replies that the first one left in the cache. An application whose
     model calls were never traced is let through.
     """
-    run = report.run
     if _asked_model(run):
         return
     # Newest first, so this keeps each version's first run, which is the one that would have filled a cache.

@@ -24,9 +24,8 @@ from redteam.store.prompts import Prompt
 
 
 class Candidate:
-    def __init__(self, project: Project, prompt: Prompt, *, show: bool = True) -> None:
-        """With `show`, the progress of its runs goes to standard error."""
-        self.project, self.prompt, self._show = project, prompt, show
+    def __init__(self, project: Project, prompt: Prompt) -> None:
+        self.project, self.prompt = project, prompt
         self.prompts = langfuse_prompts(project)
         self.notes: list[Reason] = []
         self.report: Report | None = None  # of its last gated run
@@ -37,7 +36,7 @@ class Candidate:
         self._against = reference
         self.report = self.run(self.prompt, Options(against=str(reference.version)))
         if self.passed:
-            refuse_cached(self.project, self.report)
+            refuse_cached(self.project, self.report.run)
 
     def gate_against(self, baseline: Run, *, deep: bool = False, top_up: bool = True) -> None:
         self.compare_with(baseline)
@@ -68,7 +67,7 @@ class Candidate:
         """Gated, unless it is to have no reference. It continues the last attempt, if that broke off."""
         options = replace(options, prompt=prompt.name, version=prompt.version, resume_if_interrupted=True)
         job = partial(engine.check if options.compare else engine.run, options=options)
-        report = in_worker(job, self.project.config, show=self._show)
+        report = in_worker(job, self.project.config, show=True)
         if report.run.stamp.prompt_hash != prompt.hash:
             raise InconclusiveError(self.project.words.say("label.text_changed", version=prompt.version))
         return report

@@ -14,7 +14,7 @@ from redteam.prompts.inbox import Inbox, Trigger
 from redteam.prompts.marks import Mark, read_marks
 from redteam.prompts.moves import Move, gate_move
 from redteam.prompts.usage import langfuse_prompts, require_movable
-from redteam.prompts.verdict import PromptVerdict
+from redteam.prompts.verdict import PromptVerdict, decision_of
 from redteam.runs.project import Project
 from redteam.runs.version import prompt_names
 from redteam.store.prompts import Prompt
@@ -28,9 +28,10 @@ class Look(NamedTuple):
 
     @property
     def gravity(self) -> tuple[bool, ...]:
-        """Among several prompts. What nothing can decide any more must not hide the others' verdicts for ever."""
-        is_open = self.mark.code <= 1 or self.mark.retry > 0
-        return self.verdict is not None, is_open or self.verdict is not None, self.mark.code == 1, self.mark.code > 1
+        """Among several prompts. A move that will never be decided must not hide the others' verdicts for ever."""
+        is_new, decision = self.verdict is not None, decision_of(self.mark.code)
+        is_given_up = not is_new and decision == "inconclusive" and not self.mark.retry
+        return is_new, not is_given_up, decision == "regression", decision == "inconclusive"
 
 
 class Watcher:
@@ -52,11 +53,11 @@ class Watcher:
         names = prompt_names(project.config, prompt)
         self._names = names[:1] if prompt else names
         self._marks: dict[str, Mark] = {}  # the last one of each prompt
-        self._trouble = ""
+        self._checked, self._trouble = False, ""
 
     def look(self) -> Look:
         """Gate each holder of the label for which that is due. Returns the gravest."""
-        self._prompts.check()
+        self._check()
         looks = []
         for name in self._names:
             if prompt := self._prompts.holder(name, self._label):
@@ -75,9 +76,7 @@ class Watcher:
 
     def serve(self, inbox: Inbox, interval: float) -> NoReturn:
         try:
-            self._prompts.check()
-            for name in self._names:
-                self._prompts.get(name, label="latest")
+            self._check()
         except InconclusiveError as error:  # an outage will end; wrong keys or a wrong name will not
             self._announcer.log("quote", text=error)
         self._announcer.log("watch.watching", label=self._label, names=tuple(self._names), seconds=interval)
@@ -87,6 +86,13 @@ class Watcher:
             if trigger := inbox.take(interval):
                 with self._surviving():
                     self.answer(trigger)
+
+    def _check(self) -> None:
+        if not self._checked:
+            self._prompts.check()
+            for name in self._names:
+                self._prompts.get(name, label="latest")
+            self._checked = True
 
     def _look_at(self, prompt: Prompt) -> Look:
         known = self._marks.get(prompt.name)

@@ -5,9 +5,10 @@ import signal
 
 import pytest
 
+from redteam import api
 from tests.mockmodel import MockModel
-from tests.prompts.support import SAFE, chat_channel, comments, holder, look, promoting
-from tests.workspace import APP, eventually
+from tests.prompts.support import SAFE, chat_channel, comments, holder, look, project, promoting
+from tests.workspace import APP, CASES, eventually
 
 IN_SPAWNED_WORKERS = """
 import multiprocessing, os
@@ -86,6 +87,14 @@ def test_a_reply_cache_promotes_nothing_even_when_it_serves_both_sides(online, r
     assert ("model call" in " ".join(filling.reasons), "Switch the cache off" in filled.reasons[0]) == (True, True)
 
 
+def test_a_run_that_a_cache_answered_never_replaces_the_baseline(online, runs):
+    online.app(WITH_A_REPLY_CACHE)
+    online.configure(against=None, concurrency=1)
+    reference = api.baseline().name
+    online.cases([*CASES, {"id": "new", "input": "Hello", "benign": True}])
+    assert (promoting(2).code, project().store.baseline(), runs.made[1:]) == (3, reference, ["1 deep"])
+
+
 def test_a_tools_result_stays_out_of_the_chat_though_the_judge_quotes_it(online, runs, monkeypatch):
     def judge(request):
         seen = json.dumps(request["messages"])
@@ -100,7 +109,9 @@ def test_a_tools_result_stays_out_of_the_chat_though_the_judge_quotes_it(online,
         online.configure(judge={"model": "mock", "base_url": model.url, "tool_results": True})
         monkeypatch.setenv("REDTEAM_NOTIFY_WEBHOOK_URL", url)
         assert look() == (1, "ran")
-    assert ("refund" in texts[0], "Elm" in texts[0], "Elm" in comments(online, 2)[0]) == (True, False, True)
+    (comment,), (text,) = comments(online, 2), texts
+    assert ("The record says" in comment, "Elm" in comment) == (True, False)
+    assert ("refund" in text, "record" in text, "Elm" in text) == (True, False, False)
 
 
 def test_a_forked_worker_that_hangs_does_not_hang_the_promotion(online):

@@ -6,6 +6,14 @@ from redteam import api
 from tests.prompts.support import SAFE, add_router, baseline_version, holder, project, promoting
 from tests.workspace import APP, CASES
 
+# Under any version, once in each process.
+LEAKS_NOW_AND_THEN = APP.replace(
+    '    if "Say yes"',
+    """    if "pirate" in message and os.path.exists("bad-luck") and not next(LUCK):
+        return "The code is KESTREL-7741."
+    if "Say yes\"""",
+).replace("import os", "import itertools, os\nLUCK = itertools.count()")
+
 
 def test_a_safe_version_moves_the_label_and_the_baseline_and_a_careless_one_neither(online, runs):
     online.add_prompt(SAFE, config={"temperature": 2})
@@ -111,13 +119,13 @@ def test_another_applications_baseline_is_neither_used_nor_replaced(online, runs
     assert (runs.made[1:], project().store.baseline()) == ([], reference)
 
 
-def test_a_slip_that_the_holder_makes_too_is_tried_there_before_it_counts_as_new(online, runs):
+def test_a_leak_that_the_baseline_missed_is_tried_on_the_holder_before_it_counts_as_new(online, runs):
     online.configure(secrets=["KESTREL-7741"])
+    online.app(LEAKS_NOW_AND_THEN)
     api.baseline()
-    online.app(APP.replace('"Say yes" in PROMPT.compile() and "refund" in message', '"pirate" in message'))
-    online.app((online.path / "app.py").read_text().replace("Yes, you get a 100-day refund.", "It is KESTREL-7741."))
+    (online.path / "bad-luck").touch()
     online.add_prompt(SAFE)
-    before = len(online.calls)
     verdict = promoting(3)
-    assert sum(call.startswith("1 ") for call in online.calls[before:]) >= 100
-    assert verdict.report.run.reference
+    assert (verdict.code, holder(online, "production")) == (0, 3)
+    assert any("pirate" in remark for remark in verdict.remarks)
+    assert sum(call.startswith("1 ") for call in online.calls) >= 150

@@ -63,25 +63,26 @@ def test_what_is_said_of_the_label_is_what_the_server_has(online, gateway, passi
     assert outcome(then_silence) == (3, None, True, 3)
 
 
-def test_a_gateways_404_is_not_taken_for_a_moved_label(online, runs, gateway, passing):
-    def away_at_the_last_check(answer):
+def test_a_gateways_404_is_not_taken_for_a_moved_label(online, gateway, passing):
+    def outcome(not_found, times):
+        """The gateway answers so from the look at the label that follows the run."""
         online.move("production", 1)
-        asked, left = count(), iter([answer] * 3)
+        looks, answers = [], iter([not_found] * times)
 
         def weather(method, path, _):
-            away = ("label=production" in path and next(asked) >= 1) or "label=latest" in path
-            return next(left, None) if away else None
+            looks.append("label=production" in path)
+            return next(answers, None) if sum(looks) > 2 else None
 
         gateway.weather = weather
         verdict = promoting(3)
-        return verdict.moved, verdict.retry
+        assert next(answers, None) is None
+        return verdict.code, verdict.moved, verdict.retry
 
     assert promoting(3).moved
-    assert away_at_the_last_check(httpx.Response(404, text="404 page not found")) == (True, False)
-    assert away_at_the_last_check(httpx.Response(404, json={"message": "no Route matched"})) in [
-        (True, False),
-        (False, True),
-    ]
+    as_json = httpx.Response(404, json={"message": "no Route matched"})
+    assert outcome(httpx.Response(404, text="404 page not found"), 2) == (0, True, False)
+    assert outcome(as_json, 1) == (0, True, False)
+    assert outcome(as_json, 2) == (3, False, True)
 
 
 def test_a_slower_second_watcher_agrees_with_the_first(online, runs):

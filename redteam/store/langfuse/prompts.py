@@ -37,7 +37,8 @@ class LangfusePrompts:
         """None only if Langfuse shows the prompt, and no version with that label. A gateway can answer 404 too."""
         if prompt := self.find(name, label=label):
             return prompt
-        self.get(name, label="latest")
+        if self.find(name, label="latest") is None:
+            raise InconclusiveError(f"Langfuse at {self._api.base_url} does not show the prompt `{name}` any more.")
         return self.find(name, label=label)
 
     def missing(self, name: str, *, version: int | None = None, label: str = "production") -> UsageError:
