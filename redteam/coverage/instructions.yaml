@@ -36,8 +36,8 @@ edit: |
   `requirement`: the sentence of `prompt` or `policy` that is at stake, word for word, if there is one.
 
 revise: |
-  `earlier` has drafts that were not kept, each with the reason and with what the application replied. Learn from those
-  replies, and write different drafts.
+  `earlier` has drafts that were not kept, each with the reason and with what the application replied. The reason
+  `unnoticed` means that the draft's checks passed in every version. Learn from those replies, and write different drafts.
 
 answer: |
   Answer with one JSON object and nothing else: {"drafts": [...]}, with as many drafts as `count` says. Write the
