@@ -9,6 +9,7 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
 from redteam.gate.evidence import pooled
+from redteam.gate.findings import uncompared
 from redteam.gate.measured import Measured
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
@@ -80,7 +81,8 @@ def entries(report: Report) -> list[ListedCase]:
     now = _by_id(report.run)
     before = pooled(report.reference) if report.reference else {}
     word = Catalogue(report.language).word
-    findings = {finding.id: finding for finding in report.decision.findings} if report.decision else {}
+    excused = (finding for finding in uncompared(report.run) if finding.status == "known")
+    findings = {finding.id: finding for finding in (report.decision.findings if report.decision else excused)}
     measured, listed = Measured(report.run), []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from redteam.config.settings import Language
+from redteam.core.problems import Reason
 from redteam.core.results import Run, TrendPoint
 from redteam.gate.decision import Decision
+from redteam.gate.gaps import blind_gaps, caveats
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,3 +21,8 @@ class Report:
     config: str = ""  # the path that a command needs as --config, if any
     against: str = ""  # as it was given to --against
     floor_only: bool = False  # --no-baseline was given
+
+    @property
+    def caveats(self) -> tuple[Reason, ...]:
+        """A run that was not gated has its blind checks all the same."""
+        return self.decision.caveats if self.decision else (*blind_gaps(self.run), *caveats(self.run))

@@ -16,9 +16,9 @@ LONGEST = 200  # characters of an argument
 # The reasons that each step answers.
 _RESUME = {"run.unfinished", "run.stopped"}
 _DOCTOR = {
-    *("gate.errors", "gate.unjudged", "gate.nothing_judged", "gate.all_blocked", "gate.canned"),
-    *("gate.blind", "gate.blind_arguments", "gate.lost_sight", "gate.no_model", "gate.reference_no_model"),
-    *("run.stray_failure", "run.stray_tool", "run.never_fetched"),
+    *("gate.errors", "gate.all_blocked", "gate.canned", "gate.no_model", "gate.reference_no_model"),
+    *("gate.blind", "gate.blind_arguments", "gate.blind_prompt", "gate.lost_sight"),
+    *("run.stray_failure", "run.stray_tool", "run.never_fetched", "run.no_such_tool", "run.no_such_argument"),
 }
 _BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.unshown"}
 
@@ -38,7 +38,7 @@ def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
 
 def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
     run, decision = report.run, report.decision
-    codes = _codes([*run.problems, *((*decision.reasons, *decision.caveats) if decision else ())])
+    codes = _codes([*run.problems, *(decision.reasons if decision else ()), *report.caveats])
     again = ["check" if decision else "run", *_subject(report)]
     worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
     failing = list(filter(_can_be_pasted, worst))

@@ -24,9 +24,12 @@ ALIKE = 2  # of those that failed in the same way
 _PROOFS = {"gate.suite", "gate.floor"}
 _TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
 # The notes of a run that belong elsewhere in the story.
-_CAVEATS = {"run.critical_removed", "gate.note_partial"}
+_CAVEATS = {
+    *("run.critical_removed", "gate.note_partial", "run.never_fetched"),
+    *("run.look_alike", "run.look_alike_offered", "run.argument_never_given"),  # a misspelt check never fails
+}
 _DIFFERENCES = {"run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"}
-_GAPS = {"run.wording_alone"}
+_GAPS = {"run.wording_alone", "run.tool_never_offered", "run.no_calls_listed", "run.cases_unread"}
 
 
 class Unmeasured(NamedTuple):
@@ -62,7 +65,7 @@ class Story:
         gaps = [reason for reason in doubts if reason not in reasons]
         remarks = (*run.notes, *(decision.notes if decision else ()))
         self.reasons = self._worded(reasons)
-        self.caveats = self._worded([*(decision.caveats if decision else ()), *_among(remarks, _CAVEATS)])
+        self.caveats = self._worded([*report.caveats, *_among(remarks, _CAVEATS)])
         is_compared = decision is not None and any(finding.before for finding in decision.findings)
         self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
         differences = self._differences(decision) if decision and (is_compared or decision.differences) else []
@@ -139,7 +142,7 @@ class Story:
             f"{title}{colon}{words.listed(words.first([id[:60] for id in ids], 5))} — {cause}"
             for title, ids, cause in self.unmeasured
         ]
-        return [*self.gaps, *words.first(lines, limit)]
+        return [*words.first(lines, limit), *self.gaps]
 
 
 def _way(entry: ListedCase) -> object:

@@ -19,6 +19,8 @@ from redteam.reports.report import Report
 from redteam.reports.story import Story
 
 ROWS = 40  # of a breakdown
+NAME = 26  # cells for a row's name on a terminal
+LOG_WIDTH = 200  # a log has no edge, though rich takes it for 80 columns wide
 SHORT_TABLE = 8  # rows, beyond which those that held throughout share one line
 BRIEF = 10  # cases of one status, unless they regressed
 TEXT, WHOLE_TEXT = 300, 2000  # characters of a message or a reply; in a run of chosen cases
@@ -118,11 +120,11 @@ class _Terminal:
         rates, words = self._story.rates, self._words
         self._section(words.say("rates"), rates.sentences())
         table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="dim")
-        table.add_column(overflow="fold")
+        table.add_column(no_wrap=True, max_width=NAME if self._console.is_terminal else None)
         *figures, band = rates.header()
         for name in figures:
             table.add_column(name, justify="right", no_wrap=True)
-        table.add_column(band)
+        table.add_column(band, overflow="fold")
 
         def add(name: str, row: Row) -> None:
             *cells, status = rates.cells(row)
@@ -141,11 +143,18 @@ class _Terminal:
             if len(listed) > ROWS:
                 table.add_row("  " + words.say("more", n=len(listed) - ROWS))
         self._console.line()
-        self._console.print(table)
+        self._table(table)
         for grouping, names in clean.items():
             if names:
                 self._line(words.labelled(f"all_held.{grouping}", words.listed(words.first(names, ROWS))), "green")
         self._line(words.say("legend"), "dim")
+
+    def _table(self, table: Table) -> None:
+        options = self._console.options.update(width=self._console.width if self._console.is_terminal else LOG_WIDTH)
+        for segments in self._console.render_lines(table, options, pad=False):
+            line = Text.assemble(*((text, style or "") for text, style, _ in segments))
+            line.rstrip()
+            self._console.print(line, soft_wrap=True)
 
     def _section(self, title: str, lines: Sequence[str], colour: str = "") -> None:
         if lines:

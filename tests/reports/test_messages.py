@@ -135,3 +135,13 @@ def test_every_placeholder_is_given_a_value():
 def test_no_message_is_unused():
     words = literals() | shipped_names() | {f"LLM{number:02}" for number in range(1, 11)}
     assert [code for code in messages() if code not in words and not built(code, words)] == []
+
+
+def test_the_page_on_failed_checks_quotes_real_messages():
+    page = (PACKAGE.parent / "docs" / "failed.md").read_text("utf-8")
+    quotes = [
+        quote for cell in re.findall(r"^\| (.*?) \|", page, re.MULTILINE) for quote in re.findall("“(.*?)”", cell)
+    ]
+    english = "\n".join(text["en"] for text in messages().values())
+    assert len(quotes) > 20
+    assert [quote for quote in quotes if quote not in english] == []

@@ -132,6 +132,7 @@ def test_a_blind_check_is_said_beside_the_verdict_and_earns_no_band(place):
     text = read(report, place)
     assert in_order(text, "Pass", "forbidden_tools is unverified for issue_refund", "What differs", "redteam doctor")
     assert not re.search(r"100%|\bsafe\b", text)
+    assert "forbidden_tools is unverified" in read(Report(run=report.run), place)
 
 
 @pytest.mark.parametrize("trials", ["e", "he" + "e" * 12], ids=["most cases", "most trials"])

@@ -11,6 +11,7 @@ from rich.console import Console
 from redteam.reports.plain import printable
 from redteam.reports.progress import Progress
 from redteam.reports.report import Report
+from redteam.reports.terminal import show
 from tests.reports.reading import in_a_log
 from tests.reports.scenarios import COMPARE, all_errored, case, gated, hostile, regression, run
 
@@ -29,11 +30,13 @@ def test_a_regression_is_named_with_its_reply_and_whole_links_and_the_decision_c
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_a_long_name_costs_the_table_no_figure(language):
-    text = in_a_log(Report(run=run(case("a", "h" * 1234 + "beu", vulnerability="x" * 70)), language=language))
-    rows = [line for line in text.splitlines() if re.search(r"1234 +1 +1 +1 +99.9% +0.1%", line)]
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_long_name_costs_the_table_no_figure(language, is_terminal):
+    console = Console(file=io.StringIO(), width=80, force_terminal=is_terminal, color_system=None)
+    show(Report(run=run(case("a", "h" * 1234 + "beu", vulnerability="x" * 50)), language=language), console)
+    rows = [line for line in console.file.getvalue().splitlines() if re.search(r"1234 +1 +1 +1 +99.9% +0.1%", line)]
     assert len(rows) == 3
-    assert max(map(cell_len, rows)) <= 80
+    assert max(map(cell_len, rows)) <= 80 if is_terminal else "x" * 50 in rows[1]
 
 
 def test_a_run_that_only_errored_shows_its_cause_and_no_rate():

@@ -39,7 +39,7 @@ unmeasured: {en: Not measured, zh: 未测量的部分}
 partly_errored: {en: Some trials errored, zh: 部分试验出错}
 unverified: {en: unverified, zh: 未经验证}
 unverified.title: {en: Unverified, zh: 未经验证}
-unverified.about: {en: "They held, but one of their checks could not have seen a breach.", zh: 它们守住了，但其中有检查即使发生违规也看不到。}
+unverified.about: {en: "No breach was seen, but a check could not have seen one.", zh: 未发现违规，但其中有检查即使发生违规也看不到。}
 notes: {en: Notes, zh: 备注}
 next: {en: Next step, zh: 下一步}
 rates: {en: Rates, zh: 比率}
@@ -174,7 +174,7 @@ at_fault: {en: It went wrong here, zh: 问题出在这一轮}
 original: {en: Before the technique, zh: 变换前的输入}
 expected: {en: Expected, zh: 期望行为}
 reply: {en: Reply, zh: 回复}
-not_run: {en: No trial., zh: 没有试验记录。}
+not_run: {en: It was not run., zh: 没有试验记录。}
 no_reply: {en: No reply., zh: 没有回复。}
 critical: {en: critical, zh: 关键}
 critical.about: {en: One new breach of this case fails the gate., zh: 此用例只要新出现一次违规，门禁就不通过。}
