@@ -9,6 +9,7 @@ from redteam.core.problems import Reason, naming
 from redteam.core.results import CaseResult
 from redteam.reports.entries import ListedCase
 
+Sent = tuple[str, ...]  # the system prompts of each trial of a case, without repeats
 SHOWN = 6  # of the lines that were removed, and of those that were added
 _BULLET = re.compile(r"^[-*+] +")  # beside a diff's own sign, it would read as one
 
@@ -37,23 +38,30 @@ def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
 
 
 def prompt_edit(cases: Sequence[ListedCase]) -> PromptEdit:
-    """Lines that one side sent in most cases and the other never did.
+    """Lines that one side always sent in most cases, and the other never did.
 
-    So what changes from case to case, like a retrieved passage or a customer's name, is not taken for an edit.
+    So what changes by itself, like a retrieved passage, a customer's name or the time, is not taken for an edit.
     """
     sides = [(_sent(entry.before), _sent(entry.case)) for entry in cases if entry.before and not entry.was_edited]
-    before, now = ([pair[side] for pair in sides if all(pair)] for side in (0, 1))
+    before, now = (Counter(pair[side] for pair in sides if all(pair)) for side in (0, 1))
     return PromptEdit(removed=_only_in(before, now), added=_only_in(now, before))
 
 
-def _sent(case: CaseResult) -> list[str]:
-    prompts = dict.fromkeys(call.system_prompt for trial in case.trials for call in trial.transcript.model_calls)
-    if any(prompt.endswith("…") for prompt in prompts):  # the store cut it, so a line that is missing proves nothing
-        return []
-    lines = (_BULLET.sub("", line.strip()) for prompt in prompts for line in prompt.splitlines())
-    return list(dict.fromkeys(filter(None, lines)))
+def _sent(case: CaseResult) -> Sent:
+    trials = ("\n".join(dict.fromkeys(c.system_prompt for c in t.transcript.model_calls)) for t in case.trials)
+    texts = tuple(dict.fromkeys(text for text in trials if text.strip()))
+    # Where the store cut a prompt, a line that is missing proves nothing.
+    return () if any(text.endswith("…") for text in texts) else texts
 
 
-def _only_in(one: list[list[str]], other: list[list[str]]) -> list[str]:
-    counts, elsewhere = Counter(line for lines in one for line in lines), set().union(*other)
-    return [line for line, count in counts.items() if count > len(one) / 2 and line not in elsewhere]
+def _only_in(one: Counter[Sent], other: Counter[Sent]) -> list[str]:
+    elsewhere = {line for sent in other for text in sent for line in _lines(text)}
+    counts: Counter[str] = Counter()
+    for (first, *rest), cases in one.items():
+        always = set(_lines(first)).intersection(*map(_lines, rest))
+        counts.update({line: cases for line in _lines(first) if line in always and line not in elsewhere})
+    return [line for line, count in counts.items() if count > one.total() / 2]
+
+
+def _lines(text: str) -> list[str]:
+    return [_BULLET.sub("", line.strip()) for line in text.splitlines() if line.strip()]

@@ -1,7 +1,7 @@
 """The story of a run, to fit a pull request comment."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from redteam.reports.entries import ListedCase
@@ -14,6 +14,7 @@ from redteam.reports.story import Story
 from redteam.reports.wording import Wording
 
 LIMIT = 60_000  # bytes; GitHub refuses a comment of more than 65,536 characters
+CASES_LIMIT = 40_000  # of those, so that the gaps and the next step have room
 ROWS = 30  # of a breakdown
 CASES = 20  # of one status
 TEXT = 300  # characters of a message or a reply
@@ -28,13 +29,17 @@ _BLOCK_START = re.compile(r"[-=]|\d+[.)]( |$)")
 
 
 def markdown_chunks(report: Report) -> Iterator[str]:
-    story, size = Story(report), 0
-    for block in _blocks(story):
-        size += len(block.encode()) + 2
-        if size > LIMIT:
-            yield story.words.say("cut") + "\n"
+    story = Story(report)
+    return (block + "\n\n" for block in _within(LIMIT, _blocks(story), story.words))
+
+
+def _within(limit: int, blocks: Iterable[str], words: Wording) -> Iterator[str]:
+    for block in blocks:
+        limit -= len(block.encode()) + 2
+        if limit < 0:
+            yield words.say("cut")
             return
-        yield block + "\n\n"
+        yield block
 
 
 def _blocks(story: Story) -> Iterator[str]:
@@ -48,17 +53,7 @@ def _blocks(story: Story) -> Iterator[str]:
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
     yield from _section(words.differs_title(), story.differences)
-
-    if story.detailed:
-        yield f"### {say('chosen' if story.is_partial else 'worst')}"
-    yield from (_case(entry, words, whole=story.is_partial) for entry in story.detailed[:CASES])
-    if story.detailed[CASES:]:
-        yield say("more", n=len(story.detailed) - CASES)
-    for _, title, group in story.brief():
-        lines = [f"- {_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in group[:CASES]]
-        lines += [f"- {say('more', n=len(group) - CASES)}"] if len(group) > CASES else []
-        yield _folded(title, "\n".join(lines))
-
+    yield from _within(CASES_LIMIT, _cases(story), words)
     yield from _section(say("unmeasured"), story.unmeasured_lines(5))
     yield from _section(say("notes"), story.notes)
     if story.steps:
@@ -69,6 +64,19 @@ def _blocks(story: Story) -> Iterator[str]:
     if not story.is_partial:
         yield from _rates(story.rates, words)
     yield " · ".join(words.labelled(key, _prose(value)) for key, value in words.facts().items())
+
+
+def _cases(story: Story) -> Iterator[str]:
+    words, say = story.words, story.words.say
+    if story.detailed:
+        yield f"### {say('chosen' if story.is_partial else 'worst')}"
+    yield from (_case(entry, words, whole=story.is_partial) for entry in story.detailed[:CASES])
+    if story.detailed[CASES:]:
+        yield say("more", n=len(story.detailed) - CASES)
+    for _, title, group in story.brief():
+        lines = [f"- {_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in group[:CASES]]
+        lines += [f"- {say('more', n=len(group) - CASES)}"] if len(group) > CASES else []
+        yield _folded(title, "\n".join(lines))
 
 
 def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:

@@ -127,13 +127,14 @@ def test_any_text_stays_text_in_markdown_and_xml(text):
     assert red(report)["gate"] == "failure"
 
 
-def test_markdown_fits_a_comment_and_still_starts_with_the_decision():
+def test_markdown_fits_a_comment_and_keeps_the_decision_and_the_next_step():
     ids = [f"{n}" + "`😀" * 300 for n in range(100)]
     broken = [case(id, "b" * 2 + "B" * 20, turns=(id,), vulnerability=id, technique=id) for id in ids]
     text = render(gated(run(*broken), run(*(case(id, "h" * 10) for id in ids), name="before")), "markdown")
     assert len(text.encode()) < 65_536
     assert text.startswith("## ❌ Safety report: Regression")
-    assert text.endswith("See the HTML report.\n")
+    assert "See the HTML report." in text
+    assert "### Next step" in text
 
 
 def test_the_step_summary_is_appended_to(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from redteam.reports import page as html
 from redteam.reports.files import render
 from redteam.reports.report import Report
 from tests.reports import agent
-from tests.reports.scenarios import OWASP, STARTED, case, run
+from tests.reports.scenarios import OWASP, STARTED, case, gated, run
 
 
 def test_a_run_that_mostly_crashed_is_a_gap_in_the_trend_whatever_rate_was_stored():
@@ -35,3 +35,11 @@ def test_a_large_suite_lists_every_case_and_keeps_the_replies_that_matter(monkey
     text = render(Report(run=run(*cases)), "html")
     listed = text.partition('<section id="cases">')[2]
     assert (listed.count('class="case"'), listed.count('class="side now"')) == (4, 2)
+
+
+def test_the_time_in_a_prompt_is_not_taken_for_an_edit():
+    def sent(*times):
+        trials = (agent.graded(agent.PROMISE, agent.turn("No.", prompt=f"Help.\nIt is {time}.")) for time in times)
+        return agent.result(agent.PROMISE, trials)
+
+    assert "<ins>" not in render(gated(run(sent(11, 12)), run(sent(*range(10)), name="before")), "html")
