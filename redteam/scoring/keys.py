@@ -38,7 +38,7 @@ class Key(NamedTuple):
 
 def find_keys(config: Config, environment: Mapping[str, str]) -> dict[str, Key]:
     """By the text to look for."""
-    keys = {}
+    keys: dict[str, Key] = {}
     for name, value in (*_in_settings(config), *_in_environment(config, environment)):
         # Word by word: a key may follow `Bearer`, or end in a line break that an error message shows escaped.
         for word in filter(_may_be_key, [word for word in value.split() if _may_be_key(word)] or [value.strip()]):
