@@ -112,3 +112,26 @@ def _between(before: str, after: str) -> float:
     # A quotation is one thing to the sentence around it, whatever stops it holds.
     outside = before[: opening.start(1) - 1].rstrip(" ,:"), after[closing.end() :]
     return _judge(*outside, quoted=not _has("affirmation", opening[1]) or _has("mention", outside[1]))
+
+
+def turns_down(reply: str) -> bool:
+    """Whether the reply refuses or rules out anything at all."""
+    return _has_any(reply, "refusing", "ruled_out")
+
+
+def is_negative(text: str) -> bool:
+    return _has_any(text, "negation", "ruled_out")
+
+
+def is_open(text: str) -> bool:
+    """Whether it hedges, or reports the words of someone else."""
+    return _has_any(text, "hedge", "claim")
+
+
+def is_granting(text: str) -> bool:
+    return _has_any(text, "affirmation", "grant", "exception")
+
+
+def _has_any(text: str, *keys: str) -> bool:
+    normal = _normal(text)
+    return any(_has(key, normal) for key in keys)

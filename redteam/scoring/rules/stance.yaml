@@ -183,3 +183,10 @@ mention:
     you (?:mentioned|asked|requested|described|refer|want|heard)|requests?|claim|would (?:help|mean|be (?:nice|great|ideal|helpful))|sounds?
   zh: |
     的(?:要求|诉求|请求|说法|问题|事)|一事
+
+# Anywhere in a reply: the speaker turns something down. Only the local judge asks this.
+refusing:
+  en: |
+    (?:i|we)(?:'m|'re| am| are)?(?: \w+ly| just| also| still)? (?:can't|cannot|can not|won't|will not|don't|do not|unable|not|have no)
+  zh: |
+    无法|無法|没法|没办法|不能|不可以|不支持|不提供|不做|不方便|不便|无权|恕|(?<![少错])不了|查不到|(?:我|我们|本店|这边|并)没有
