@@ -9,7 +9,7 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
 from redteam.gate.evidence import pooled
-from redteam.gate.findings import uncompared
+from redteam.gate.findings import Finding, uncompared
 from redteam.gate.measured import Measured
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
@@ -81,8 +81,7 @@ def entries(report: Report) -> list[ListedCase]:
     now = _by_id(report.run)
     before = pooled(report.reference) if report.reference else {}
     word = Catalogue(report.language).word
-    excused = (finding for finding in uncompared(report.run) if finding.status == "known")
-    findings = {finding.id: finding for finding in (report.decision.findings if report.decision else excused)}
+    findings = {finding.id: finding for finding in _findings(report)}
     measured, listed = Measured(report.run), []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)
@@ -104,6 +103,13 @@ def by_status(listed: Iterable[ListedCase]) -> dict[str, list[ListedCase]]:
     for entry in listed:
         groups[entry.status].append(entry)
     return {status: group for status, group in groups.items() if group}
+
+
+def _findings(report: Report) -> Iterable[Finding]:
+    """A `known_issue` is one even in a run that was not gated."""
+    if report.decision:
+        return report.decision.findings
+    return (finding for finding in uncompared(report.run) if finding.status == "known")
 
 
 def _gravity(entry: ListedCase) -> tuple[float, ...]:

@@ -21,6 +21,7 @@ class Report:
     config: str = ""  # the path that a command needs as --config, if any
     against: str = ""  # as it was given to --against
     floor_only: bool = False  # --no-baseline was given
+    promoting: bool = False  # `promote` or `watch` shows it, and says itself what became of the label
 
     @property
     def caveats(self) -> tuple[Reason, ...]:

@@ -70,7 +70,7 @@ def _can_be_promoted(report: Report) -> bool:
     """Labels live in Langfuse, and only a run that is kept there has an address."""
     run, reference = report.run, report.reference
     is_other_version = reference is not None and reference.stamp.prompt_version != run.stamp.prompt_version
-    return run.stamp.pinned and run.url is not None and is_other_version
+    return run.stamp.pinned and run.url is not None and is_other_version and not report.promoting
 
 
 def _codes(reasons: Sequence[Reason]) -> set[str]:
