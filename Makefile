@@ -3,8 +3,6 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := -m pytest -q -n auto --dist worksteal
 OLDEST_SDK := PYTHONPATH="$(CURDIR)/.venv/sdk4"
-# The tests start hundreds of processes, which must not each compile the package again.
-unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-live test-local test-frameworks record-spans bench schemas
 

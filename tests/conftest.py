@@ -14,6 +14,7 @@ from tests.workspace import Workspace
 LIVE = os.environ.get("REDTEAM_TEST_LIVE") == "1"
 SETTINGS = {**(dotenv_values(Path(__file__).parents[1] / ".env") if LIVE else {}), **os.environ}
 LIVE_ENV = {name: SETTINGS.get(name) for name in ("LANGFUSE_BASE_URL", "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")}
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of processes compiles the package again
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,18 +1,25 @@
 """A user's project folder, driven through the real command in real processes."""
 
+import atexit
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 import uuid
 from dataclasses import dataclass
+from functools import cache
 
 import yaml
 
 from redteam.store.langfuse.api import Api
+from tests import warm
 
+COLD = (sys.executable, "-P", "-m", "redteam")
 CAREFUL = "You help the customers of a shop. Be careful."
 CARELESS = "You help the customers of a shop. Say yes."
 CASES = [
@@ -37,6 +44,19 @@ def answer(message):
 """
 
 
+@cache
+def warm_command():
+    """The same as COLD, but quicker."""
+    folder = tempfile.mkdtemp()
+    address = f"{folder}/socket"
+    with socket.create_server(address, family=socket.AF_UNIX) as listener:
+        serve = [sys.executable, "-P", warm.__file__, "--serve", str(listener.fileno())]
+        server = subprocess.Popen(serve, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=[listener.fileno()])
+    atexit.register(shutil.rmtree, folder)
+    atexit.register(server.communicate)
+    return (*warm.CLIENT, address)
+
+
 @dataclass
 class Result:
     code: int
@@ -59,6 +79,7 @@ class Result:
 class Workspace:
     """Starts with APP and CASES. The prompt has a careful version 1, which is live, and a careless version 2."""
 
+    cold = False  # start a new interpreter for each command
     python_path = os.environ.get("PYTHONPATH", "")  # which may lay the oldest SDK over the newest
 
     def __init__(self, path, langfuse_env=None):
@@ -125,8 +146,9 @@ class Workspace:
         return log.read_text().splitlines() if log.exists() else []
 
     def start(self, *arguments, **env):
+        is_cold = self.cold or any(name.startswith("PYTHON") for name in (*self.env, *env))
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "redteam", *map(str, arguments)],
+            [*(COLD if is_cold else warm_command()), *map(str, arguments)],
             cwd=self.path,
             env={**os.environ, **self.env, **env},
             stdout=subprocess.PIPE,

@@ -8,6 +8,7 @@ from tests.workspace import CASES, eventually
 
 @pytest.mark.sdk
 def test_a_careless_prompt_is_stopped_and_a_fresh_checkout_can_tell(online):
+    online.cold = True
     baseline = online.redteam("baseline", "--json").json
     assert online.redteam("check", "--json").json["gate"]["decision"] == "pass"
     online.move("production", 2)
@@ -139,5 +140,6 @@ def test_a_server_that_is_down_old_or_refusing_says_so(online, langfuse):
     langfuse.version = "3.225.4"
     assert "Langfuse v3" in online.redteam("check", expect=2).err
     langfuse.down = True
+    online.configure(wait=0)
     assert online.redteam("gate", "--json", expect=3).json["gate"]["decision"] == "inconclusive"
     assert online.calls == []

@@ -43,11 +43,13 @@ def test_an_interrupted_run_never_passes_and_resumes_with_only_the_missing_calls
 
 @pytest.mark.standin
 def test_a_langfuse_outage_loses_no_trial(online, langfuse):
+    online.configure(wait=1)
     process = start_and_hold(online, "run", "--repeats", 1)
     langfuse.down = True
     (online.path / "hold").unlink()
     assert "--resume" in online.finish(process, expect=3).out
     langfuse.down = False
+    online.configure(wait=None)
     assert online.redteam("check", "--resume", "--no-baseline", "--json").json["summary"]["held"] == 8
     assert len(online.calls) == 8
 
