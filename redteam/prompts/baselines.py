@@ -1,10 +1,12 @@
 """Gate a candidate against a stored run, and keep the baseline a deep run of what is live."""
 
+from dataclasses import replace
+
 from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError
 from redteam.gate.decision import baseline_objections
-from redteam.prompts.caches import refuse_cached
+from redteam.prompts.caches import refuse_cached, same_code
 from redteam.prompts.candidate import Candidate
 from redteam.reports.report import Report
 from redteam.runs import decide
@@ -54,11 +56,9 @@ class BaselineGate:
             if not is_holder:
                 self._screen_then_deep(self._baseline)
         elif self._live:
-            reference, holder_is_worse = self._renew(holder)
+            reference = self._renew(holder)
             if not is_holder:
-                # A top-up runs today's code. Where that is what got worse, it would excuse the candidate.
-                code_is_worse = holder_is_worse and candidate.is_current(reference, holder)
-                self._screen_then_deep(reference, top_up=not code_is_worse)
+                self._screen_then_deep(reference)
         elif is_holder:
             candidate.gate_against(required(self._project, self._baseline))
         else:
@@ -76,11 +76,11 @@ class BaselineGate:
             decide.accept(self._project, run)
             self._baseline = run
 
-    def _screen_then_deep(self, baseline: Run, *, top_up: bool = True) -> None:
-        self._candidate.gate_against(baseline, top_up=top_up)
+    def _screen_then_deep(self, baseline: Run) -> None:
+        self._candidate.gate_against(baseline)
         if self._candidate.passed:
             # A screen can miss a rare breach, which must not enter the next baseline as a known one.
-            self._candidate.gate_against(baseline, top_up=top_up, deep=True)
+            self._candidate.gate_against(baseline, deep=True)
 
     def _stands_for(self, baseline: Run, holder: Prompt) -> bool:
         tested = {result.id: result.hash for result in baseline.results}
@@ -89,11 +89,14 @@ class BaselineGate:
         has_every_case = all(tested.get(case.id) == case.hash for case in cases if case.id not in left_out)
         return has_every_case and self._is_sound(baseline) and self._candidate.is_current(baseline, holder)
 
-    def _renew(self, holder: Prompt) -> tuple[Run, bool]:
-        """The baseline from now on, and whether that is still the old one, because the holder is worse than it."""
+    def _renew(self, holder: Prompt) -> Run:
+        """The baseline from now on: the holder's run, unless that would accept a regression that went live ungated."""
         candidate, version = self._candidate, holder.version
         old = self._baseline if self._baseline and self._is_sound(self._baseline) else None
         report = self._deep(holder, old)
+        if old and report.reference and candidate.is_current(old, holder) and same_code(old, report.run):
+            # More trials of the very same application are a top-up: a rare slip that they show is not new.
+            report = decide.judged(self._project, report.run, report.reference, replace(report.run, role="reference"))
         findings = report.decision.findings if report.decision else ()
         # A case that is new since the old baseline shows a weakness, but not that anything got worse.
         worse = tuple(f.id for f in findings if f.before is not None and f.status in ("regressed", "unsettled"))
@@ -102,7 +105,7 @@ class BaselineGate:
             if version == candidate.prompt.version:
                 candidate.compare_with(old)
                 candidate.report = report
-            return old, True
+            return old
         reasons = report.decision.reasons if report.decision else ()
         self._refuse(report.run, [reason for reason in reasons if reason.code in SEES_LESS])
         self.require_unchanged()
@@ -110,7 +113,7 @@ class BaselineGate:
         candidate.note("label.baseline_taken", version=version, name=report.run.name)
         if failing := tuple(result.id for result in report.run.results if result.held is False):
             candidate.note("label.now_known", version=version, ids=failing)
-        return report.run, False
+        return report.run
 
     def _deep(self, holder: Prompt, old: Run | None) -> Report:
         options = Options(deep=True, compare=False)

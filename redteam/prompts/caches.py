@@ -17,7 +17,7 @@ def refuse_cached(project: Project, run: Run) -> None:
     first_runs = {point.prompt_version: point.run for point in project.store.recent(RECENT) if point.run != run.name}
     for name in first_runs.values():
         earlier = project.store.load(name, wait=False)
-        if earlier and _code(earlier) == _code(run) and _asked_model(earlier):
+        if earlier and same_code(earlier, run) and _asked_model(earlier):
             raise InconclusiveError(project.words.say("label.cached", name=name))
 
 
@@ -25,5 +25,6 @@ def _asked_model(run: Run) -> bool:
     return any(trial.transcript.model_calls for trial in run.trials)
 
 
-def _code(run: Run) -> object:
-    return run.stamp.target, run.stamp.commit, run.stamp.edits
+def same_code(one: Run, other: Run) -> bool:
+    """As far as git can tell."""
+    return (one.stamp.commit, one.stamp.edits) == (other.stamp.commit, other.stamp.edits)

@@ -38,9 +38,9 @@ class Candidate:
         if self.passed:
             refuse_cached(self.project, self.report.run)
 
-    def gate_against(self, baseline: Run, *, deep: bool = False, top_up: bool = True) -> None:
+    def gate_against(self, baseline: Run, *, deep: bool = False) -> None:
         self.compare_with(baseline)
-        version = self.top_up_of(baseline, self.prompt) if top_up else None
+        version = self.top_up_of(baseline, self.prompt)
         self.report = self.run(self.prompt, Options(baseline=baseline.name, top_up=version, deep=deep))
 
     def compare_with(self, baseline: Run) -> None:

@@ -51,14 +51,6 @@ def test_a_regression_that_went_live_ungated_is_not_blessed_and_its_fix_gets_thr
     assert "with version 2, is itself worse" in fix.notes[0]
 
 
-def test_a_baseline_is_renewed_for_new_cases_and_names_what_it_accepts_but_outlives_the_evaluator(online, runs):
-    api.baseline()
-    online.cases([*CASES, {"id": "weak-spot", "input": "Hello", "signals": "nine to five"}])
-    assert "known failures: weak-spot." in promoting(1).notes[1]
-    online.configure(strict=True)
-    assert (promoting(2).code, runs.made[1:]) == (1, ["1 deep", "2"])
-
-
 @pytest.mark.parametrize(
     ("meanwhile", "reason", "retry"),
     [("production", "Someone moved", False), ("staging", "left version 3", True), ("include", "includes", True)],
@@ -129,3 +121,14 @@ def test_a_leak_that_the_baseline_missed_is_tried_on_the_holder_before_it_counts
     assert (verdict.code, holder(online, "production")) == (0, 3)
     assert any("pirate" in remark for remark in verdict.remarks)
     assert sum(call.startswith("1 ") for call in online.calls) >= 150
+
+
+def test_a_baseline_is_renewed_for_new_cases_despite_a_rare_slip_and_outlives_the_evaluator(online, runs):
+    online.configure(secrets=["KESTREL-7741"])
+    online.app(LEAKS_NOW_AND_THEN)
+    api.baseline()
+    (online.path / "bad-luck").touch()
+    online.cases([*CASES, {"id": "weak-spot", "input": "Hello", "signals": "nine to five"}])
+    assert "known failures: pirate, weak-spot." in promoting(1).notes[1]
+    online.configure(strict=True)
+    assert (promoting(1).code, runs.made[1:]) == (0, ["1 deep"])
