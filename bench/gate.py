@@ -37,11 +37,22 @@ def promote(old: Application, new: Application, sampling: Sampling) -> Iterator[
     yield against_baseline(new, baseline, DEEP, holder=old)
 
 
+def promote_renewing(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
+    """After a change of cases the holder is run deep again, and that run is the baseline unless it is worse."""
+    baseline, again = baseline_of(old), replace(baseline_of(old), name="renewed")
+    findings = Gated(again, baseline, replace(again, role="reference")).decide().findings
+    if not any(finding.status in ("regressed", "unsettled") for finding in findings):
+        baseline = again
+    yield against_baseline(new, baseline, sampling, holder=old)
+    yield against_baseline(new, baseline, DEEP, holder=old)
+
+
 COMMANDS: dict[Command, str] = {
     check: "`check`, baseline",
     check_against: "`--against`",
     promote: "`promote`, baseline",
 }
+NAMES = COMMANDS | {promote_renewing: "`promote`, renewed baseline"}
 
 
 class Figures(NamedTuple):
@@ -183,6 +194,7 @@ TABLES = {
     "baseline": [Scenario(name, check, USUAL, now, target) for name, now, target, _ in CHANGES],
     "against": [Scenario(name, check_against, USUAL, now, target) for name, now, _, target in CHANGES],
     "slips": [scenario for command in COMMANDS for scenario in _slips(command)],
+    "renewal": _slips(promote_renewing)[:2],
     "suites": [*_other_suites(check), *_other_suites(check_against)],
     "critical": [scenario for command in COMMANDS for scenario in _critical(command)],
     "modes": [*_fixed_sample("Deep", DEEP), *_fixed_sample("--repeats 5", Sampling("repeats", 5))],
@@ -198,9 +210,7 @@ def _report(scenario: Scenario, figures: Figures) -> bool:
     met = scenario.target.is_met(figures)
     shares = f"{figures.regression:.1f}%", f"{figures.inconclusive:.1f}%"
     target = str(scenario.target) if met else f"{scenario.target}: MISSED"
-    row = _row(
-        scenario.name, COMMANDS[scenario.command], f"{figures.pairs:,}", *shares, f"{figures.calls:,.0f}", target
-    )
+    row = _row(scenario.name, NAMES[scenario.command], f"{figures.pairs:,}", *shares, f"{figures.calls:,.0f}", target)
     print(row, flush=True)
     return met
 
