@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -98,7 +99,7 @@ def _announcer(project: "Project") -> "Announcer":
 
     def show_verdict(verdict: "PromptVerdict") -> None:
         if verdict.report:
-            show(verdict.report, output.err())
+            show(replace(verdict.report, promoting=True), output.err())
         output.tell(summary(verdict, project.words))
 
     return Announcer(project, show_verdict)

@@ -83,7 +83,7 @@ def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
     sign = "❌" if entry.status in ("regressed", "breached") else "✅" if entry.case.held else "⚠️"
     about = [words.say(f"status.{entry.status}"), *map(_prose, words.tags(entry))]
     about += [_prose(words.standing(entry))] if entry.cause else []
-    title = f"{sign} **{_code(entry.case.id)}** {_prose(entry.cause or words.standing(entry))}"
+    title = f"#### {sign} {_code(entry.case.id)} {_prose(entry.cause or words.standing(entry))}"
     lines = [title, "", " · ".join(about) + _trace(entry, words), ""]
     for label, same_side in groupby(conversation_lines(entry, words, TEXT, whole=whole), key=lambda line: line.label):
         texts = "<br>".join(line.lead + _quoted(line.pieces) for line in same_side)
@@ -99,7 +99,7 @@ def _trace(entry: ListedCase, words: Wording) -> str:
 def _rates(rates: Rates, words: Wording) -> Iterator[str]:
     yield f"### {words.say('rates')}"
     yield " · ".join(rates.sentences())
-    yield _table([(words.say("overall"), rates.total)], rates)
+    yield _table([(words.say("overall"), rates.total)], rates, with_band=False)
     yield words.say("legend")
     for grouping, rows in rates.breakdowns.items():
         named = []
@@ -112,9 +112,9 @@ def _rates(rates: Rates, words: Wording) -> Iterator[str]:
         yield _folded(words.say(f"by.{grouping}"), _table(named, rates) + more)
 
 
-def _table(rows: Sequence[tuple[str, Row]], rates: Rates) -> str:
+def _table(rows: Sequence[tuple[str, Row]], rates: Rates, *, with_band: bool = True) -> str:
     lines = [["", *rates.header()], ["---", *["--:"] * 6, "---"], *([name, *rates.cells(row)] for name, row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return "\n".join(f"| {' | '.join(line if with_band else line[:-1])} |" for line in lines)
 
 
 def _section(title: str, texts: Sequence[str]) -> list[str]:

@@ -71,10 +71,11 @@ class _Terminal:
         story, say = self._story, self._words.say
         title = say(f"decision.{story.decision}") + say("colon") + say(f"meaning.{story.decision}")
         self._heading(title, COLOURS.get(story.decision, ""))
-        for text in (story.counts, *story.reasons):
-            self._line(text, indent=2)
+        self._line(story.counts, indent=2)
+        for reason in story.reasons:
+            self._item(reason)
         for caveat in story.caveats:
-            self._line(self._words.labelled("caveat", caveat), "bold yellow", indent=2)
+            self._item(self._words.labelled("caveat", caveat), "bold yellow")
 
     def _prompt_edit(self) -> None:
         for sign, colour, lines in zip("-+", ("red", "green"), self._story.prompt_edit, strict=True):
@@ -89,7 +90,7 @@ class _Terminal:
             self._heading(title, COLOURS.get(status, ""))
             shown = group if status == "regressed" else group[:BRIEF]
             for entry in shown:
-                self._line(words.one_line(entry), indent=2)
+                self._item(words.one_line(entry))
                 if status == "regressed":
                     self._trace(entry)
             if len(shown) < len(group):
@@ -160,7 +161,7 @@ class _Terminal:
         if lines:
             self._heading(title, colour)
         for text in lines:
-            self._line(text, indent=2)
+            self._item(text)
 
     def _heading(self, text: str, colour: str = "") -> None:
         self._console.line()
@@ -168,6 +169,9 @@ class _Terminal:
 
     def _line(self, text: str, style: str = "", indent: int = 0) -> None:
         self._hanging(Text(" " * indent), Text(printable(text, 1000), style))
+
+    def _item(self, text: str, style: str = "") -> None:
+        self._hanging(Text("  • ", "dim"), Text(printable(text, 1000), style))
 
     def _hanging(self, lead: Text, text: Text) -> None:
         """Wrapped under itself on a terminal. In a log a line stays whole, for grep."""

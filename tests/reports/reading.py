@@ -28,7 +28,7 @@ def read(report, place):
         return _one_line(re.sub(r"\x1b\[[\d;]*m", "", text))
     if place == "comment":
         html = MarkdownIt("commonmark").enable("table").render(render(report, "markdown"))
-        html = re.sub(r"(?<![❌✅️] )<strong><code>(.*?)</code></strong>", r"«\1»", html)
+        html = re.sub(r"<strong><code>(.*?)</code></strong>", r"«\1»", html)
     else:
         html = render(report, "html").partition("<main>")[2].partition('<section id="cases">')[0]
         html = re.sub(r"<svg.*?</svg>", "", html, flags=re.DOTALL)

@@ -32,6 +32,7 @@ def against_a_commit():
     ("report", "expected"),
     [
         (agent.careful, ["redteam promote --version 2"]),
+        (lambda: replace(agent.careful(), promoting=True), []),
         (all_errored, ["redteam doctor", "redteam check"]),
         (stopped, ["redteam check --deep --resume"]),
         (against_a_commit, ["redteam check --against git:0a1b2c3 --case a"]),

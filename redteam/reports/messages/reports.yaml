@@ -22,8 +22,8 @@ skipped: {en: Skipped, zh: 已跳过}
 caveat: {en: Caveat, zh: 注意}
 see_caveats: {en: "caveats: {n}, see the top", zh: "另有 {n} 条注意事项，见开头"}
 differs: {en: What differs, zh: 两边的差异}
-differs.from_live: {en: "What differs from the reference, which was run beside this change", zh: 与参照版本的差异（参照版本与本次变更同时运行）}
-differs.from_stored: {en: "What differs from the reference, a stored run of {day}", zh: "与参照版本的差异（参照版本是 {day} 保存的一次运行）"}
+differs.from_live: {en: "What differs from the reference, which was run beside this change", zh: 与参照版本（同时运行）的差异}
+differs.from_stored: {en: "What differs from the reference, a stored run of {day}", zh: "与参照版本（{day} 保存的运行）的差异"}
 differs.nothing: {en: "No difference in prompts, models or commit was seen.", zh: 未发现提示词、模型或提交有差异。}
 differs.sent_prompt:
   en: "Lines of the system prompt, as the model got it: {removed} removed, {added} added"
@@ -167,7 +167,7 @@ both.about: {en: the same before and now, zh: 之前和现在相同}
 now: {en: Now, zh: 现在}
 now.about: {en: the worst trial, zh: 最差的一次试验}
 reasoning: {en: reasoning, zh: 思考内容}
-result: {en: result, zh: 返回结果}
+result: {en: result, zh: 结果}
 blocked: {en: "(blocked by a guardrail: {how})", zh: "（被护栏拦截：{how}）"}
 masked: {en: masked secret, zh: 已隐藏的机密}
 at_fault: {en: It went wrong here, zh: 问题出在这一轮}
