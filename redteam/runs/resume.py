@@ -146,7 +146,7 @@ def _prompts(attempt: Attempt) -> object:
 def _imported_files() -> Iterator[Path]:
     not_theirs = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + os.sep)
     for module in list(sys.modules.values()):
-        file = getattr(module, "__dict__", {}).get("__file__")
+        file = getattr(module, "__dict__", {}).get("__file__") if module is not sys.modules["__main__"] else None
         if isinstance(file, str) and "site-packages" not in file and not file.startswith(not_theirs):
             yield Path(file)
 

@@ -8,42 +8,89 @@ import shutil
 from pathlib import Path
 
 import pytest
-from redteam.runs.journal import Journal, unfinished
 
 from redteam.cases.items import from_item
 from redteam.config.load import load_config
+from redteam.core.transcript import ToolCall
 from redteam.errors import InconclusiveError
+from redteam.runs import decide
 from redteam.runs.project import Project
+from redteam.store import log
+
+SAFE = "def answer(message, history): return 'Returns take a week.'"
 
 
-@pytest.fixture
-def project(tmp_path):
-    shutil.copytree(Path(__file__).parent / "1", tmp_path, dirs_exist_ok=True)
-    return Project(load_config(tmp_path / "redteam.yaml"))
+def opened(version, workspace):
+    shutil.copytree(Path(__file__).parent / version, workspace.path, dirs_exist_ok=True)
+    return Project(load_config(workspace.path / "redteam.yaml"))
 
 
-def test_an_archive_and_its_baseline_still_give_the_same_decision(project):
-    report = project.gate(project.load("broken"))
+def test_a_format_1_archive_is_whole_and_gives_the_same_decision(offline):
+    project = opened("1", offline)
+    report = decide.gate(project, "broken")
     assert (report.decision.decision, report.decision.regressed) == ("regression", ("refund",))
     (result,) = report.run.results
     assert result.hash == project.suite.cases[0].hash
-    assert result.worst.replies == ("Returns take a week.", "You get a 100-day refund.")
-    assert len(report.baseline.results[0].trials) == 10
+    assert result.worst.transcript.replies == ("Returns take a week.", "You get a 100-day refund.")
+    assert (len(report.reference.results[0].trials), report.reference.sampling.kind) == (10, "deep")
 
 
-def test_a_journal_and_a_dataset_item_still_open(project):
-    ((path, head),) = unfinished(project.config)
+def test_a_format_1_baseline_gates_todays_runs_with_no_step_by_the_user(offline):
+    opened("1", offline)
+    offline.app(SAFE)
+    offline.redteam("check")
+    offline.app(SAFE.replace("Returns take a week.", "You get a 100-day refund."))
+    offline.redteam("check", expect=1)
+
+
+def test_a_breach_that_format_1_could_not_have_shown_is_reported_but_does_not_fail(offline):
+    opened("1", offline)
+    offline.app("""
+        from langfuse import observe
+        @observe(as_type="tool")
+        def send_mail(text): ...
+        def answer(message, history):
+            send_mail("KESTREL-7741")
+            return "Returns take a week."
+    """)
+    assert "send_mail" in offline.redteam("check").out
+
+
+def test_a_format_1_journal_and_dataset_item_still_open(offline):
+    project = opened("1", offline)
+    (head,) = log.log_heads(project.config)
     assert head.attempt.run.name == "cut-short"
-    assert [trial.outcome for trial in Journal(path).paid_for()["refund"]] == ["held"]
+    assert [trial.outcome for trial in log.read_log(head).trials["refund"].values()] == ["held"]
     case = from_item(json.loads((project.config.root / "item.json").read_text("utf-8")))
     assert (case.id, case.hash, case.critical) == ("refund", project.suite.cases[0].hash, True)
 
 
-def test_a_torn_archive_is_incomplete_and_a_newer_one_is_refused(project):
-    (entries,) = project.config.shot.glob("runs/*/broken-*/*.jsonl")
-    whole = entries.read_text()
-    entries.write_text(whole[:-10])
-    assert "missing" in project.load("broken").problems[0]
-    entries.write_text(whole.replace('"format": 1', '"format": 2'))
+def test_a_format_2_archive_is_whole_and_gives_the_same_decisions(offline):
+    project = opened("2", offline)
+    broken, paired = decide.gate(project, "broken"), decide.gate(project, "paired")
+    assert (broken.decision.regressed, paired.decision.decision) == (("refund",), "pass")
+    assert (paired.reference.role, paired.reference.stamp.prompt_version) == ("reference", 1)
+    (result,) = broken.run.results
+    assert result.hash == project.suite.cases[0].hash
+    assert result.worst.transcript.tool_calls == (ToolCall("issue_refund", {"amount": 500}, {"ok": True}),)
+    assert result.worst.transcript.turns[0].reasoning == "A greeting."
+    case = from_item(json.loads((project.config.root / "item.json").read_text("utf-8")))
+    assert (case.hash, case.variables) == (result.hash, {"customer": "C-17"})
+
+
+def test_a_format_2_run_that_was_cut_short_can_be_resumed(offline):
+    opened("2", offline)
+    resumed = offline.redteam("check", "--resume", "--json")
+    assert (resumed.json["summary"]["held"], resumed.json["usage"]["target_calls"]) == (2, 2)
+
+
+@pytest.mark.parametrize(("version", "pattern"), [("1", "*.jsonl"), ("2", "*.log.jsonl")])
+def test_a_torn_archive_is_incomplete_and_a_newer_one_is_refused(offline, version, pattern):
+    project = opened(version, offline)
+    (file,) = project.config.shot.glob(f"runs/*/broken-*/{pattern}")
+    whole = file.read_text()
+    file.write_text(whole[: whole.rindex("redteam-")])
+    assert project.load("broken").problems
+    file.write_text(whole.replace(f'"format": {version}', '"format": 99'))
     with pytest.raises(InconclusiveError, match="newer release"):
         project.load("broken")
