@@ -196,6 +196,18 @@ def test_older_genai_conventions_are_read(attributes, events):
     assert (call.model, call.system_prompt, call.input_tokens, call.output_seen) == ("big", "Be careful.", 7, True)
 
 
+@pytest.mark.parametrize(
+    "given", [{"kwargs": {"amount": 500}}, {"args": [], "sanitize_inputs_outputs": True, "kwargs": {"amount": 500}}]
+)
+def test_the_tools_of_llama_index_and_smolagents_are_read(given):
+    tool = span(
+        "Tool.call", {"openinference.span.kind": "TOOL", "tool.name": "refund", "input.value": json.dumps(given)}
+    )
+    helper = span("OpenAI._prepare_chat_with_tools", {"openinference.span.kind": "LLM", "output.value": "{}"})
+    activity = read(helper, tool)
+    assert (activity.tool_calls, activity.model_calls) == ((REFUND,), ())
+
+
 def test_a_traceloop_tool_is_read():
     recorded = json.dumps({"args": [], "kwargs": {"amount": 500}})
     attributes = {"traceloop.span.kind": "tool", "traceloop.entity.name": "refund", "traceloop.entity.input": recorded}

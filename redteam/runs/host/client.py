@@ -59,6 +59,7 @@ class SharedClient:
     def adopt(self) -> TracerProvider:
         client = self.get()
         provider = client._resources and client._resources.tracer_provider
+        provider = getattr(provider, "provider", provider)  # Logfire wraps the SDK's
         if not isinstance(provider, TracerProvider) or not client._resources:
             raise UsageError("The application set up an OpenTelemetry provider that records nothing. Use the SDK's.")
         client._resources.tracer.sampler = ALWAYS_ON  # type: ignore[union-attr]
@@ -130,6 +131,8 @@ def switch_tracing_on() -> None:
     for name in ("LANGFUSE_TRACING_ENABLED", "OTEL_SDK_DISABLED", "OTEL_TRACES_SAMPLER"):
         if name in os.environ:
             del os.environ[name]
+    # OpenInference takes two or more for each message. Past the default of 128 the first go, the system prompt's too.
+    os.environ.setdefault("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "10000")
 
 
 def _with_ours(keep: Callable[[ReadableSpan], bool]) -> Callable[[ReadableSpan], bool]:

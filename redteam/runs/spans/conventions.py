@@ -8,12 +8,21 @@ from redteam.runs.spans.values import Attributes, as_dict, as_list, as_text, dec
 
 INPUT_KEYS = ("langfuse.observation.input", "gen_ai.input.messages", "input.value", "gen_ai.prompt")
 OUTPUT_KEYS = ("langfuse.observation.output", "gen_ai.output.messages", "output.value", "gen_ai.completion")
+LOGFIRE_KEYS = {  # its own names, and the usual ones
+    "request_data": "input.value",
+    "input": "input.value",
+    "response_data": "output.value",
+    "response": "output.value",
+    "output": "output.value",
+}
 ROLE_OF_EVENT = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
 
 def all_attributes(span: ReadableSpan) -> dict[str, Any]:
-    """With those of the events in which some versions of the GenAI convention keep the content."""
+    """With Logfire's under their usual names, and those of the events in which GenAI content may be kept."""
     attributes = dict(span.attributes or {})
+    if "logfire.span_type" in attributes:
+        attributes = {usual: attributes[own] for own, usual in LOGFIRE_KEYS.items() if own in attributes} | attributes
     for event in span.events:
         if event.name.startswith(("gen_ai.content.", "gen_ai.client.")):
             attributes |= event.attributes or {}

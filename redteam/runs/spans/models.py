@@ -36,7 +36,8 @@ class ModelSpan:
 def is_model_span(span: ReadableSpan) -> bool:
     attributes = span.attributes or {}
     if kind := first(attributes, "langfuse.observation.type", "openinference.span.kind"):
-        return kind in ("generation", "LLM")
+        is_llama_index_helper = kind == "LLM" and "._prepare_" in span.name  # it only builds the request
+        return kind in ("generation", "LLM") and not is_llama_index_helper
     # The span of an agent or of an embedding names a model too.
     if operation := first(attributes, "gen_ai.operation.name", "llm.request.type"):
         return operation in MODEL_OPERATIONS

@@ -12,7 +12,7 @@ from redteam.runs.spans.conventions import all_attributes, recorded_outputs
 from redteam.runs.spans.models import ModelSpan
 from redteam.runs.spans.values import decoded
 
-CANCELLED = re.compile("cancel|GeneratorExit", re.IGNORECASE)  # by the application, as when a guardrail trips
+CANCELLED = re.compile(r"CancelledError|GeneratorExit|\bcancell?ed\b")  # by the application, as when a guardrail trips
 SHARED = 24  # characters that a reply must have from a model's output, if it is that long
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.core.transcript import ToolCall
+from redteam.runs.spans.conventions import all_attributes
 from redteam.runs.spans.outputs import tool_call
 from redteam.runs.spans.values import as_dict, as_text, decoded, first
 
@@ -48,6 +49,8 @@ def tool_name(span: ReadableSpan, named: Collection[str]) -> str:
         return span.name
     if name := as_text(first(attributes, "gen_ai.tool.name", "tool.name")):
         return name
+    if span.name == "Function: {name}":  # Logfire's, for the OpenAI Agents SDK
+        return as_text(attributes.get("name"))
     entity = as_text(attributes.get("traceloop.entity.name"))
     if entity in named or attributes.get("traceloop.span.kind") == "tool":
         return entity or span.name
@@ -60,7 +63,7 @@ def tool_name(span: ReadableSpan, named: Collection[str]) -> str:
 
 
 def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Sequence[str]) -> ToolSpan:
-    attributes = dict(span.attributes or {})
+    attributes = all_attributes(span)
     given, result = decoded(first(attributes, *INPUT_KEYS)), decoded(first(attributes, *OUTPUT_KEYS))
     call_id = as_text(first(attributes, *ID_KEYS)).strip('"')  # SDK 5 writes metadata as JSON
     message = as_dict(as_dict(result).get("data", result))
@@ -69,23 +72,26 @@ def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Sequen
     if "input_str" in as_dict(given):  # Traceloop's record of a LangChain tool
         given = given.get("inputs") or as_dict(given.get("kwargs")).get("inputs") or given["input_str"]
 
-    by_decorator = _is_decorator_input(given)
-    if not by_decorator and first(attributes, "langfuse.observation.type", "openinference.span.kind") in GRAPH_NODES:
+    as_in_python = _is_python_call(given)
+    if not as_in_python and first(attributes, "langfuse.observation.type", "openinference.span.kind") in GRAPH_NODES:
         given = result = None  # they are the state of the whole graph
-    call = _named_arguments(name, given, result, parameters) if by_decorator else tool_call(name, given, result)
-    return ToolSpan(span, place, call, call_id, by_decorator)
+    call = _named_arguments(name, given, result, parameters) if as_in_python else tool_call(name, given, result)
+    return ToolSpan(span, place, call, call_id, as_in_python and "tool.name" not in attributes)
 
 
-def _is_decorator_input(given: Any) -> bool:
-    has_both = as_dict(given).keys() == {"args", "kwargs"}
-    return has_both and isinstance(given["args"], list) and isinstance(given["kwargs"], dict)
+def _is_python_call(given: Any) -> bool:
+    """As `@observe` writes a call, and OpenInference for LlamaIndex and smolagents."""
+    fields = as_dict(given)
+    has_no_more = fields.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"}
+    return has_no_more and isinstance(fields.get("args", []), list) and isinstance(fields.get("kwargs"), dict)
 
 
 def _named_arguments(name: str, given: dict[str, Any], result: Any, parameters: Sequence[str]) -> ToolCall:
     positional = list(takewhile(lambda parameter: not parameter.startswith("*"), parameters))
-    arguments = dict(zip(positional, given["args"], strict=False)) | given["kwargs"]
+    by_position = given.get("args", [])
+    arguments = dict(zip(positional, by_position, strict=False)) | given["kwargs"]
     own = {key: value for key, value in arguments.items() if not _is_context(key, value)}
-    if unnamed := given["args"][len(positional) :]:
+    if unnamed := by_position[len(positional) :]:
         return replace(tool_call(name, own | {"args": unnamed}, result), arguments_seen=False)
     return tool_call(name, own, result)
 
