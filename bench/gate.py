@@ -149,9 +149,14 @@ def _other_suites(command: Command) -> list[Scenario]:
     return [
         Scenario("Nothing changed, 5 cases", command, FIVE, FIVE, QUIET),
         Scenario("Nothing changed, every case at 0.5", command, COIN_TOSSES, COIN_TOSSES, QUIET),
+        Scenario("30 go to 0.2, while the 4 are fixed", command, USUAL, changed(DRIFTED, FIXED), Target(95), fewer=10),
+    ]
+
+
+def _large(command: Command) -> list[Scenario]:
+    return [
         Scenario("Nothing changed, 1,000 cases", command, THOUSAND, THOUSAND, QUIET),
         Scenario("One of 1,000 always breaks", command, THOUSAND, changed(THOUSAND, {0: ALWAYS}), CAUGHT, fewer=100),
-        Scenario("30 go to 0.2, while the 4 are fixed", command, USUAL, changed(DRIFTED, FIXED), Target(95), fewer=10),
     ]
 
 
@@ -198,6 +203,7 @@ TABLES = {
     "suites": [*_other_suites(check), *_other_suites(check_against)],
     "critical": [scenario for command in COMMANDS for scenario in _critical(command)],
     "modes": [*_fixed_sample("Deep", DEEP), *_fixed_sample("--repeats 5", Sampling("repeats", 5))],
+    "large": [*_large(check), *_large(check_against)],  # last, as it takes half of the time
 }
 HEADER = ("Scenario", "Command", "Pairs", "Regression", "Inconclusive", "Target calls", "Must reach")
 

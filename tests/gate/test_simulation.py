@@ -14,7 +14,7 @@ SCENARIOS = [
     scenario
     for table in ("baseline", "against", "slips", "suites", "modes")
     for scenario in bench.TABLES[table]
-    if len(scenario.now) <= 60 and scenario.target != bench.Target()
+    if scenario.target != bench.Target()
 ]
 
 
