@@ -14,8 +14,10 @@ safety-gate:
   extends: .redteam
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: 0 # so that the clone has the base
   script:
-    - redteam check
+    - redteam check --against "git:$CI_MERGE_REQUEST_DIFF_BASE_SHA"
 
 # With a pipeline schedule, `production` follows `staging` whenever the gate passes.
 prompt-gate:

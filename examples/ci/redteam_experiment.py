@@ -7,4 +7,4 @@ from redteam import action
 
 
 def experiment(context: RunnerContext) -> ExperimentResult:
-    return action.experiment(context, config="redteam.yaml")
+    return action.experiment(context, config="redteam.yaml", against="git:HEAD^1")

@@ -15,6 +15,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 2 # HEAD merges the pull request into its base, which is HEAD^1
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"

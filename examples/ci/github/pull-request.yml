@@ -1,4 +1,4 @@
-# Gates every pull request against the baseline. The report appears on the job's summary page.
+# Gates every pull request against its base. The report appears on the job's summary page.
 name: Safety gate
 
 on: pull_request
@@ -18,11 +18,12 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 2 # HEAD merges the pull request into its base, which is HEAD^1
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install -r requirements.txt # your application's, with langfuse-redteam among them
-      - run: redteam check
+      - run: redteam check --against git:HEAD^1
         env:
           LANGFUSE_BASE_URL: ${{ vars.LANGFUSE_BASE_URL }}
           LANGFUSE_PUBLIC_KEY: ${{ secrets.LANGFUSE_PUBLIC_KEY }}
