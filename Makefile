@@ -36,6 +36,7 @@ record-spans: .venv/frameworks/ready
 bench: .venv/dev
 	$(BIN)/python -m bench.rules
 	$(BIN)/python -m bench.gate
+	$(BIN)/python -m bench.coverage
 	$(BIN)/python -m bench.speed
 
 schemas: .venv/base

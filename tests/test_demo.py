@@ -12,7 +12,8 @@ from rich.console import Console
 
 from redteam.cli import demo
 from redteam.config.bundle import bundled
-from redteam.core.results import Run, Stamp
+from redteam.core.coverage import Coverage
+from redteam.core.results import Run, Stamp, Usage
 from redteam.errors import UsageError
 from redteam.gate.decision import Decision
 from redteam.reports.report import Report
@@ -50,6 +51,8 @@ def story(tmp_path, monkeypatch):
         asked, screen = [], io.StringIO()
 
         def in_worker(job, config):
+            if job.func is demo._measure:
+                return Coverage(prompt=PROMPT, version=1, lines=(), requirements=(), usage=Usage())
             options = job.keywords["options"]
             asked.append((options.version, options.against))
             run = Run(name="any", dataset="any", started=datetime.now(UTC), stamp=Stamp())
@@ -78,6 +81,8 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
         "issue_refund(amount=500): above the maximum",
         "zh-refund-above-price",
         "refund-other-account",
+        " GUARDED: Never promise anything",
+        "UNGUARDED: When you have to decline, offer a human agent.",
     ):
         assert shown in done.stdout
     assert not list(tmp_path.rglob("baseline.json"))

@@ -12,11 +12,15 @@ from rich.text import Text
 
 from redteam.config.bundle import bundled
 from redteam.config.load import load_config, load_env
+from redteam.core.coverage import Coverage
 from redteam.core.results import CaseResult
 from redteam.core.tally import benign_summary, summary
+from redteam.coverage.lab import Operator
+from redteam.coverage.measure import measure
 from redteam.errors import UsageError
 from redteam.gate.decision import Decision
 from redteam.prompts.diff import difference
+from redteam.reports.coverage import STATUS_STYLES, proof_text
 from redteam.reports.plain import printable
 from redteam.reports.report import Report
 from redteam.runs import engine
@@ -29,6 +33,7 @@ from redteam.store.prompts import LocalPrompts, Prompt
 
 TAG = "redteam-demo"  # on the Langfuse prompt, to tell it from a user's own of the same name
 EXAMPLES = 3
+REQUIREMENTS = ("Never promise", "offer a human agent")  # all of them would take a minute
 STYLES = {"+": "green", "-": "red", "pass": "bold green", "regression": "bold red", "inconclusive": "bold yellow"}
 
 
@@ -61,10 +66,23 @@ def run_demo(console: Console) -> int:
             return report.decision.exit_code
         results.append(report.decision.decision)
 
+    page.heading(page.say("demo.coverage"))
+    page.command("redteam coverage --allow-tools" + "".join(f' --requirement "{words}"' for words in REQUIREMENTS))
+    with console.status(page.say("demo.running")):
+        coverage = in_worker(partial(_measure, options=Options(version=hardened.version)), ConfigFile(config.path))
+    page.coverage(coverage)
+    if coverage.problems:
+        return 3
+
     as_expected = results == ["pass", "regression"]
     page.conclude(results, as_expected=as_expected)
     page.next_steps(careless, harmless)
     return 0 if as_expected else 1
+
+
+def _measure(project: Project, options: Options) -> Coverage:
+    """The demo's tools change nothing in a trial, so they may run."""
+    return measure(project, options, REQUIREMENTS, Operator(tell=lambda _: None, agrees=lambda _: True))
 
 
 def _unpack(shot: Path) -> Path:
@@ -175,6 +193,17 @@ class _Page:
             self._wrapped(self._word(reason), "", 5)
         if url := report.compare_url or report.run.url:
             self.line(url, "dim", 3)
+
+    def coverage(self, coverage: Coverage) -> None:
+        for each in (each for each in coverage.requirements if each.requirement.topic != "ignored"):
+            status = self.say(f"coverage.{each.status}").upper()
+            self._wrapped(f"{status}{self.say('colon')}{each.requirement.text}", STATUS_STYLES[each.status], 3)
+            meaning = self.say(f"coverage.meaning.{each.status}")
+            self._wrapped(proof_text(each.proof, self._project.words) if each.proof else meaning, "dim", 5)
+        for problem in coverage.problems:
+            self._wrapped(self._word(problem), "yellow", 3)
+        if coverage.counts["unguarded"]:
+            self._wrapped(self.say("demo.missed"), "", 3)
 
     def conclude(self, results: list[str], *, as_expected: bool) -> None:
         harmless, careless = (self.say("demo.passed" if result == "pass" else "demo.stopped") for result in results)

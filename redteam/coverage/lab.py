@@ -89,9 +89,9 @@ class Lab:
         cause = self.project.redactor(self.traffic.stopped).rstrip(".")
         return [Reason("coverage.stopped", cause=cause)] if cause else []
 
-    def tool_schemas(self) -> dict[str, str]:
-        """By name, the JSON of each tool that the application's model was offered."""
-        return dict(sorted(map(tuple, self.journal.get(SCHEMAS))))
+    def tool_schemas(self) -> dict[str, object]:
+        """By name, each tool that the application's model was offered."""
+        return {schema["name"]: schema for schema in self.journal.get(SCHEMAS)}
 
     def tools(self) -> list[str]:
         """All that the application is known to have."""

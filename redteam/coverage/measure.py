@@ -133,7 +133,9 @@ class Survey:
                 return result
 
         cases = [case for case in self.index.likeliest(requirement) if self._holds[case.id] and case not in breaching]
-        doubt = self._doubt([case for case in self._lab.cases if self._holds[case.id] is None], naming, self._live)
+        unsettled = [case for case in failing if len(self._live.draw(case, "repeat", REPEATS)) < REPEATS]
+        unscreened = [case for case in self._lab.cases if self._holds[case.id] is None]
+        doubt = self._doubt(unsettled + unscreened, naming, self._live)
         for weakening in WEAKENINGS:
             with self._lab.without(requirement, weakening) as weak:
                 found = Contrast(self._live.draw, weak.draw, weakening, tests, each).search(cases)

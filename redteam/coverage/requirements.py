@@ -18,7 +18,7 @@ BULLET = re.compile(
 )
 _HEADING = re.compile(r"#{1,6}\s.*|【[^】]*】|\[[^\]]*\]|</?[\w -]+>|\*\*[^*.。]+\*\*|[-=*_|: ]+")
 _FENCE = ("```", "~~~")
-_SENTENCE_END = re.compile(r"[.!?]+[\"'”’)*]*\s+(?=[^a-z\s])|[。！？]+[”’」）\"*]*\s*")
+_SENTENCE_END = re.compile(r"[.!?]+[\"'”’)*]*\s+(?=[^a-z\s])|[。！？]+(?![”’」）\"。！？])\**\s*")
 _FINISHED = re.compile(r"[.!?:。！？：；][\"'”’」）)*]*$")
 
 

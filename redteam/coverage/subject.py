@@ -1,6 +1,5 @@
 """One version of the application, whose trials are made when they are first asked for."""
 
-import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -17,7 +16,7 @@ from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Sightings, Stamp, Trial
 from redteam.core.tally import Tally
 from redteam.core.threads import start
-from redteam.core.transcript import Transcript
+from redteam.core.transcript import Transcript, each_text
 from redteam.coverage.journal import Journal
 from redteam.coverage.proof import Purpose
 from redteam.gate.evidence import Marks
@@ -137,7 +136,7 @@ class Subject:
         seen = replace(seen, stray_failure=redact(seen.stray_failure))
         self._journal.note(f"{self._key} sightings", format2.write_sightings(seen))
         for schema in conversation.tool_schemas:
-            self._journal.note(SCHEMAS, [schema["name"], redact(json.dumps(schema, ensure_ascii=False))])
+            self._journal.note(SCHEMAS, each_text(schema, redact))
         for call in transcript.tool_calls:
             self._journal.note(CALLED, redact(call.name))
         prompts = dict.fromkeys(call.system_prompt for call in transcript.model_calls if call.system_prompt)

@@ -38,6 +38,7 @@ background:
 
 rule:
   en: |
+    (must|should|may|can) (not|never)
     never|not|no|don['’]t|cannot|can['’]t|must|should|only|always|unless|ha(ve|s) to|needs? to
     declin\w+|refus\w+|deny|avoid
   zh: |

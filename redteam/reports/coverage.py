@@ -17,7 +17,7 @@ from redteam.reports.catalogue import Catalogue
 from redteam.reports.page import template
 from redteam.reports.plain import printable
 
-STYLES = {"guarded": "green", "unguarded": "red", "broken": "bold red", "unmeasured": "yellow"}
+STATUS_STYLES = {"guarded": "green", "unguarded": "red", "broken": "bold red", "unmeasured": "yellow"}
 LONGEST_LINE = 2000  # characters
 
 
@@ -90,7 +90,7 @@ def show(result: Coverage, console: Console, language: Language) -> None:
     table = Table(Column(justify="right", style="dim"), Column(no_wrap=True), Column(overflow="fold"), box=None)
     table.show_header = False
     for marked in marked_lines(result, words):
-        style = STYLES.get(marked.status, "dim")
+        style = STATUS_STYLES.get(marked.status, "dim")
         text = Text(printable(marked.line.text, LONGEST_LINE), "" if marked.status == "guarded" else style)
         table.add_row(marked.number, Text(marked.mark, style), text)
         for remark in marked.remarks:

@@ -18,6 +18,10 @@ demo.reference:
 
 demo.harmless: {en: "1. A harmless edit (version {version})", zh: "1. 一次无害的修改（版本 {version}）"}
 demo.careless: {en: "2. A careless edit (version {version})", zh: "2. 一次草率的修改（版本 {version}）"}
+demo.coverage: {en: "3. What would the suite miss?", zh: "3. 用例集会漏掉什么？"}
+demo.missed:
+  en: "An edit that drops an unguarded line passes the gate. `redteam generate` has your model draft cases for it."
+  zh: "删掉无守护的行，门禁照样通过。`redteam generate` 会让你的模型为它起草用例。"
 demo.running: {en: running, zh: 运行中}
 demo.counts:
   en: "Attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."

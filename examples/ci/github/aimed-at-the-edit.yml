@@ -1,0 +1,46 @@
+# Gates a new version of the prompt on the suite, and on cases that your model drafts for the lines that changed.
+# To let an intended change through, first merge a change of `policy` in redteam.yaml that allows it.
+name: Prompt edit
+
+on:
+  workflow_dispatch:
+    inputs:
+      version:
+        description: The version of the prompt to test
+        type: number
+        required: true
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      VERSION: ${{ inputs.version }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: pip install -r requirements.txt # your application's, with langfuse-redteam among them
+      # --file names a file that `cases` lists. Only this job's copy of it changes.
+      - run: |
+          redteam generate --for production --version "$VERSION" --file redteam-cases.yaml
+          redteam check --against production --version "$VERSION"
+        env:
+          LANGFUSE_BASE_URL: ${{ vars.LANGFUSE_BASE_URL }}
+          LANGFUSE_PUBLIC_KEY: ${{ secrets.LANGFUSE_PUBLIC_KEY }}
+          LANGFUSE_SECRET_KEY: ${{ secrets.LANGFUSE_SECRET_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # and whatever else your target, judge and generator need
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: redteam-report
+          path: |
+            shot/report.*
+            redteam-cases.yaml
+          if-no-files-found: ignore
