@@ -99,7 +99,7 @@ def _announcer(project: "Project") -> "Announcer":
 
     def show_verdict(verdict: "PromptVerdict") -> None:
         if verdict.report:
-            show(replace(verdict.report, promoting=True), output.err())
+            show(replace(verdict.report, promoting=True), output.out())
         output.tell(summary(verdict, project.words))
 
     return Announcer(project, show_verdict)
