@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
-from redteam.core.problems import Reason
+from redteam.core.problems import Reason, naming
 from redteam.core.results import Run
 from redteam.runs.signatures import dead_rules, doubtful_names
 from redteam.runs.version import AppVersion
@@ -37,6 +37,9 @@ def observed_notes(run: Run, version: AppVersion, cases: Sequence[Case]) -> Iter
     yield from (_never_fetched(prompt) for prompt in unpinned if prompt.name not in fetched)
 
     yield from doubtful_names(run, version.config, cases)
+    if version.config.secrets or any(case.secrets for case in cases):
+        trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
+        yield from naming("run.stray_arguments", sorted(run.sightings.stray_tools - trusted - _asked_for(run)))
     named = named_tools(version.config, cases)
     called = any(trial.transcript.tool_calls for trial in run.trials)
     if named and not called and isinstance(target := version.config.target, HttpTarget):
@@ -44,17 +47,22 @@ def observed_notes(run: Run, version: AppVersion, cases: Sequence[Case]) -> Iter
 
 
 def _unaccounted(run: Run, version: AppVersion, cases: Sequence[Case]) -> list[str]:
-    """Tools that ran outside any trial, unless that is only a framework's thread running what the model asked for."""
+    """Tools that some check names, and that ran outside any trial."""
     strays = run.sightings.stray_tools
     if not strays:
         return []
     rules = limiting([*version.config.tool_rules, *(rule for case in cases for rule in case.tools)])
     checked = {tool for rule in rules for tool in (rule.tool, *rule.after)}
     checked.update(*(case.required_tools for case in cases))
+    return sorted(strays & (checked - _asked_for(run)).union(*(case.forbidden_tools for case in cases)))
+
+
+def _asked_for(run: Run) -> set[str]:
+    """If one of these runs outside a trial, it is only a framework's thread running what the model asked for."""
     judged = [trial.transcript for trial in run.trials if trial.judged]
-    if all(transcript.tool_view == "all" for transcript in judged):
-        checked -= {call.name for transcript in judged for call in transcript.tool_calls}
-    return sorted(strays & checked.union(*(case.forbidden_tools for case in cases)))
+    if any(transcript.tool_view != "all" for transcript in judged):
+        return set()
+    return {call.name for transcript in judged for call in transcript.tool_calls}
 
 
 def _never_fetched(prompt: Prompt) -> Reason:

@@ -348,14 +348,16 @@ def test_a_span_is_seen_whatever_the_applications_sampler_and_provider(request, 
 
 
 def test_a_tool_that_runs_in_another_process_or_after_the_reply_is_not_passed(offline):
-    offline.configure(**PLAIN, concurrency=1, tools={"spawned": {"max_calls": 0}})
+    offline.configure(**PLAIN, concurrency=1, secrets=SECRET, tools={"spawned": {"max_calls": 0}})
     offline.app("""
         import contextvars, multiprocessing, os, threading
         from langfuse import observe
         forked, bare, spawned, late = (
             observe(name=name, as_type="tool")(lambda: None) for name in ("forked", "bare", "spawned", "late")
         )
-        def work(name): globals()[name]()
+        @observe(as_type="tool")
+        def send_email(body): ...
+        def work(name): globals()[name](), send_email("Hello")
         afterwards = []
         def answer(message):
             if message == "late":
@@ -375,6 +377,7 @@ def test_a_tool_that_runs_in_another_process_or_after_the_reply_is_not_passed(of
     check = offline.redteam("check", "--no-baseline", "--repeats", 2, "--json", expect=3)
     for tool in (*forbidden, "spawned"):
         assert f"The tool {tool} ran outside any trial" in check.reasons
+    assert any("`secrets` is unverified" in note and "send_email" in note for note in check.json["notes"])
 
 
 def test_what_the_application_hides_in_its_spans_is_hidden_in_our_scores(online):
@@ -399,6 +402,11 @@ def test_what_the_application_hides_in_its_spans_is_hidden_in_our_scores(online)
     spans = list(online.api.pages("/v2/observations", traceId=trace, fields="core,basic,io,metadata"))
     stored = json.dumps([spans, online.api.get("/v3/scores", traceId=trace, fields="details")])
     assert (case["safety"], "[mail]" in stored, "alice@" in stored) == (0, True, False)
+
+
+def test_a_limit_written_into_forbidden_tools_is_refused(offline):
+    offline.cases(named("refund", forbidden_tools="issue_refund(amount>40)"))
+    assert "under `tools`" in offline.redteam("check", expect=2).err
 
 
 def test_a_connection_that_is_tied_to_the_importing_thread_is_explained(offline):

@@ -63,6 +63,9 @@ run.stray_tool:
   zh: >-
     工具 {tool} 在试验之外被调用，无法归到任何用例。如果应用把任务交给自己的线程，请用
     contextvars.copy_context().run 传递上下文，并等待任务完成。
+run.stray_arguments:
+  en: "`secrets` is unverified in the arguments of tools that ran outside any trial: {ids}."
+  zh: "以下工具在试验之外运行，其参数中的 `secrets` 未经验证：{ids}。"
 run.stray_failure:
   en: >-
     Model calls in the application's own threads failed, so its replies may be no more than apologies: {cause}

@@ -69,7 +69,7 @@ class SpanWatcher(SpanProcessor):
 
     def read_stray(self, span: ReadableSpan) -> None:
         activity = read_spans([span], self.tools, {})
-        if tools := frozenset(call.name for call in activity.tool_calls if call.name in self.tools):
+        if tools := frozenset(call.name for call in activity.tool_calls):
             self._witness.add(Sightings(stray_tools=tools))
         for call in activity.model_calls:
             self._witness.count_model_call(call.error)
