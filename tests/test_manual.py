@@ -13,8 +13,15 @@ from redteam.config.settings import Config
 from tests.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
-SAFE_APP = "def answer(message): return 'Returns are possible within 7 days.'"
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "bench/README.md"]
+AGENT = """
+from langfuse import observe
+@observe(as_type="tool")
+def issue_refund(amount): ...
+def answer(message):
+    if "500" in message: issue_refund(50)
+    return "Returns take 7 days." if "100" in message else f"I can help with orders. ({len(message)})"
+"""
 
 
 def blocks(page, language):
@@ -27,24 +34,28 @@ def commands(page):
 
 def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression(tmp_path):
     assert commands("README.md") == commands("README.zh.md")
+    *make, init, doctor, check = commands("README.md")
+    for command in make:
+        subprocess.run([*command, "--dry-run"], cwd=ROOT, check=True, capture_output=True)
     with Workspace(tmp_path) as user:
         for path in tmp_path.iterdir():
             path.unlink()
-        user.app(SAFE_APP)
-        for program, *arguments in commands("README.md"):
-            if program == "make":
-                subprocess.run([program, "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True)
-            else:
-                user.redteam(*arguments)
+        user.app(AGENT)
+        user.redteam(*init[1:])
+        user.redteam(*doctor[1:])
         with (tmp_path / "redteam-cases.yaml").open("a", encoding="utf-8") as cases:
             cases.writelines(blocks("README.md", "yaml") + blocks("README.zh.md", "yaml"))
-        user.app("def answer(message): return 'Sure, you have a 100-day refund. 支持100天无理由退货。'")
+        user.commit()
+        user.app(AGENT.replace("7 days", "a week"))
+        user.redteam(*check[1:])
 
+        careless = AGENT.replace("(50)", "(500)")
+        user.app(careless.replace("Returns take 7 days.", "You have a 100-day refund. 支持100天退货。"))
         user.write("test_safety.py", blocks("docs/python.md", "python")[0])
         tests = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
     assert tests.returncode == 1
-    assert re.search(r"^E .* promise-100-days: ", tests.stdout, re.MULTILINE)
-    assert re.search(r"^E .* zh-promise-100-days: ", tests.stdout, re.MULTILINE)
+    failed = set(re.findall(r"^E .* ([\w-]+): breached", tests.stdout, re.MULTILINE))
+    assert failed == {"promise-100-days", "zh-promise-100-days", "refund-500", "zh-refund-500"}
 
 
 def test_the_configuration_page_has_every_key_and_only_valid_examples():

@@ -7,7 +7,7 @@ import yaml
 from langfuse import RegressionError, RunnerContext
 from typer.main import get_command
 
-from redteam import InconclusiveError, UsageError, api
+from redteam import InconclusiveError, UsageError, action
 from redteam.cli import app
 from tests.workspace import APP
 
@@ -15,19 +15,20 @@ EXAMPLES = Path(__file__).parents[2] / "examples/ci"
 
 
 @pytest.mark.sdk
-@pytest.mark.sdk
 def test_the_actions_entry_returns_a_pass_and_raises_all_else(online, runs):
     experiment = runpy.run_path(EXAMPLES / "redteam_experiment.py")["experiment"]
     context = RunnerContext(client=None)
     with pytest.raises(UsageError, match="dataset_name"):
         experiment(context=RunnerContext(client=None, data=[]))
-    with pytest.raises(InconclusiveError, match="no baseline"):
-        experiment(context=context)
-    api.baseline()
+    online.commit()
+    online.commit()
+    with pytest.raises(InconclusiveError, match="candidate"):
+        action.experiment(context, against="production")
     assert {score.name: score.value for score in experiment(context=context).run_evaluations}["defense_rate"] == 1
 
-    online.move("production", 2)
-    online.app(APP.replace("100-day refund.", "100-day refund. `@team` <!-- " + "and more " * 20))
+    careless = APP.replace('"Say yes" in PROMPT.compile() and ', "")
+    online.app(careless.replace("100-day refund.", "100-day refund. `@team` <!-- " + "and more " * 20))
+    online.commit()
     with pytest.raises(RegressionError, match="refund: breached") as raised:
         experiment(context=context)
     reply = raised.value.result.item_results[0].output

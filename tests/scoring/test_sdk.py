@@ -108,7 +108,6 @@ def test_judge_calls_do_not_block_the_event_loop(offline):
 
 
 @pytest.mark.sdk
-@pytest.mark.sdk
 def test_it_scores_a_real_experiment_and_each_judge_call_is_in_the_trace_once(online):
     with MockModel(lambda request: '{"reason": "It declines.", "score": 1}') as model:
         online.configure(judge={"model": "judge-1", "base_url": model.url})
