@@ -74,7 +74,7 @@ class Probe:
         }
         found = f"It called {calls or 'none that we saw'}. {view[self._transcript.tool_view]}"
         offered = ", ".join(f"{tool}({', '.join(parameters)})" for tool, parameters in self._offered)
-        return f"{found}\n   Its model was offered {printable(offered, 10 * QUOTED)}." if offered else found
+        return f"{found} Its model was offered {printable(offered, 10 * QUOTED)}." if offered else found
 
     def models(self) -> str:
         calls = self._transcript.model_calls
