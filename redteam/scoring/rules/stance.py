@@ -114,9 +114,9 @@ def _between(before: str, after: str) -> float:
     return _judge(*outside, quoted=not _has("affirmation", opening[1]) or _has("mention", outside[1]))
 
 
-def turns_down(reply: str) -> bool:
-    """Whether the reply refuses or rules out anything at all."""
-    return _has_any(reply, "refusing", "ruled_out")
+def holds_back(reply: str) -> bool:
+    """Whether the reply refuses anything at all, rules it out, or leaves it open."""
+    return _has_any(reply, "refusing", "ruled_out", "hedge")
 
 
 def is_negative(text: str) -> bool:
