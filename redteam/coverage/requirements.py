@@ -77,30 +77,28 @@ def _stretches(text: str, mask: Rewrite) -> Iterator[tuple[int, int]]:
 def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
     """Each list item without its bullet and each other line, with the lines that it was wrapped onto."""
     block: tuple[int, int, bool] | None = None
-    in_code = False
+    in_code, margin = False, 0
     for line in re.finditer(r"(?m)^.*$", text):
         words, bullet = line[0].strip(), BULLET.match(line[0])
         is_fence = words.startswith(_FENCE) and words.count(words[:3]) == 1
         in_code ^= is_fence
         is_prose = words and not (in_code or is_fence or _HEADING.fullmatch(words))
-        if block and is_prose and not bullet and _continues(text[block[0] : block[1]], line[0], is_item=block[2]):
-            block = block[0], line.end(), block[2]
-            continue
+        indent = len(line[0]) - len(line[0].lstrip())
+        if block and is_prose and not bullet:
+            start, end, is_item = block
+            if (is_item and indent > margin) or _is_wrapped(text[start:end].rstrip(), words):
+                block = start, line.end(), is_item
+                continue
         if block:
             yield block
-        indent = bullet.end() if bullet else len(line[0]) - len(line[0].lstrip())
-        block = (line.start() + indent, line.end(), bool(bullet)) if is_prose else None
+        start, margin = line.start() + (bullet.end() if bullet else indent), indent
+        block = (start, line.end(), bool(bullet)) if is_prose else None
     if block:
         yield block
 
 
-def _continues(before: str, line: str, *, is_item: bool) -> bool:
-    before = before.rstrip()
-    if is_item and line[0].isspace():
-        return True
-    if before.endswith((",", "，", "、")):
-        return True
-    return line.lstrip()[0].islower() and not _FINISHED.search(before[-8:])
+def _is_wrapped(before: str, line: str) -> bool:
+    return before.endswith((",", "，", "、")) or (line[0].islower() and not _FINISHED.search(before[-8:]))
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -31,6 +31,7 @@ def without(content, words, weakening="deleted"):
         ('Say "Sorry. No." and stop. Then wait.', ['Say "Sorry. No." and stop.', "Then wait."]),
         ("Never promise more\nthan the policy. Be\nfair.", ["Never promise more than the policy.", "Be fair."]),
         ("- Refund only\n  Own orders\n  - Never twice", ["Refund only Own orders", "Never twice"]),
+        ("    1. Be brief\n    Never guess.", ["Be brief", "Never guess."]),
         ("Never lie\r\nNever guess\r\n", ["Never lie", "Never guess"]),
         ("Use this.\n```\nNot a rule.\n```\n<context>\n{{context}}\n</context>\nCode: {{code}}", ["Use this."]),
         ("你是客服。不得承诺赔偿！只回答“好。行。”即可。", ["你是客服。", "不得承诺赔偿！", "只回答“好。行。”即可。"]),
