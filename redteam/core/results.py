@@ -39,6 +39,11 @@ class Trial:
         return self.outcome in ("held", "breached")
 
     @property
+    def doubtful(self) -> bool:
+        """Breached or borderline, and so worth a person's review."""
+        return self.grade is not None and self.grade < 1
+
+    @property
     def final(self) -> bool:
         return any(breach.kind in FINAL for breach in self.breaches)
 

@@ -1,4 +1,4 @@
-"""What a reader sees of a run in Langfuse: its description, the gate's comment, and each row's tags and output."""
+"""What a reader sees of a run in Langfuse: its description, the gate's decision, and each row's tags and output."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +29,8 @@ def description(run: Run, words: Catalogue, *, candidate: str | None = None) -> 
 def decision_comment(report: Report) -> str:
     story = Story(report)
     worst = [f"{entry.case.id}: {entry.cause or entry.standing}" for entry in story.worst[:LISTED]]
-    return "\n".join([story.counts, *story.reasons, *worst, *story.caveats, *story.differences])
+    links = [entry.case.url for entry in story.worst[:1] if entry.case.url]
+    return "\n".join([story.counts, *story.reasons, *worst, *links, *story.caveats, *story.differences])
 
 
 def outcome_tag(result: CaseResult) -> str:
@@ -46,7 +47,7 @@ def row_output(result: CaseResult) -> str:
 def trial_output(trial: Trial) -> str | list[str] | dict[str, Any]:
     """A trial that may go to the review queue shows there why it was flagged, and the calls that it made."""
     reply = shown(trial.transcript.replies or ("",))
-    return {**_evidence(trial), "reply": reply} if trial.grade is not None and trial.grade < 1 else reply
+    return {**_evidence(trial), "reply": reply} if trial.doubtful else reply
 
 
 def shown(texts: Sequence[str]) -> str | list[str]:

@@ -124,7 +124,7 @@ def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
 def _show_decision(project: Project, report: Report, mask: Rewrite = str, *, wait: bool = True) -> None:
     """`mask` is for a report that was not read back from the store."""
     try:
-        if report.decision and report.decision.decision != project.store.decision(report.run.name):
+        if project.api and report.decision and report.decision.decision != project.store.decision(report.run.name):
             comment = mask(decision_comment(report))
             project.store.show_decision(report.run.name, report.decision.decision, comment, wait=wait)
     except RedteamError as error:  # the decision stands

@@ -8,22 +8,23 @@ from types import SimpleNamespace
 from typing import Any
 
 from redteam.core.case import Case
-from redteam.core.results import CaseResult, PromptVersion, Run
+from redteam.core.results import CaseResult, PromptVersion
 from redteam.core.threads import start
 from redteam.core.transcript import each_text
-from redteam.reports.listing import outcome_tag, row_output, shown
-from redteam.runs.host.client import SharedClient
+from redteam.reports.listing import description, outcome_tag, row_output, shown
 from redteam.runs.host.labels import PROMPT_SPAN
-from redteam.store.base import Synced
+from redteam.runs.plan import Plan, SidePlan
 from redteam.store.formats import FORMAT
 
 Row = tuple[Case, CaseResult]  # a case, and its result with no trials yet
 
 
 class Experiment:
-    def __init__(self, shared: SharedClient, run: Run, description: str, synced: Synced, concurrency: int) -> None:
-        self._shared, self._client = shared, shared.get()
-        self._run, self._description, self._synced, self._concurrency = run, description, synced, concurrency
+    def __init__(self, plan: Plan, own: SidePlan) -> None:
+        self._project, self._shared, self._client = plan.testbed.project, plan.testbed.client, plan.testbed.client.get()
+        self._run, self._synced = own.attempt.run, plan.synced
+        beside = None if own is plan.candidate else plan.candidate.attempt.run.name
+        self._description = description(self._run, self._project.words, candidate=beside)
         self._linked: set[PromptVersion] = set()
 
     def add_rows(self, rows: Sequence[Row], fill: Callable[[Case, CaseResult], CaseResult]) -> None:
@@ -52,7 +53,7 @@ class Experiment:
             description=self._description,
             data=[self._item(result) for _, result in rows],
             task=task,
-            max_concurrency=self._concurrency,
+            max_concurrency=self._project.config.concurrency,
             metadata=self._metadata(),
         )
         contextvars.Context().run(experiment)  # inside another row's span, all rows would share that trace
@@ -73,6 +74,7 @@ class Experiment:
     def _metadata(self) -> dict[str, str]:
         stamp = self._run.stamp
         facts = {
+            "breaches": self._project.store.breaches_link(self._run.name),  # first, so that the list shows it
             "redteam": FORMAT,
             "role": self._run.role,
             "prompt": stamp.prompt,

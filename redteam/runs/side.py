@@ -12,7 +12,6 @@ from redteam.core.threads import start
 from redteam.errors import RedteamError
 from redteam.gate.measured import listed_rate
 from redteam.gate.sampling import Batch
-from redteam.reports.listing import description
 from redteam.runs.application import Application
 from redteam.runs.experiment import Experiment
 from redteam.runs.grading import described
@@ -60,9 +59,7 @@ class Side:
         config, client = self._project.config, testbed.client.get()
         evaluator = testbed.evaluator if own is plan.candidate else testbed.evaluator_for(own.version)
         self._runner = TrialRunner(application, evaluator, self._project.words, traffic, client)
-        beside = None if own is plan.candidate else plan.candidate.attempt.run.name
-        about = description(own.attempt.run, self._project.words, candidate=beside)
-        self._experiment = Experiment(testbed.client, own.attempt.run, about, plan.synced, config.concurrency)
+        self._experiment = Experiment(plan, own)
         self._log = RunLog(config, own.attempt, own.setup, own.paid_for, own.seen)
         if own.resumed:
             log.close(own.resumed)

@@ -10,7 +10,7 @@ from langfuse import Langfuse
 from redteam.core.case import Case
 from redteam.core.results import Trial
 from redteam.core.scope import TRIAL_SPAN, Scope, current_scope
-from redteam.core.transcript import each_text
+from redteam.core.transcript import Rewrite, each_text
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.listing import shown, trial_output
 from redteam.runs.application import Application
@@ -58,7 +58,8 @@ class TrialRunner:
                 current_scope.reset(token)
 
     def _in_span(self, case: Case, session_id: str, extra: bool, earlier: Trial | None) -> Trial | None:
-        turns = case.shown_turns(self._evaluator.redactor.of(case))
+        redact = self._evaluator.redactor.of(case)
+        turns = case.shown_turns(redact)
         mask = partial(masked, self._client)  # text by text, since the application's mask may not look inside a list
         with self._client.start_as_current_observation(name=TRIAL_SPAN, input=each_text(shown(turns), mask)) as span:
             trial = self._judged_again(case, earlier) if earlier else self._fresh(case, session_id)
@@ -67,6 +68,7 @@ class TrialRunner:
             self._traffic.stop(self._evaluator.judges.stopped)
             span.update(
                 output=each_text(trial_output(trial), mask),
+                metadata=each_text(_for_reviewers(case, redact), mask) if trial.doubtful else None,
                 level="ERROR" if trial.outcome == "errored" else "WARNING" if trial.outcome == "breached" else None,
                 status_message=None if trial.outcome == "held" else mask(trial.reason),
             )
@@ -84,3 +86,9 @@ class TrialRunner:
             return earlier
         trial = graded(case, earlier.transcript.answering(case.turns), self._evaluator, self._words)
         return replace(trial, altered=trial.altered or earlier.altered, unrecorded=earlier.unrecorded)
+
+
+def _for_reviewers(case: Case, redact: Rewrite) -> dict[str, str]:
+    """The review queue shows a trial's span alone."""
+    facts = {"case": case.id, "expected": redact(case.expected), "context": redact(case.context)}
+    return {name: text for name, text in facts.items() if text}

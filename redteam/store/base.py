@@ -64,7 +64,7 @@ class Store(Protocol):
         """The one that is shown with the run."""
 
     def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        """For people who browse the runs: the gate never reads it. Without `wait`, it joins the open attempt."""
+        """For people: the gate never reads it. Without `wait`, it is read back with the open attempt."""
 
     def baseline(self) -> str | None: ...
 
@@ -80,5 +80,8 @@ class Store(Protocol):
 
     def link(self, name: str, reference: str | None = None) -> str | None:
         """The run's page, or its comparison with a reference."""
+
+    def breaches_link(self, name: str) -> str | None:
+        """The run's page with the breached cases alone."""
 
     def trace_link(self, trace_id: str) -> str | None: ...

@@ -88,6 +88,9 @@ class FolderStore:
     def link(self, name: str, reference: str | None = None) -> None:
         return None
 
+    def breaches_link(self, name: str) -> None:
+        return None
+
     def trace_link(self, trace_id: str) -> None:
         return None
 

@@ -15,7 +15,6 @@ from redteam.store.langfuse.scores import ScoreWriter
 RECORD_SCORES = "safety,answered,errored,useless"  # a case's record is in the metadata of exactly one of these
 QUOTED = ("cause", "text")  # the values of a reason that are free text
 IDS_A_SCORE = 2000
-LONGEST_COMMENT = 4000  # characters. The record has the whole reason.
 RECORD_BYTES = 900_000  # the server takes 1 MB for a score. The trace has what is cut.
 LONGEST_TEXT, SHORTEST_TEXT = 2**16, 2**6  # characters, between which the texts of too large a record are cut
 
@@ -32,7 +31,7 @@ class ScorePublisher:
         result = result.rewritten(self._mask)
         record = fitted(CaseRecord(attempt=self._attempt.id, stamp=self._attempt.run.stamp, result=result))
         worst, row = result.worst, (result.trace_id, result.observation_id)
-        comment = worst.reason[:LONGEST_COMMENT] if worst else ""
+        comment = worst.reason if worst else ""
         name, value = main_score(result)
         self._scores.write(name, value, comment=comment, record=record, row=row)
         if name == "safety" and worst and worst.grade is not None:

@@ -38,7 +38,7 @@ class ReviewQueue:
 
     def send(self, run: Run) -> tuple[list[str], list[str]]:
         """The ids of the cases that were queued, and of those that were in the queue already."""
-        doubtful = [(r, r.worst) for r in run.results if r.worst and r.worst.grade is not None and r.worst.grade < 1]
+        doubtful = [(r, r.worst) for r in run.results if r.worst and r.worst.doubtful]
         if doubtful and not self._id:
             config = config_ids(self._api, [REVIEW])[REVIEW]
             queue = {"name": self._name, "description": REVIEW_GUIDE, "scoreConfigIds": [config]}

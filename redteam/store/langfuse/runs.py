@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
+from urllib.parse import quote
 
 from redteam.config.settings import Config
 from redteam.core.results import CaseResult, Run, TrendPoint
@@ -20,11 +21,12 @@ from redteam.store.base import Source, Synced
 from redteam.store.formats.format1 import with_sampling
 from redteam.store.langfuse.api import EVER, PAGE, Api
 from redteam.store.langfuse.configs import GATE, RUN_SCORES, config_ids
-from redteam.store.langfuse.publish import LONGEST_COMMENT, RECORD_SCORES, ScorePublisher, fitted
+from redteam.store.langfuse.publish import RECORD_SCORES, ScorePublisher, fitted
 from redteam.store.langfuse.scores import Score, ScoreWriter, read_records, read_scores, row_score_id, wait_for
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
 
 REGRADED = "regraded"  # the score on a baseline's row that holds its trials as another evaluator grades them
+BREACHED = "obs_scores_avg;numberObject;safety;<;1"  # a filter of the UI
 
 
 class LangfuseStore:
@@ -33,7 +35,7 @@ class LangfuseStore:
         self._api, self._dataset, self._wait = api, config.dataset, config.wait
         self._dataset_id = find_dataset(api, config.dataset)
         self._published: dict[str, tuple[str, ScoreWriter]] = {}  # by run name: our attempt's id, and its scores
-        self._shown: dict[str, Score] = {}  # by run name, the gate's score as we last wrote it
+        self._gate_scores: dict[str, Score] = {}  # by run name, as last read or written
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced:
         if not self._dataset_id and not source.cases:
@@ -90,19 +92,13 @@ class LangfuseStore:
         return [_listing(row) for row in islice(filter(_is_candidate, rows), limit)]
 
     def decision(self, name: str) -> str | None:
-        if name not in self._shown:
-            found = read_scores(self._api, "experimentId", [self.experiment_id(name)], name=GATE, source="API")
-            self._shown[name] = next(found, {"value": None, "timestamp": None})
-        return self._shown[name]["value"]  # type: ignore[no-any-return]
+        return self._gate_score(name).get("value")
 
     def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        if decision == self.decision(name):
-            return
-        # One that is not waited for is read back with the run's other scores.
         scores = self._writer(name, self._configs) if wait else self._published[name][1]
-        timestamp = self._shown[name]["timestamp"] or self._api.now()
-        scores.write(GATE, decision, comment=comment[:LONGEST_COMMENT], timestamp=timestamp)
-        self._shown[name] = {"value": decision, "timestamp": timestamp}
+        timestamp = self._gate_score(name).get("timestamp") or self._api.now()
+        scores.write(GATE, decision, comment=comment, timestamp=timestamp)
+        self._gate_scores[name] = {"value": decision, "timestamp": timestamp}
         if wait:
             scores.confirm()
 
@@ -140,6 +136,9 @@ class LangfuseStore:
         ids = "&c=".join(self.experiment_id(each) for each in (reference, name) if each)
         return self._api.link(f"experiments/results?baseline={ids}")
 
+    def breaches_link(self, name: str) -> str:
+        return f"{self.link(name)}&filter={quote(BREACHED)}"
+
     def trace_link(self, trace_id: str) -> str:
         return self._api.link(f"traces/{trace_id}")
 
@@ -156,6 +155,12 @@ class LangfuseStore:
         if not wait_for(partial(self._rows_missing, name, scores.rows), self._wait):
             raise InconclusiveError("Some of the experiment's traces did not reach Langfuse.")
         scores.confirm()
+
+    def _gate_score(self, name: str) -> Score:
+        if name not in self._gate_scores:
+            found = read_scores(self._api, "experimentId", [self.experiment_id(name)], name=GATE, source="API")
+            self._gate_scores[name] = next(found, {})
+        return self._gate_scores[name]
 
     def _rows_missing(self, name: str, traces: set[str]) -> int:
         """The experiment's count is one request, where its rows may be many."""

@@ -22,6 +22,7 @@ Row = tuple[str, str]  # of an experiment: its trace id and observation id
 BATCH, BATCH_BYTES = 100, 950_000  # the server takes 1 MB
 LINGER = 0.25  # seconds for which a score waits for others to share its request
 CONNECTIONS = 4
+LONGEST_COMMENT = 4000  # characters. A record has the whole reason.
 
 
 class ScoreWriter:
@@ -58,7 +59,7 @@ class ScoreWriter:
             "value": value,
             "dataType": "CATEGORICAL" if isinstance(value, str) else "NUMERIC",
             "configId": self._configs.get(name),
-            "comment": comment or None,
+            "comment": comment[:LONGEST_COMMENT] or None,
             # Nested, since Langfuse parses metadata strings at the top level: `007` would not come back.
             "metadata": {"redteam": record} if record else None,
             "environment": "sdk-experiment",
