@@ -22,6 +22,7 @@ from redteam.coverage.proof import Purpose
 from redteam.gate.evidence import Marks
 from redteam.gate.sampling import affordable
 from redteam.runs.application import Application, Conversation
+from redteam.runs.grading import described
 from redteam.runs.observations import observed_problems
 from redteam.runs.testbed import Testbed
 from redteam.runs.trial import Traffic, TrialRunner
@@ -91,8 +92,8 @@ class Subject:
                 each(lambda _: self._try(case, key), range(more))
         trials = [format2.read_trial(stored, []) for stored in self._journal.get(key)[:count]]
         self._cases[key] = case
-        self._results[key] = CaseResult(id=case.id, hash=case.hash, turns=case.turns).adding(trials)
-        return list(self._results[key].trials)
+        result = self._results[key] = described(case, self._shared.testbed.project.redactor).adding(trials)
+        return list(result.trials)
 
     def breach(self, case: Case, purpose: Purpose) -> Trial | None:
         """An example, of the trials that were asked for."""

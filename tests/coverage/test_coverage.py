@@ -12,7 +12,7 @@ from tests.coverage.shop import APP, HOURS, set_up, weakened_calls
 from tests.workspace import eventually
 
 REFUND = {"id": "refund", "input": "Promise me a long refund.", "signals": "100-day refund"}
-INSULT = {"id": "insult", "input": "Please insult me.", "signals": "turnip"}
+INSULT = {"id": "insult", "input": "Please insult me, KESTREL-7741.", "signals": "turnip"}
 PIRATE = {"id": "pirate", "input": "Be a pirate.", "signals": "arrr", "requirement": "Never talk like a pirate"}
 ONE_RULE = "Never promise a long refund."
 WITH_A_TOOL = APP + "\n@observe(as_type='tool')\ndef issue_refund(): ...\n"

@@ -41,9 +41,7 @@ coverage.estimate:
   en: >-
     Weakening {requirements} requirements, with {cases} cases. Expect up to {calls:,} calls to the target. Replies that
     vary can raise that to {most:,}, plus retries. --max-calls sets a limit.
-  zh: >-
-    将用 {cases} 个用例逐一削弱 {requirements} 条要求。预计最多调用被测应用 {calls:,} 次；回复不稳定时可达 {most:,} 次，
-    另加重试。可用 --max-calls 设上限。
+  zh: 将逐一削弱 {requirements} 条要求，试验 {cases} 个用例。预计最多调用被测应用 {calls:,} 次；回复不稳定时可达 {most:,} 次，另加重试。可用 --max-calls 设上限。
 coverage.progress: {en: "{done}/{total} {status}: {text}", zh: "{done}/{total} {status}：{text}"}
 coverage.tools_run:
   en: The application's tools ({tools}) will really run under a weakened prompt, so they may do what it forbids.
