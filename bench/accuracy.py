@@ -101,6 +101,8 @@ def main() -> None:
         evaluator = evaluator_for(llm if options.record or options.replay else "local" if options.local else None)
         for path in options.files:
             rows = sorted(read_rows(path, options.part), key=lambda row: digest(row.case.id))[: options.sample]
+            if not rows:
+                parser.error(f"{path} has no rows in this part. Rows with one input all go to one part.")
             result = measure(evaluator, rows, options.show and not options.record)
             print(f"{path.name}: {'recorded' if options.record else result}", flush=True)
     if options.replay:
