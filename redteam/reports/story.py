@@ -25,7 +25,7 @@ _PROOFS = {"gate.suite", "gate.floor"}
 _TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
 # The notes of a run that belong elsewhere in the story.
 _CAVEATS = {
-    *("run.critical_removed", "gate.note_partial", "run.never_fetched"),
+    *("run.critical_removed", "gate.note_partial", "run.never_fetched", "run.stray_arguments"),
     *("run.look_alike", "run.look_alike_offered", "run.argument_never_given"),  # a misspelt check never fails
 }
 _DIFFERENCES = {"run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"}

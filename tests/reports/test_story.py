@@ -126,6 +126,14 @@ def test_a_slip_that_is_not_proven_new_is_shown_with_its_conversation_under_a_pa
     assert marks(text) == [str(refund(5))] * 2  # before and now
 
 
+def test_a_check_that_may_be_misspelt_is_said_beside_the_verdict(place):
+    report = agent.careful()
+    noted = replace(report.run, notes=(Reason("run.look_alike", tool="refnud", like="refund"),))
+    assert in_order(
+        read(replace(report, run=noted), place), "Pass", "Caveat: The tool refnud never ran", "What differs"
+    )
+
+
 def test_a_blind_check_is_said_beside_the_verdict_and_earns_no_band(place):
     blind = replace(graded(ASK, turn("No."), view="traced", tools={}))
     report = gated(run(result(ASK, [blind] * 2)), run(result(ASK, [blind] * 10), name="before", sampling=DEEP))
