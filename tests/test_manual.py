@@ -61,7 +61,7 @@ def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression
 def test_the_configuration_page_has_every_key_and_only_valid_examples():
     page = (ROOT / "docs/configuration.md").read_text("utf-8")
     assert [key for key in Config.model_fields if f"| `{key}` |" not in page] == []
-    for example in blocks("docs/configuration.md", "yaml"):
+    for example in blocks("docs/configuration.md", "yaml") + blocks("docs/targets.md", "yaml"):
         Config.model_validate({"dataset": "d", "cases": "c", "target": "a:b", **yaml.safe_load(example)})
 
 
