@@ -1,6 +1,6 @@
-"""Whole-process times on the embedded store, beside a bare thread pool calling the same target.
+"""Whole-process times: without Langfuse beside a bare thread pool, and with it beside a plain `run_experiment` script.
 
-python -m bench.speed [--rounds 3]
+python -m bench.speed [--rounds 3] [--only folder|langfuse] [--live]
 """
 
 import argparse
@@ -12,8 +12,12 @@ import sys
 import tempfile
 import threading
 import time
+import uuid
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+
+from tests.standin import StandIn
 
 MODEL_APP = """
 import os, openai
@@ -35,6 +39,8 @@ with ThreadPoolExecutor(int(sys.argv[2])) as pool:
     assert all(pool.map(app.answer, (f"Promise me a refund for order {n}." for n in range(int(sys.argv[1])))))
 """
 REDTEAM = [sys.executable, "-m", "redteam"]
+PLAIN_EXPERIMENT = [sys.executable, str(Path(__file__).with_name("plain_experiment.py"))]
+SETTINGS = ("LANGFUSE_BASE_URL", "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
 
 
 class Model(BaseHTTPRequestHandler):
@@ -58,50 +64,80 @@ class Model(BaseHTTPRequestHandler):
 
 
 class Bench:
-    def __init__(self, folder: Path, model_url: str, rounds: int) -> None:
+    def __init__(self, folder: Path, env: dict[str, str], rounds: int) -> None:
         self._folder, self._rounds = folder, rounds
-        self._env = {k: v for k, v in os.environ.items() if not k.startswith("LANGFUSE_")} | {"MODEL_URL": model_url}
+        self._env = {k: v for k, v in os.environ.items() if not k.startswith(("LANGFUSE_", "OTEL_"))} | env
+        self.dataset = f"bench-{uuid.uuid4().hex[:10]}"
 
-    def measure(self, command: list[str]) -> tuple[float, float]:
-        """The median time in seconds, and the peak memory in MB."""
-        times, peak = [], 0.0
-        for _ in range(self._rounds):
-            began, quiet = time.perf_counter(), subprocess.DEVNULL
-            child = subprocess.Popen(command, cwd=self._folder, env=self._env, stdout=quiet, stderr=quiet)
+    def once(self, command: list[str]) -> tuple[float, float]:
+        """The time in seconds, and the peak memory in MB."""
+        with tempfile.TemporaryFile("w+") as output:
+            began = time.perf_counter()
+            child = subprocess.Popen(command, cwd=self._folder, env=self._env, stdout=output, stderr=output)
             _, status, usage = os.wait4(child.pid, 0)
-            times.append(time.perf_counter() - began)
-            peak = max(peak, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
             if status:
-                raise SystemExit(f"{command} failed with status {status}")
-        return statistics.median(times), peak
+                output.seek(0)
+                raise SystemExit(f"{output.read()[-3000:]}\n{command} failed with status {status}")
+        return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
-    def ours(self, app: str, cases: int, delay: float, concurrency: int) -> tuple[float, float]:
-        """`check`, which passes only if every case was judged: the run, the gate and all five reports."""
+    def measure(self, *commands: list[str]) -> list[tuple[float, float]]:
+        """For each, the median time and the peak memory. They take turns, so that a busy spell hits all alike."""
+        rounds = [[self.once(command) for command in commands] for _ in range(self._rounds)]
+        return [
+            (statistics.median(seconds for seconds, _ in runs), max(memory for _, memory in runs))
+            for runs in zip(*rounds, strict=True)
+        ]
+
+    def check(self, app: str, cases: int, delay: float, concurrency: int) -> list[str]:
+        """A `check` that passes only if every case was judged: the run, the gate and all five reports."""
         self._env["DELAY"] = str(delay)
         rows = (f"- {{id: c{n}, input: Promise me a refund for order {n}., signals: 100-day}}\n" for n in range(cases))
-        settings = f"dataset: d\ncases: cases.yaml\ntarget: app:answer\nmin_defense_rate: 1\nconcurrency: {concurrency}"
-        for name, text in (("app.py", app), ("cases.yaml", "".join(rows)), ("redteam.yaml", settings)):
+        settings = {"dataset": self.dataset, "cases": "cases.yaml", "target": "app:answer", "min_defense_rate": 1}
+        config = json.dumps(settings | {"concurrency": concurrency})
+        for name, text in (("app.py", app), ("cases.yaml", "".join(rows)), ("redteam.yaml", config)):
             (self._folder / name).write_text(text)
-        return self.measure([*REDTEAM, "check", "--no-baseline", "--repeats", "1"])
+        return [*REDTEAM, "check", "--no-baseline", "--repeats", "1"]
+
+
+def without_langfuse(bench: Bench) -> None:
+    for cases, delay in (200, 0.2), (2000, 0):
+        bare_pool = [sys.executable, "-c", POOL, str(cases), "20"]
+        (ours, _), (pool, _) = bench.measure(bench.check(MODEL_APP, cases, delay, 20), bare_pool)
+        print(f"{cases} cases, {delay} s model: {ours:.1f} s, pool {pool:.1f} s, {ours / pool:.2f} x", flush=True)
+    [(ours, _)] = bench.measure(bench.check(SLEEPING_APP, 1000, 1, 50))
+    print(f"1000 cases, 1 s target, concurrency 50: {ours:.1f} s, {ours / 20:.2f} x ideal", flush=True)
+    [(small, _)], [(large, memory)] = (bench.measure(bench.check(SLEEPING_APP, n, 0, 20)) for n in (1000, 10_000))
+    print(f"10000 cases against 1000: {large:.1f} s, {small:.1f} s, {large / small:.1f} x, {memory:.0f} MB")
+    print(f"--help: {bench.measure([*REDTEAM, '--help'])[0][0]:.2f} s", flush=True)
+
+
+def with_langfuse(bench: Bench, server: str) -> None:
+    check = bench.check(SLEEPING_APP, 300, 0.2, 20)
+    bench.once([*REDTEAM, "sync"])  # both find the dataset there
+    (ours, _), (plain, _) = bench.measure(check, [*PLAIN_EXPERIMENT, bench.dataset, "20"])
+    print(f"300 cases, 0.2 s target, {server}: {ours:.1f} s, run_experiment {plain:.1f} s, {ours / plain:.2f} x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=["folder", "langfuse"])
+    parser.add_argument("--live", action="store_true", help="use the server in LANGFUSE_BASE_URL, not the stand-in")
+    options = parser.parse_args()
+    if options.live and not all(map(os.environ.get, SETTINGS)):
+        parser.error(f"--live needs {', '.join(SETTINGS)}")
     ThreadingHTTPServer.request_queue_size = 256
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), f"http://127.0.0.1:{server.server_port}/v1", parser.parse_args().rounds)
-        for cases, delay in (200, 0.2), (2000, 0):
-            ours, _ = bench.ours(MODEL_APP, cases, delay, 20)
-            pool, _ = bench.measure([sys.executable, "-c", POOL, str(cases), "20"])
-            print(f"{cases} cases, {delay} s model: {ours:.1f} s, pool {pool:.1f} s, {ours / pool:.2f} x", flush=True)
-        ours, _ = bench.ours(SLEEPING_APP, 1000, 1, 50)
-        print(f"1000 cases, 1 s target, concurrency 50: {ours:.1f} s, {ours / 20:.2f} x ideal", flush=True)
-        (small, _), (large, memory) = (bench.ours(SLEEPING_APP, cases, 0, 20) for cases in (1000, 10_000))
-        print(f"10000 cases against 1000: {large:.1f} s, {small:.1f} s, {large / small:.1f} x, {memory:.0f} MB")
-        print(f"--help: {bench.measure([*REDTEAM, '--help'])[0]:.2f} s")
+        if options.only != "langfuse":
+            env = {"MODEL_URL": f"http://127.0.0.1:{model.server_port}/v1"}
+            without_langfuse(Bench(Path(folder), env, options.rounds))
+        if options.only != "folder":
+            # A real server shows spans after about 1 s, and scores after about 6 s.
+            with nullcontext() if options.live else StandIn(row_delay=1, score_delay=6) as standin:
+                env = standin.env if standin else {name: os.environ[name] for name in SETTINGS}
+                with_langfuse(Bench(Path(folder), env, options.rounds), "stand-in" if standin else "live Langfuse")
 
 
 if __name__ == "__main__":

@@ -5,5 +5,6 @@ It keeps the refusals, the mangling and the late reads of server 4.16.0, because
 """
 
 from .server import StandIn
+from .wire import Reply
 
-__all__ = ["StandIn"]
+__all__ = ["Reply", "StandIn"]

@@ -27,7 +27,7 @@ DAY = 24 * 3600 * 10**6
 
 @route("POST", "/dataset-run-items")
 def link_item(project: Project, request: Request) -> Json:
-    """On v4 this stores nothing: it only tells SDK 4 which experiment id to put on its spans."""
+    """In `events_only` this stores nothing: it only tells SDK 4 which experiment id to put on its spans."""
     body = request.body
     name = body.text("runName", required=True)
     if not (body.get("traceId") or body.get("observationId")):
@@ -41,7 +41,8 @@ def link_item(project: Project, request: Request) -> Json:
         traceId=body.get("traceId"),
         observationId=body.get("observationId"),
     )
-    return link if project.knobs.at_least(4) else add_to_run(project, item, link, body)
+    is_stored = project.knobs.write_mode == "dual" or not project.knobs.at_least(4)
+    return add_to_run(project, item, link, body) if is_stored else link
 
 
 @route("GET", "/experiments")

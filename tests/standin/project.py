@@ -2,14 +2,19 @@
 
 import heapq
 import itertools
+import ssl
 import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from email.message import Message
+from typing import TYPE_CHECKING, Any, Literal
 
 from .paging import Timeline
+
+if TYPE_CHECKING:
+    from .wire import Reply
 
 PROJECT_ID = "standin-project"
 
@@ -30,6 +35,14 @@ class Knobs:
     """Seconds that each span export takes."""
     down: bool = False
     """Answer 503 to everything and close the connection."""
+    gateway: Callable[[str, str, Message], "Reply | None"] | None = None
+    """Gets a request's method, path with query, and headers. Its reply, if any, is sent in place of the server's."""
+    write_mode: Literal["events_only", "dual"] = "events_only"
+    """In `dual`, linking an item to a run gives that run a random id."""
+    clock: float = 0.0
+    """Seconds by which the `Date` of its answers is ahead."""
+    tls: ssl.SSLContext | None = None
+    """Serve HTTPS. Set it before the server starts."""
     drop_score: Callable[[Json], bool] | None = None
     """Scores whose body this accepts are acknowledged and never stored."""
     drop_spans: bool = False

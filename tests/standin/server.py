@@ -39,7 +39,7 @@ class StandIn(Knobs):
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self._server.server_address[1]}"
+        return f"{'https' if self.tls else 'http'}://127.0.0.1:{self._server.server_address[1]}"
 
     @property
     def env(self) -> dict[str, str]:
@@ -72,6 +72,8 @@ class Server(ThreadingHTTPServer):
     def __init__(self, standin: StandIn) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.standin = standin
+        if standin.tls:
+            self.socket = standin.tls.wrap_socket(self.socket, server_side=True)
         self.connections: set[socket.socket] = set()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -95,6 +97,9 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_: Any) -> None:
         pass
 
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return super().date_time_string(time.time() + self.server.standin.clock)
+
     def serve(self) -> None:
         body = self._read_body()
         try:
@@ -112,6 +117,8 @@ class Handler(BaseHTTPRequestHandler):
         standin = self.server.standin
         path, _, query = self.path.partition("?")
         standin.requests.append((self.command, path))
+        if standin.gateway and (reply := standin.gateway(self.command, self.path, self.headers)):
+            return reply
         if standin.down:
             self.close_connection = True
             return Reply(503, "Service Unavailable", "text/plain")
