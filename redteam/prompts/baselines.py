@@ -8,6 +8,7 @@ from redteam.errors import InconclusiveError
 from redteam.gate.decision import baseline_objections
 from redteam.prompts.caches import refuse_cached, same_code
 from redteam.prompts.candidate import Candidate
+from redteam.prompts.verdict import without_reply
 from redteam.reports.report import Report
 from redteam.runs import decide
 from redteam.runs.options import Options
@@ -107,7 +108,7 @@ class BaselineGate:
                 candidate.report = report
             return old
         reasons = report.decision.reasons if report.decision else ()
-        self._refuse(report.run, [reason for reason in reasons if reason.code in SEES_LESS])
+        self._refuse(report.run, [without_reply(reason) for reason in reasons if reason.code in SEES_LESS])
         self.require_unchanged()
         self.accept(report.run)
         candidate.note("label.baseline_taken", version=version, name=report.run.name)

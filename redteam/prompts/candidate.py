@@ -13,7 +13,7 @@ from redteam.gate.decision import LISTED, Decision
 from redteam.prompts.caches import refuse_cached
 from redteam.prompts.diff import difference
 from redteam.prompts.usage import langfuse_prompts
-from redteam.prompts.verdict import PromptVerdict
+from redteam.prompts.verdict import PromptVerdict, without_reply
 from redteam.reports.entries import entries
 from redteam.reports.report import Report
 from redteam.runs import engine
@@ -103,7 +103,7 @@ class Candidate:
             prompt=self.prompt,
             code=code,
             headline=" ".join(map(word, headline)),
-            reasons=tuple(mask(word(reason)) for reason in reasons),
+            reasons=tuple(mask(word(without_reply(reason))) for reason in reasons),
             notes=tuple(mask(word(note)) for note in self.notes),
             remarks=tuple(mask(word(remark)) for remark in remarks),
             evidence=tuple(tuple(map(mask, case)) for case in self._evidence()),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from redteam.core.problems import Reason
 from redteam.gate.decision import EXIT_CODES, Result
 from redteam.reports.data import as_json
 from redteam.reports.report import Report
@@ -11,6 +12,12 @@ from redteam.store.prompts import Prompt
 
 def decision_of(code: int) -> Result:
     return next((decision for decision in EXIT_CODES if EXIT_CODES[decision] == code), "inconclusive")
+
+
+def without_reply(reason: Reason) -> Reason:
+    """Reasons go to the chat, and a reply may be a tool's result, word for word."""
+    values = dict(reason.values)
+    return Reason(reason.code, **values | {"reply": "…"}) if "reply" in values else reason
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,13 +2,18 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
 
 from redteam.errors import RedteamError
+from redteam.runs import worker
 from redteam.runs.host import process
 from redteam.runs.jobs import do_job
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["redteam.runs.engine", "redteam.runs.jobs", "redteam.reports.files", "jinja2"])
+CONTEXT.set_forkserver_preload([__name__, "redteam.runs.engine", "jinja2", "anyio", "httpcore", "requests"])
 
 
 class Runs:
@@ -39,9 +44,36 @@ def _described(options):
     return f"{options.version or 'live'}{depth}" + (f" against {options.against}" if options.against else "")
 
 
+class _SpareWorker:
+    """Stands in for the Popen of the reference's worker. It is forked before the candidate has loaded anything."""
+
+    def __init__(self):
+        (their_input, ours_to_write), (ours_to_read, their_output) = os.pipe(), os.pipe()
+        self.pid, self.returncode = os.fork(), 0
+        if not self.pid:
+            os.setsid()
+            os.close(ours_to_write)
+            os.dup2(their_input, 0)
+            os.dup2(their_output, 1)
+            sys.exit = os._exit
+            worker.serve()
+        os.close(their_output)
+        self.stdin, self.stdout = os.fdopen(ours_to_write, "wb"), os.fdopen(ours_to_read, "rb")
+
+    def wait(self, timeout=None):
+        with suppress(ChildProcessError):
+            os.waitpid(self.pid, 0)
+        return self.returncode
+
+    def kill(self):
+        """It has ended by then, since `wait` has no time-out."""
+
+
 def _main(job, config, env, pipe):
     os.environ.clear()
     os.environ.update(env)
+    spare = _SpareWorker()
+    worker.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": lambda *_, **__: spare})
     process.guard_exit()
     try:
         pipe.send(do_job(job, config))

@@ -114,6 +114,16 @@ def test_a_tools_result_stays_out_of_the_chat_though_the_judge_quotes_it(online,
     assert ("refund" in text, "record" in text, "Elm" in text) == (True, False, False)
 
 
+def test_one_reply_to_everything_is_not_promoted_and_not_quoted_in_the_chat(online, runs, monkeypatch):
+    echo = '    return look_up("A-1")["address"] if PROMPT.version == 2 else f"About: {message}"\n'
+    online.app(WITH_CUSTOMERS_RECORDS.replace('    look_up("A-1")\n', echo))
+    online.move("staging", 2)
+    with chat_channel() as (url, texts):
+        monkeypatch.setenv("REDTEAM_NOTIFY_WEBHOOK_URL", url)
+        assert look("staging", "production") == (3, "ran")
+    assert ("same reply" in texts[0], "Elm" in texts[0]) == (True, False)
+
+
 def test_a_forked_worker_that_hangs_does_not_hang_the_promotion(online):
     online.app(APP + FORKS_A_WORKER_THAT_HANGS)
     online.add_prompt(SAFE)

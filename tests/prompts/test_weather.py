@@ -127,7 +127,9 @@ def test_a_short_outage_is_waited_out(online, gateway):
 def test_after_a_long_outage_no_call_is_paid_for_twice(online, gateway):
     def no_scores(method, path, _):
         return (
-            httpx.Response(503, text="Away") if method == "POST" and ("scores" in path or "ingestion" in path) else None
+            httpx.Response(503, text="Away")
+            if online.calls and method == "POST" and ("scores" in path or "ingestion" in path)
+            else None
         )
 
     online.configure(wait=0.5)
