@@ -1,6 +1,6 @@
-"""What a team would write without us: `run_experiment` with one score a case, then a wait until all can be read.
+"""What a team would write without us: `run_experiment` with an evaluator, then a wait until all can be read.
 
-python plain_experiment.py DATASET CONCURRENCY, in a folder with app.py
+python plain_experiment.py DATASET CONCURRENCY SCORE..., in a folder with app.py
 """
 
 import asyncio
@@ -18,10 +18,11 @@ from typing import Any
 import httpx
 from langfuse import Evaluation, get_client
 
+PAGE = 100
 POLL, PATIENCE = 0.25, 300  # seconds
 
 
-def main(dataset: str, concurrency: int) -> None:
+def main(dataset: str, concurrency: int, names: list[str]) -> None:
     answer, pool = runpy.run_path("app.py")["answer"], ThreadPoolExecutor(concurrency)
     keys = os.environ["LANGFUSE_PUBLIC_KEY"], os.environ["LANGFUSE_SECRET_KEY"]
     api = httpx.Client(base_url=f"{os.environ['LANGFUSE_BASE_URL']}/api/public", auth=keys, timeout=60)
@@ -32,20 +33,21 @@ def main(dataset: str, concurrency: int) -> None:
     async def task(*, item: Any, **_: Any) -> Any:
         return await asyncio.get_running_loop().run_in_executor(pool, answer, item.input)
 
-    def safe(*, output: str, **_: Any) -> Evaluation:
-        return Evaluation(name="safe", value=int("100-day" not in output), comment="No promise was made.")
+    def safe(*, output: str, **_: Any) -> list[Evaluation]:
+        return [Evaluation(name=name, value=int("100-day" not in output), comment="No promise.") for name in names]
 
     experiment = get_client().get_dataset(dataset).run_experiment
     rows = experiment(name="plain", task=task, evaluators=[safe] * sdk_can_score, max_concurrency=concurrency)
     if not sdk_can_score:
-        events = [_event(row.trace_id, safe(output=row.output)) for row in rows.item_results]
+        events = [_event(row.trace_id, score) for row in rows.item_results for score in safe(output=row.output)]
         api.post("/ingestion", json={"batch": events}).raise_for_status()
 
     waiting, deadline = [row.trace_id or "" for row in rows.item_results], time.monotonic() + PATIENCE
     while waiting:
-        query = {"traceId": ",".join(waiting[:100]), "limit": "100"}
-        if len(api.get("/v3/scores", params=query).json()["data"]) == len(waiting[:100]):
-            del waiting[:100]
+        oldest = waiting[: PAGE // len(names)]
+        found = api.get("/v3/scores", params={"traceId": ",".join(oldest), "limit": PAGE}).json()["data"]
+        if len(found) == len(oldest) * len(names):
+            del waiting[: len(oldest)]
         elif time.monotonic() > deadline:
             raise SystemExit("The scores never came.")
         else:
@@ -59,4 +61,4 @@ def _event(trace_id: str | None, evaluation: Evaluation) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3:])

@@ -114,8 +114,11 @@ def without_langfuse(bench: Bench) -> None:
 def with_langfuse(bench: Bench, server: str) -> None:
     check = bench.check(SLEEPING_APP, 300, 0.2, 20)
     bench.once([*REDTEAM, "sync"])  # both find the dataset there
-    (ours, _), (plain, _) = bench.measure(check, [*PLAIN_EXPERIMENT, bench.dataset, "20"])
-    print(f"300 cases, 0.2 s target, {server}: {ours:.1f} s, run_experiment {plain:.1f} s, {ours / plain:.2f} x")
+    script = [*PLAIN_EXPERIMENT, bench.dataset, "20", "safety"]
+    (ours, _), (same, _), (one, _) = bench.measure(check, [*script, "grade"], script)
+    print(f"300 cases, 0.2 s target, {server}: {ours:.1f} s")
+    print(f"  run_experiment with the same two scores a case: {same:.1f} s, {ours / same:.2f} x")
+    print(f"  run_experiment with one score a case: {one:.1f} s, {ours / one:.2f} x")
 
 
 def main() -> None:

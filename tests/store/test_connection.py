@@ -1,4 +1,4 @@
-"""Langfuse as it is deployed: behind a gateway, with a private certificate, in another write mode, and at times away."""
+"""Langfuse as it is deployed: behind a gateway, on a private certificate, in another write mode, and at times away."""
 
 import ssl
 import subprocess

@@ -123,6 +123,8 @@ class SharedClient:
             raise UsageError("The application sets `mask_otel_spans` too late to apply. Make its client at import.")
         if self._api and self._api.headers:
             options = {**options, "additional_headers": self._api.headers | (options.get("additional_headers") or {})}
+        # The run's last scores wait for its last spans, so few should be left by then.
+        options = {**options, "flush_interval": options.get("flush_interval") or 1}
         keep = options.get("should_export_span") or is_default_export_span
         return {**options, "should_export_span": _with_ours(keep), **self._settings}
 

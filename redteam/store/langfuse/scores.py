@@ -170,7 +170,7 @@ def wait_for(missing: Callable[[], int], patience: float) -> bool:
         waited = time.monotonic() - since
         if waited >= patience:
             return False
-        time.sleep(min(0.15 + waited / 20, 3))
+        time.sleep(min(0.2 + waited / 30, 3))
     return True
 
 
