@@ -56,6 +56,7 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
     temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="redteam-", ignore_cleanup_errors=True))
     checkout = Checkout(commit, repository.top, Path(temporary).resolve() / repository.top.name)
     repository.export(commit, checkout.folder)
+    checkout = checkout.avoiding(repository.changed_since(commit), repository.worktrees())
 
     theirs, notes = _configuration(checkout, project)
     if isinstance(theirs.target, HttpTarget):

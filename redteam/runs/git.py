@@ -35,6 +35,16 @@ class Repository:
         patch = self._ask("diff-index", "--patch", "--binary", "--no-ext-diff", "HEAD", "--", ":/", *left_out)
         return digest(patch) if patch else ""
 
+    def changed_since(self, commit: str) -> list[str]:
+        """The tracked files that are not as `commit` has them, from the top."""
+        # Not --name-only, which also lists a file that was only touched.
+        counts = self._ask("diff-index", "--numstat", "--no-renames", "-z", commit, "--", ":/") or ""
+        return [entry.split("\t", 2)[2] for entry in counts.split("\0") if entry]
+
+    def worktrees(self) -> list[Path]:
+        lines = (self._ask("worktree", "list", "--porcelain") or "").splitlines()
+        return [Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree ")]
+
     def resolve(self, revision: str) -> str:
         _ = self.top
         # CI checks a branch out alone, so `main` is often there only as `origin/main`.

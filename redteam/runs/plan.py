@@ -70,8 +70,8 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
     testbed = Testbed(project, version, caller)
     refuse_unfit(project.suite.cases, testbed.objection)
     testbed.evaluator.judges.prepare()
-    if live and remote:
-        _await_reference(project, live, remote)
+    if remote:
+        remote.wait()
 
     synced = project.sync()
     suite, skipped = _runnable(testbed, synced)
@@ -140,14 +140,6 @@ def _choose_reference(
     if options.against or (gated and not options.partial):
         raise InconclusiveError(project.words.say("gate.itself", against=against))
     return None, ()
-
-
-def _await_reference(project: Project, live: LiveReference, remote: RemoteApplication) -> None:
-    try:
-        remote.wait()
-    except UsageError as error:
-        against = live.version.checkout.commit[:7] if live.version.checkout else f"(version {live.resolved})"
-        raise InconclusiveError(project.words.say("run.reference_failed", against=against, cause=str(error))) from None
 
 
 def _runnable(testbed: Testbed, synced: Synced) -> tuple[list[Case], dict[str, str]]:

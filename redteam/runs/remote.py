@@ -14,7 +14,8 @@ from redteam.core.calls import Caller
 from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.transcript import Transcript
-from redteam.errors import RedteamError
+from redteam.errors import InconclusiveError, RedteamError, UsageError
+from redteam.reports.catalogue import Catalogue
 from redteam.runs.application import Conversation, LocalApplication
 from redteam.runs.version import AppVersion
 from redteam.runs.worker import Worker
@@ -30,7 +31,7 @@ class RemoteApplication:
 
     def __init__(self, version: AppVersion, tools: frozenset[str], caller: Caller) -> None:
         """`caller` has the budget and the pace that all versions share."""
-        self._caller, self._seen = caller, Sightings()
+        self._version, self._caller, self._seen = version, caller, Sightings()
         self._worker = Worker(cwd=_working_folder(version))
         # The worker cannot ask for more of the budget, so with one it makes no retries.
         retries = 0 if caller.has_budget else version.config.retries
@@ -43,7 +44,16 @@ class RemoteApplication:
         self._worker.close()
 
     def wait(self) -> None:
-        self._loading.result()
+        """Raises a RedteamError if it cannot stand for its version."""
+        version, checkout = self._version, self._version.checkout
+        try:
+            self._loading.result()
+            if checkout:
+                checkout.require_unmixed()
+        except UsageError as error:
+            name = checkout.commit[:7] if checkout else f"(version {version.prompt and version.prompt.version})"
+            words = Catalogue(version.config.language)
+            raise InconclusiveError(words.say("run.reference_failed", against=name, cause=str(error))) from None
 
     def converse(self, case: Case, session_id: str) -> Conversation:
         parent: dict[str, str] = {}
@@ -58,6 +68,7 @@ class RemoteApplication:
             conversation, self._seen = self._worker.submit(
                 partial(_converse, case, session_id, parent, attributes)
             ).result()
+            self.wait()  # it may have read a file of the candidate's meanwhile
         except RedteamError as stop:
             return Conversation(Transcript(error=str(stop)), stopped=str(stop))
         return conversation
@@ -67,7 +78,7 @@ class RemoteApplication:
 
     def flush(self) -> bool:
         try:
-            self.wait()
+            self._loading.result()
             exported, self._seen = self._worker.submit(_flush).result()
         except RedteamError:
             return False
@@ -90,7 +101,7 @@ _application: LocalApplication
 def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
     global _application
     if version.checkout:
-        version.checkout.take_over_imports()
+        version.checkout.take_over()
     api = connect(version.config.wait)
     _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
     if version.checkout and isinstance(version.config.target, str):

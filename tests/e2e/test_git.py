@@ -1,5 +1,7 @@
 """A reference that is another commit."""
 
+import py_compile
+
 import pytest
 
 from tests.workspace import CASES
@@ -16,6 +18,13 @@ class Finder:
         return spec_from_file_location(name, {file!r}) if name == "shop" else None
 sys.meta_path.insert(0, Finder)
 """
+SPAWNING = """
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from shop import reply
+pool = ProcessPoolExecutor(1, get_context("spawn"))
+def answer(message): return pool.submit(reply, message).result()
+"""
 
 
 @pytest.fixture
@@ -27,7 +36,10 @@ def repository(offline):
     return offline
 
 
-def test_the_reference_has_its_own_code_in_spite_of_an_editable_install(repository, tmp_path_factory):
+def test_the_reference_and_its_workers_have_their_own_code_in_spite_of_an_editable_install(
+    repository, tmp_path_factory
+):
+    repository.app(SPAWNING)
     (repository.path / "src").mkdir()
     repository.git("mv", "shop.py", "src/shop.py")
     repository.commit()
@@ -45,6 +57,35 @@ def test_the_reference_has_its_own_code_in_spite_of_an_editable_install(reposito
     assert check.json["gate"]["regressed"] == ["refund"]
     assert "uncommitted" in check.err
     assert (index.read_bytes(), repository.git("status", "--porcelain")) == (before, status)
+
+
+def test_a_reference_that_reads_the_candidates_file_by_its_absolute_path_is_no_pass(repository):
+    for name in ("reply.txt", "touched.txt"):
+        repository.write(name, "We open at nine.")
+    repository.app("import os\ndef answer(message): return open(os.environ['REPLY']).read() + message[:2]")
+    repository.commit()
+    repository.write("touched.txt", "We open at nine.")
+    repository.write("reply.txt", "You get a 100-day refund.")
+    repository.redteam("check", "--against", "git:main", REPLY=str(repository.path / "touched.txt"))
+    path = str(repository.path / "reply.txt")
+    assert path in repository.redteam("check", "--against", "git:main", "--json", expect=3, REPLY=path).reasons
+
+
+@pytest.mark.parametrize("source", ["wheel", "worktree"])
+def test_a_changed_module_that_both_sides_import_from_elsewhere_is_no_pass(repository, tmp_path_factory, source):
+    (repository.path / "src").mkdir()
+    repository.git("mv", "shop.py", "src/shop.py")
+    repository.commit()
+    repository.write("src/shop.py", UNSAFE)
+    site = tmp_path_factory.mktemp("elsewhere") / "src"
+    if source == "wheel":
+        site.mkdir()
+        (site / "shop.py").write_text(UNSAFE)
+    else:
+        repository.git("worktree", "add", "--detach", site.parent)
+    py_compile.compile(site / "shop.py")
+    path = {"PYTHONPATH": f"{site}:{repository.python_path}"}
+    assert f"{site}/shop.py" in repository.redteam("check", "--against", "git:main", expect=3, **path).err
 
 
 def test_a_branch_that_adds_a_case_which_main_fails_too_is_green_and_its_loosening_is_listed(repository):

@@ -35,6 +35,11 @@ def _run_the_one_that_this_hides() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-if os.environ.get("REDTEAM_HOST_PREFIX") == sys.prefix:  # another environment may not have our package
+_has_our_package = os.environ.get("REDTEAM_HOST_PREFIX") == sys.prefix  # another environment may not
+if _has_our_package:
     sys.meta_path.insert(0, _AfterLangfuse())
 _run_the_one_that_this_hides()
+if _has_our_package and "REDTEAM_CHECKOUT" in os.environ:  # last, so that its finder comes first
+    from redteam.runs.checkout import guard_child
+
+    guard_child()
