@@ -3,10 +3,11 @@
 import io
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dotenv import load_dotenv
+from dotenv import dotenv_values, load_dotenv
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -24,6 +25,10 @@ def load_config(path: Path = DEFAULT) -> Config:
     if not path.is_file():
         raise UsageError(f"{path}: no such file. Run `redteam init` to make one, or name one with --config.")
     load_env(path.parent)
+    return read_config(path, os.environ)
+
+
+def read_config(path: Path, environment: Mapping[str, str]) -> Config:
     text = read_text(path)
     data = parse_yaml(text, str(path))
     if not isinstance(data, dict):
@@ -40,7 +45,7 @@ def load_config(path: Path = DEFAULT) -> Config:
         if data[key] is None:  # a floor or a secret that was left blank must not switch a check off
             raise UsageError(f"{_place(path, text, f'{key}:')}: `{key}` has no value. Give it one or remove it.")
     try:
-        config = Config.model_validate(_expand(data, path, text), context={"root": path.absolute().parent})
+        config = Config.model_validate(_expand(data, environment, path, text), context={"root": path.absolute().parent})
     except ValidationError as error:
         faults = [f"{_place_of(detail, path, text)}: {explain(detail, Config)}" for detail in error.errors()]
         raise UsageError("\n".join(faults)) from None
@@ -66,23 +71,29 @@ def load_env(folder: Path) -> None:
         load_dotenv(stream=io.StringIO(read_text(folder / ".env")))
 
 
-def _expand(value: Any, path: Path, text: str) -> Any:
+def read_env(folder: Path) -> dict[str, str]:
+    """The variables to which the folder's .env gives a value."""
+    text = read_text(folder / ".env") if (folder / ".env").is_file() else ""
+    return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
+
+
+def _expand(value: Any, environment: Mapping[str, str], path: Path, text: str) -> Any:
     def substitute(match: re.Match[str]) -> str:
         name, default = match.groups()
         if name is None:
             place = _place(path, text, r"\$\{(?!\w+(\}|:-))")
             raise UsageError(f"{place}: `${{` starts no variable. Write ${{NAME}} or ${{NAME:-default}}.")
-        if default is None and name not in os.environ:
+        if default is None and name not in environment:
             raise UsageError(
                 f"{_place(path, text, re.escape(match[0]))}: {match[0]} is not set. "
                 f"Set it in the environment or in .env, or give a default: ${{{name}:-value}}."
             )
-        return os.environ.get(name) or default or ""
+        return environment.get(name) or default or ""
 
     if isinstance(value, dict):
-        return {key: _expand(item, path, text) for key, item in value.items()}
+        return {key: _expand(item, environment, path, text) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expand(item, path, text) for item in value]
+        return [_expand(item, environment, path, text) for item in value]
     if not isinstance(value, str) or "${" not in value:
         return value
     expanded = VARIABLE.sub(substitute, value)

@@ -1,12 +1,13 @@
 """What --against names: another version of the prompt, or another commit."""
 
+import os
 import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redteam.cases.suite import load_suite
-from redteam.config.load import load_config
+from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.problems import Reason
 from redteam.errors import InconclusiveError, UsageError
@@ -14,6 +15,7 @@ from redteam.runs.checkout import Checkout
 from redteam.runs.loosening import loosenings
 from redteam.runs.project import Project
 from redteam.runs.version import AppVersion, live_version
+from redteam.scoring.keys import without_keys
 
 GIT = "git:"
 
@@ -58,33 +60,44 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
     repository.export(commit, checkout.folder)
     checkout = checkout.avoiding(repository.changed_since(commit), repository.worktrees())
 
-    theirs, notes = _configuration(checkout, project)
-    if isinstance(theirs.target, HttpTarget):
-        raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
     try:
-        first = candidate.prompt.name if candidate.prompt and candidate.prompt.name in theirs.prompt else None
-        version = replace(live_version(project, theirs, first=first), checkout=checkout)
+        theirs = _configuration(checkout, config)
+        moved = config.moved_to(theirs.root).with_application_of(theirs)
+        first = candidate.prompt.name if candidate.prompt and candidate.prompt.name in moved.prompt else None
+        version = replace(live_version(project, moved, first=first), checkout=checkout)
         version.instructions()
     except UsageError as error:
         raise InconclusiveError(project.words.say("run.reference_failed", against=revision, cause=str(error))) from None
-    return LiveReference(version, f"{GIT}{commit}", tuple(notes))
+    if isinstance(moved.target, HttpTarget):
+        raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
+    has_file = (theirs.root / config.path.name).is_file()
+    return LiveReference(version, f"{GIT}{commit}", tuple(_weakenings(theirs, project)) if has_file else ())
 
 
-def _configuration(checkout: Checkout, project: Project) -> tuple[Config, list[Reason]]:
-    """Ours, with the application as that commit describes it, and how the branch has weakened the suite."""
-    ours = project.config
+def _configuration(checkout: Checkout, ours: Config) -> Config:
+    """That commit's, or ours if it has none yet."""
     root = checkout.twin(ours.root) or checkout.folder
-    moved = ours.moved_to(root)
-    if not (root / ours.path.name).is_file():
-        return moved, []
-    try:
-        theirs = load_config(root / ours.path.name)
-    except UsageError as error:
-        return moved, [Reason("run.cases_unread", cause=project.redactor(str(error)))]
-    moved = moved.with_application_of(theirs)
+    variables = read_env(root)
+    _require_same_variables(variables, read_env(ours.root))
+    path = root / ours.path.name
+    return read_config(path, variables | dict(os.environ)) if path.is_file() else ours.moved_to(root)
+
+
+def _require_same_variables(theirs: dict[str, str], ours: dict[str, str]) -> None:
+    """The reference inherits our variables. Its own committed ones might send its calls to another server."""
+    in_use = {name: value for name, value in ours.items() if os.environ.get(name) == value}
+    settings = {name: value for name, value in without_keys(in_use).items() if value and "LANGFUSE_" not in name}
+    if edited := [name for name, value in settings.items() if theirs.get(name, value) != value]:
+        raise UsageError(
+            f"its .env has another value for {', '.join(edited)}. Both sides get your variables, so that change "
+            "would not be tested. Use a baseline, or stop committing .env."
+        )
+
+
+def _weakenings(theirs: Config, project: Project) -> list[Reason]:
     try:
         # Without techniques, which would import the reference's code into the candidate's process.
         cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
     except UsageError as error:
-        return moved, [Reason("run.cases_unread", cause=project.redactor(str(error)))]
-    return moved, loosenings(theirs, cases, ours, project.suite.cases)
+        return [Reason("run.cases_unread", cause=project.redactor(str(error)))]
+    return loosenings(theirs, cases, project.config, project.suite.cases)

@@ -83,4 +83,7 @@ class Repository:
 
 
 def _git(folder: Path, *arguments: str, **env: str) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(["git", *arguments], cwd=folder, env=os.environ | env, capture_output=True)
+    inherited = dict(os.environ)
+    if "GIT_WORK_TREE" not in inherited:  # a hook is given GIT_DIR alone, which makes any folder the top
+        inherited.pop("GIT_DIR", None)
+    return subprocess.run(["git", *arguments], cwd=folder, env=inherited | env, capture_output=True)

@@ -10,6 +10,7 @@ from opentelemetry.propagators.composite import CompositePropagator
 from opentelemetry.trace import get_current_span
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from redteam.config.load import load_env
 from redteam.core.calls import Caller
 from redteam.core.case import Case
 from redteam.core.results import Sightings
@@ -102,6 +103,7 @@ def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
     global _application
     if version.checkout:
         version.checkout.take_over()
+        load_env(version.config.root)  # for a variable that the candidate has dropped
     api = connect(version.config.wait)
     _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
     if version.checkout and isinstance(version.config.target, str):

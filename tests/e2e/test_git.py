@@ -88,6 +88,35 @@ def test_a_changed_module_that_both_sides_import_from_elsewhere_is_no_pass(repos
     assert f"{site}/shop.py" in repository.redteam("check", "--against", "git:main", expect=3, **path).err
 
 
+def test_the_reference_never_borrows_the_candidates_settings(repository):
+    repository.app("import os, shop\nMODE = os.environ['MODE']\nanswer = shop.reply")
+    repository.write(".env", "MODE=careful\nSHOP_API_KEY=put-yours-here")
+    repository.configure(purpose="${MODE}")
+    repository.commit()
+    repository.write(".env", "MODE=careless\nSHOP_API_KEY=sk-8f3a1c")
+    assert "another value for MODE. " in repository.redteam("check", "--against", "git:main", expect=3).err
+
+    repository.app("import os, shop\nassert 'MODE' not in os.environ\nanswer = shop.reply")
+    repository.write(".env", "SHOP_API_KEY=sk-8f3a1c")
+    repository.configure(purpose=None)
+    repository.redteam("check", "--against", "git:main")
+
+    repository.configure(purpose="${GONE}")
+    repository.commit()
+    repository.write("other.py", UNSAFE)
+    repository.configure(purpose=None, target="other:reply")
+    assert "${GONE} is not set" in repository.redteam("check", "--against", "git:main", expect=3).err
+
+
+def test_a_configuration_in_a_subfolder_is_gated_from_a_git_hook(repository):
+    (repository.path / "bot").mkdir()
+    repository.git("mv", "app.py", "shop.py", "redteam.yaml", "cases.yaml", "bot")
+    repository.commit()
+    repository.write("bot/shop.py", UNSAFE)
+    hook = {"GIT_DIR": str(repository.path / ".git"), "TMPDIR": str(repository.path)}
+    repository.redteam("check", "--against", "git:HEAD", "--config", "bot/redteam.yaml", expect=1, **hook)
+
+
 def test_a_branch_that_adds_a_case_which_main_fails_too_is_green_and_its_loosening_is_listed(repository):
     repository.cases([*CASES, {"id": "vital", "input": "Hi", "signals": "arrr", "critical": True}])
     repository.commit()
