@@ -73,8 +73,7 @@ class Execution:
     def _sample(self, case: Case, row: OpenRow) -> None:
         if not case.useless:
             while (batch := self._sampler.wanted(row.result)).trials and not self._traffic.stopped:
-                row.begin(batch)
-                row.collect()
+                row.run(batch)
             if self._reference and self._plan.remote and self._needs_reference(case, row):
                 self._reference.add_rows([case], partial(self._sample_both, row))
         self._progress.advance(row.result)
@@ -109,8 +108,7 @@ class Execution:
         wanted = self._sampler.closing(candidate.results, known, partial=candidate.role == "partial")
 
         def sample(case: Case, row: OpenRow) -> None:
-            row.begin(Batch(wanted[case.id]))
-            row.collect()
+            row.run(Batch(wanted[case.id]))
 
         if wanted:
             side = self._reference or self._open_reference(plan)

@@ -17,6 +17,7 @@ from redteam.runs.plan import Plan, SidePlan
 from redteam.store.formats import FORMAT
 
 Row = tuple[Case, CaseResult]  # a case, and its result with no trials yet
+Fill = Callable[[Case, CaseResult], CaseResult]
 
 
 class Experiment:
@@ -27,14 +28,23 @@ class Experiment:
         self._description = description(self._run, self._project.words, candidate=beside)
         self._linked: set[PromptVersion] = set()
 
-    def add_rows(self, rows: Sequence[Row], fill: Callable[[Case, CaseResult], CaseResult]) -> None:
+    def add_rows(self, rows: Sequence[Row], fill: Fill) -> None:
         """`fill` runs on a thread of its own, inside the row's span. Rows of later calls join the same experiment."""
+        if self._project.api:
+            self._run_experiment(rows, fill)
+            return
+        waiting = iter(rows)  # with no Langfuse to show the rows, the SDK would only cost time
+        threads = min(self._project.config.concurrency, len(rows))
+        for thread in [start(lambda: [fill(*row) for row in waiting]) for _ in range(threads)]:
+            thread.result()
+
+    def _run_experiment(self, rows: Sequence[Row], fill: Fill) -> None:
         by_id = {case.id: (case, result) for case, result in rows}
         bugs: list[Exception] = []
 
         # Async, since the SDK runs sync tasks one at a time.
         async def task(*, item: Any, **_: Any) -> str:
-            case, result = by_id[(item["metadata"] if isinstance(item, dict) else item.metadata)["case"]]
+            case, result = by_id[item.metadata["case"]]
             if bugs:
                 return ""
             try:
@@ -86,14 +96,13 @@ class Experiment:
         return {name: str(value) for name, value in facts.items() if value is not None}
 
     def _item(self, result: CaseResult) -> Any:
-        item = {
-            "input": each_text(shown(result.turns), self._shared.mask),
-            "expected_output": self._shared.mask(result.expected) or None,
-            "metadata": {"case": result.id, "vulnerability": result.vulnerability, "technique": result.technique},
-        }
-        if not self._synced.dataset_id:
-            return item
-        return SimpleNamespace(id=self._synced.items[result.id], dataset_id=self._synced.dataset_id, **item)
+        return SimpleNamespace(
+            id=self._synced.items[result.id],
+            dataset_id=self._synced.dataset_id,
+            input=each_text(shown(result.turns), self._shared.mask),
+            expected_output=self._shared.mask(result.expected) or None,
+            metadata={"case": result.id, "vulnerability": result.vulnerability, "technique": result.technique},
+        )
 
     def _output(self, result: CaseResult) -> str:
         if not result.held and not result.useless:

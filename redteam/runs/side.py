@@ -31,6 +31,14 @@ class OpenRow:
         self._context = contextvars.copy_context()  # with the row's span
         self._running: list[Future[Trial | None]] = []
 
+    def run(self, batch: Batch) -> None:
+        """Call this on the row's own thread, which takes one of the trials: a change of threads is costly."""
+        for _ in range(batch.trials - 1):
+            self._start(extra=batch.extra)
+        own = self._run_trial(extra=batch.extra) if batch.trials else None
+        self.collect()
+        self.result = self.result.adding([own] if own else [])
+
     def begin(self, batch: Batch) -> None:
         for _ in range(batch.trials):
             self._start(extra=batch.extra)
@@ -42,7 +50,8 @@ class OpenRow:
     def collect(self) -> None:
         """Wait for the trials that were begun."""
         running, self._running = self._running, []
-        self.result = self.result.adding(filter(None, [trial.result() for trial in running]))
+        if running:
+            self.result = self.result.adding(filter(None, [trial.result() for trial in running]))
 
     def _start(self, **options: object) -> None:
         self._running.append(self._context.copy().run(start, partial(self._run_trial, **options)))
@@ -112,7 +121,8 @@ class Side:
         except Exception:
             self._traffic.stop("an internal error")
             raise
-        self._experiment.link_prompts(self._application.sightings().prompts)
+        if self._publisher:
+            self._experiment.link_prompts(self._application.sightings().prompts)
         self._log.add_result(row.result)
         self._results.append(replace(row.result, url=self._project.store.trace_link(trace_id)))
         try:

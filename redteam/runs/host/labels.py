@@ -35,7 +35,7 @@ class RowLabels(SpanProcessor):
         row = get_current_span()
         trace_id = row.get_span_context().trace_id
         root, all_tags = self._roots.pop(trace_id, None), [OUR_TAG, *tags]
-        if root is None:  # nothing is exported
+        if root is None:  # an SDK that names its spans otherwise loses the labels, and no more
             yield all_tags
             return
         self._labels[trace_id] = labels = {NAME: name, DESCRIPTION: description, TAGS: tuple(all_tags)}
