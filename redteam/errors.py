@@ -1,5 +1,7 @@
 """The failures that users are meant to read, each with its exit code."""
 
+import errno
+
 BUG = "This is a bug in langfuse-redteam, and nothing was decided."
 
 
@@ -17,6 +19,18 @@ class UsageError(RedteamError):
 
 class InconclusiveError(RedteamError):
     """Something could not be measured or read back."""
+
+
+def unexpected(error: BaseException) -> str:
+    """Why a command broke off: the machine ran out of something, or else it is a bug of ours."""
+    import traceback
+
+    no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if no_room or "No usable temporary directory" in str(error):  # which is how `tempfile` reports a full disk
+        return f"The disk is full ({describe(error)}). Free some space for the output, shot/ and TMPDIR."
+    if isinstance(error, MemoryError):
+        return "The command ran out of memory. Allow it more, or split the run with --shard."
+    return f"{''.join(traceback.format_exception(error))}{BUG}"
 
 
 def describe(error: BaseException) -> str:

@@ -1,13 +1,14 @@
 """Arguments in, exit code out. Commands import what they need when they run, which keeps `--help` quick."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
 import typer
 
 from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
-from redteam.errors import BUG, RedteamError
+from redteam.errors import RedteamError, unexpected
 from redteam.runs.host import process
 
 # No top-level --version: `redteam --version 3 check` would print a release and exit 0, which is a pass.
@@ -33,10 +34,8 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
             code = _fail(str(error), error.exit_code)
         except KeyboardInterrupt:
             code = _fail("Interrupted. Finished trials are kept: continue a run with --resume.", 130)
-        except BaseException:
-            import traceback
-
-            code = _fail(f"{traceback.format_exc()}{BUG}", 3)
+        except BaseException as error:
+            code = _fail(unexpected(error), 3)
         process.leave(code)
 
     return guarded
@@ -44,10 +43,12 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
 
 def _fail(message: str, code: int) -> int:
     message = output.mask(message)
-    output.tell(message, output.err(), style="red")
+    with suppress(OSError):  # a stream that cannot be written would make the exit code 1
+        output.tell(message, output.err(), style="red")
     if output.json_mode:
         gate = None if code == 2 else {"decision": "inconclusive", "regressed": [], "reasons": [message]}
-        output.emit_json({"error": message, "gate": gate})
+        with suppress(OSError):
+            output.emit_json({"error": message, "gate": gate})
     return code
 
 

@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
@@ -22,7 +21,7 @@ from queue import SimpleQueue
 from typing import IO, Any, Self, TypeVar
 
 from redteam.core.threads import start
-from redteam.errors import BUG, InconclusiveError, RedteamError
+from redteam.errors import InconclusiveError, RedteamError, unexpected
 from redteam.runs.host import children, process
 
 T = TypeVar("T")
@@ -117,8 +116,8 @@ def serve() -> None:
             result = pickle.loads(function)()
         except RedteamError as failure:
             error = failure
-        except BaseException:
-            error = InconclusiveError(f"{traceback.format_exc()}{BUG}")
+        except BaseException as failure:
+            error = InconclusiveError(unexpected(failure))
         busy.clear()
         with sending:
             _send(results, (number, result, error))
