@@ -1,5 +1,6 @@
 # Langfuse v4 for one machine: cp .env.example .env && docker compose up -d
 # Only the web service is published, and only on loopback. See docs/self-hosting.md.
+# The versions are those of docker-compose.dev.yml in Langfuse 4.16.0. Change them together.
 name: langfuse-redteam
 
 x-langfuse-environment: &langfuse-environment
@@ -35,7 +36,7 @@ x-probe: &probe
 
 services:
   langfuse-web:
-    image: langfuse/langfuse:${LANGFUSE_IMAGE_TAG:-4}
+    image: langfuse/langfuse:${LANGFUSE_IMAGE_TAG:-4.16.0}
     restart: unless-stopped
     ports: ["127.0.0.1:${LANGFUSE_PORT:-3000}:3000"]
     environment:
@@ -62,7 +63,7 @@ services:
       redis: *healthy
 
   langfuse-worker:
-    image: langfuse/langfuse-worker:${LANGFUSE_IMAGE_TAG:-4}
+    image: langfuse/langfuse-worker:${LANGFUSE_IMAGE_TAG:-4.16.0}
     restart: unless-stopped
     environment: *langfuse-environment
     healthcheck:
@@ -95,7 +96,7 @@ services:
       test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:8123/ping"]
 
   redis:
-    image: redis:7
+    image: redis:${REDIS_IMAGE_TAG:-7.2.4}
     restart: unless-stopped
     command: [redis-server, --appendonly, "yes", --requirepass, *store-password]
     environment:
