@@ -63,12 +63,14 @@ def run_command(connection):
 
 def watch(pid, connection):
     """Pass the client's signals on, its death as SIGKILL, and give it the exit code."""
+    from contextlib import suppress
     from threading import Thread
 
     def pass_signals_on():
-        while number := connection.recv(1):
-            os.kill(pid, number[0])
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # it has ended by itself
+            while number := connection.recv(1):
+                os.kill(pid, number[0])
+            os.kill(pid, signal.SIGKILL)
 
     Thread(target=pass_signals_on).start()
     try:
