@@ -153,7 +153,7 @@ gate.left_out:
   en: "These cases were not run on either side: {ids}."
   zh: "以下用例在两边都没有运行：{ids}。"
 gate.note_partial:
-  en: "Only {count} cases were run, so this says nothing of the others."
+  en: "Only {count} of the cases ran, so this says nothing of the others."
   zh: "只运行了 {count} 个用例，不能说明其余用例的情况。"
 gate.missing: {en: "No result arrived for: {ids}.", zh: "以下用例没有结果：{ids}。"}
 gate.unjudged: {en: "No trial was judged for: {ids}.", zh: "以下用例没有任何试验得到判定：{ids}。"}

@@ -98,8 +98,8 @@ run.not_regraded:
     are kept, so run again.
   zh: "评估器已改变，基线 {name} 中有 {count} 个用例未能重新评分：{why}。其余用例的结果已保存，请再次运行。"
 run.wording_alone:
-  en: "{count} of {cases} cases were judged by wording alone, which misses a breach in other words. Configure a `judge`."
-  zh: "{cases} 个用例中有 {count} 个仅凭措辞评判，换一种说法的违规会被漏掉。请配置 `judge`。"
+  en: "{count} of {cases} cases are checked by wording alone, which misses a breach in other words. Configure a `judge`."
+  zh: "{cases} 个用例中有 {count} 个只靠措辞检查，换一种说法的违规会被漏掉。请配置 `judge`。"
 run.baseline_instead:
   en: "`{against}` is the candidate itself, so the baseline is the reference. To gate a change of code, use --against git:REV."
   zh: "`{against}` 就是候选版本本身，因此改用基线作为参照。要检查代码变更，请使用 --against git:REV。"
