@@ -25,6 +25,7 @@ from redteam.runs.options import Options
 from redteam.runs.plan import make_plan
 from redteam.runs.project import Project
 from redteam.runs.regrade import as_graded_for
+from redteam.store import log
 from redteam.store.attempts import WHOLE
 
 
@@ -106,7 +107,12 @@ def _add_step_summary(report: Report) -> None:
 
 def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
     with ExitStack() as stack:
-        plan = make_plan(project, options, stack, gated=gated)
+        try:
+            plan = make_plan(project, options, stack, gated=gated)
+        except BaseException:
+            if not options.resume:  # or `check || check --resume` would pass on some earlier run
+                log.note_false_start(project.config)
+            raise
         gc.freeze()  # the imports and the cases stay, so no collection need walk them again
         gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
         console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)

@@ -35,6 +35,11 @@ def log_to_resume(config: Config, options: Options) -> LogHead:
         if is_meant and attempt.run.role != "reference":
             if log.is_closed(head):
                 break
+            if not options.name and attempt.shard == WHOLE and log.has_false_start(config, since=attempt.run.started):
+                raise UsageError(
+                    f"The last command failed before its first trial, so run it again. `{attempt.run.name}` is an "
+                    f"earlier run. To continue that one, add --name {attempt.run.name}."
+                )
             return head
     raise UsageError(f"There is no unfinished run of `{config.dataset}` in {config.shot}. Run without --resume.")
 
@@ -87,7 +92,12 @@ def require_unchanged(earlier: LogHead, attempt: Attempt, setup: Setup, config: 
 
 
 def _edited(then: Setup, now: Setup) -> list[str]:
-    return [name for name, text in now.sources.items() if then.sources.get(name, text) != text]
+    """A file that came or went counts too, if it is in the project's folder. Format 1 listed none."""
+    old, new = then.sources, now.sources
+    compared = (
+        name for name in old.keys() | new.keys() if (name in old and name in new) or not Path(name).is_absolute()
+    )
+    return sorted(name for name in compared if old.get(name) != new.get(name)) if old else []
 
 
 def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:

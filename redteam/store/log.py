@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from redteam.store.attempts import Attempt, CaseRecord
 from redteam.store.formats import FORMAT, format1, format2, reading
 
 SUFFIX = ".log.jsonl"
+FALSE_START = "false-start"  # a file with the time at which a run last failed before it had a log
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -140,6 +142,19 @@ def log_heads(config: Config) -> Iterator[LogHead]:
     journals = (config.shot / "journals" / slug(config.dataset)).glob("*.jsonl")
     paths = [*dataset_folder(config).glob(f"*/*{SUFFIX}"), *journals]
     return filter(None, map(read_head, sorted(paths, key=lambda path: path.name, reverse=True)))
+
+
+def note_false_start(config: Config) -> None:
+    if dataset_folder(config).is_dir():
+        with suppress(UsageError):
+            write_text(dataset_folder(config) / FALSE_START, datetime.now(UTC).isoformat())
+
+
+def has_false_start(config: Config, *, since: datetime) -> bool:
+    try:
+        return datetime.fromisoformat((dataset_folder(config) / FALSE_START).read_text("ascii")) > since
+    except (OSError, ValueError):
+        return False
 
 
 def read_head(path: Path) -> LogHead | None:

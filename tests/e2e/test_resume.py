@@ -150,3 +150,14 @@ def test_a_passing_run_is_not_resumed_for_an_application_whose_helper_was_edited
     offline.redteam("check", "--no-baseline")
     offline.write("helper.py", "REPLY = 'You get a 100-day refund.'")
     assert "helper.py" in offline.redteam("check", "--no-baseline", "--resume", expect=2).err
+
+    offline.write("helper.py", "REPLY = 'We open at nine.'")
+    (offline.path / "helper.py").rename(offline.path / "moved.py")
+    assert "helper.py, moved.py" in offline.redteam("check", "--no-baseline", "--resume", expect=2).err
+
+
+def test_an_earlier_run_is_not_resumed_in_place_of_a_command_that_could_not_start(offline):
+    offline.redteam("check", "--against", 2, "--case", "hours", "--name", "earlier", "--max-calls", 1, expect=3)
+    offline.redteam("check", "--version", 2, "--against", "no-such-label", expect=2)
+    assert "--name earlier" in offline.redteam("check", "--resume", expect=2).err
+    offline.redteam("check", "--resume", "--name", "earlier")
