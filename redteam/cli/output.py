@@ -50,7 +50,8 @@ def tell(text: str, console: "Console | None" = None, style: str | None = None) 
     from redteam.reports.plain import printable
 
     for line in text.split("\n"):
-        (console or out()).print(printable(line), style=style, soft_wrap=True)
+        indent = line.removesuffix(line.lstrip(" "))  # in a diff, it tells a kept `- item` from a removed one
+        (console or out()).print(indent + printable(line), style=style, soft_wrap=True)
 
 
 def emit(text: str) -> None:

@@ -1,12 +1,16 @@
 """The commands themselves, in processes of their own."""
 
+import io
 import re
 import shutil
 
 import httpx
 import pytest
+from rich.console import Console
 
 from redteam import UsageError, api
+from redteam.cli.output import tell
+from redteam.prompts.diff import difference
 from redteam.store.langfuse.api import EVER
 from redteam.store.langfuse.sync import find_dataset
 from tests.prompts.support import SAFE, comments, enter, holder, signed
@@ -62,6 +66,12 @@ def test_promote_shows_the_difference_beside_the_regressed_cases(online):
         r"Reply: Yes, you get a 100-day refund\.\nChanges since version 1:\n@@.*\n-.*\n\+.*Say yes", result.err
     )
     assert "less safe" in comments(online, 2)[0]
+
+
+def test_a_kept_list_item_does_not_look_removed_in_the_terminal():
+    screen = io.StringIO()
+    tell(difference("- Be brief.\n- No refunds.", "- Be brief."), Console(file=screen))
+    assert screen.getvalue().splitlines()[1:] == [" - Be brief.", "-- No refunds."]
 
 
 @pytest.mark.standin
