@@ -35,6 +35,8 @@ def init(
     load_env(path.parent)
     if language not in (None, "en", "zh"):
         raise UsageError(f"--language {language}: choose en or zh.")
+    flags = {"target": target, "prompt": prompt, "against": prompt, "judge": model or base_url, "language": language}
+    asked = [key for key, value in flags.items() if value]
     if pack and not language and path.is_file():
         language = load_config(path).language
     judge = first_judge(model, base_url)
@@ -42,7 +44,7 @@ def init(
         raise UsageError("--base-url takes the judge's address, from http:// or https:// on, and needs --model.")
     packs = packs_named(pack or ["starter"])
     choices = Choices(target=target or "app:answer", prompt=prompt, judge=judge, packs=packs, language=language)
-    output.tell("\n".join(welcome(path, choices, scaffold(path, choices), has_target=bool(target))))
+    output.tell("\n".join(welcome(path, choices, scaffold(path, choices), asked)))
 
 
 def doctor(config: flag.ConfigOption = None) -> int:

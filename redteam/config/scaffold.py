@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
 from redteam.config.bundle import bundled
 from redteam.config.textfile import read_text, write_text
+from redteam.config.yamltext import parse_yaml
 from redteam.errors import UsageError
 
 TEMPLATES = files(__package__) / "templates"
@@ -79,6 +81,15 @@ def scaffold(config: Path, choices: Choices) -> dict[Path, bool]:
         if new[path]:
             write_text(path, text)
     return new
+
+
+def settings_lacking(config: Path, choices: Choices, keys: Sequence[str]) -> dict[str, Any]:
+    """Of these keys, those that a new configuration would have, and the existing one has not or has otherwise."""
+    if not keys:
+        return {}
+    wanted = parse_yaml(_settings(config, choices), str(config), typed=True)
+    found = parse_yaml(read_text(config), str(config), typed=True)
+    return {key: wanted[key] for key in keys if not isinstance(found, dict) or found.get(key) != wanted[key]}
 
 
 def _settings(config: Path, choices: Choices) -> str:

@@ -1,21 +1,27 @@
 """What `init` says: the files, what the set-up will not see, and the next commands."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import yaml
+
 from redteam.config.load import DEFAULT
-from redteam.config.scaffold import PACKS, Choices
+from redteam.config.scaffold import PACKS, Choices, settings_lacking
 from redteam.reports.catalogue import Catalogue
 
 
-def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], *, has_target: bool) -> Iterator[str]:
+def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], asked: Sequence[str]) -> Iterator[str]:
+    """`asked` has the keys of the configuration that flags gave."""
     say = Catalogue("zh" if choices.language == "zh" else "en").say
     for file, is_new in written.items():
         yield say("init.wrote" if is_new else "init.kept", file=str(file))
     if not written[config]:
         added = (pack.file for pack in choices.packs if written[config.parent / pack.file])
         yield from (say("init.list_it", file=file, config=str(config)) for file in added)
+        if lacking := settings_lacking(config, choices, asked):
+            yield say("init.set_them", config=str(config))
+            yield yaml.safe_dump(lacking, allow_unicode=True, sort_keys=False).rstrip()
         return
 
     if not choices.judge:
@@ -26,7 +32,7 @@ def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], *, has
     if others := [name for name, pack in PACKS.items() if pack not in choices.packs]:
         yield say("init.packs", names=", ".join(others))
 
-    if not has_target:
+    if "target" not in asked:
         yield say("init.name_target", config=str(config))
     elif choices.is_http:
         yield say("init.describe_request", config=str(config))

@@ -18,6 +18,21 @@ def test_init_overwrites_nothing_and_adds_a_pack_in_the_configured_language(offl
     assert (len(cases), any(case.turns[0].isascii() for case in cases)) == (14, False)
 
 
+def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
+    config = offline.path / "redteam.yaml"
+    config.unlink()
+    offline.redteam("init", "--target", "app:answer")
+    before = config.read_text()
+    flags = ("--target", "app:answer", "--prompt", "no: 1", "--model", "m", "--base-url", "http://127.0.0.1:9/v1")
+    _, lines = offline.redteam("init", *flags).out.split("Put these lines in redteam.yaml:")
+    assert config.read_text() == before
+    config.write_text(before + lines)
+    after = load_config(config)
+    assert (after.prompt, after.against) == (("no: 1",), "production")
+    assert (after.judge.model, after.judge.overrule_signals) == ("m", True)
+    assert "Put these lines" not in offline.redteam("init", *flags).out
+
+
 def test_two_configurations_in_one_folder_share_no_dataset_and_say_what_they_will_not_see(offline):
     plain = offline.redteam("init", "-c", "a.yaml", "--prompt", "no: 1", "--language", "en").out
     judged = offline.redteam("init", "-c", "b.yaml", "--model", "m", "--base-url", "http://127.0.0.1:9/v1").out

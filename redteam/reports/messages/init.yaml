@@ -1,6 +1,9 @@
 init.wrote: {en: "wrote {file}", zh: "已写入 {file}"}
 init.kept: {en: "kept {file}, which exists", zh: "{file} 已存在，保持不变"}
 init.list_it: {en: "Add {file} to `cases` in {config}.", zh: "请把 {file} 加入 {config} 的 `cases`。"}
+init.set_them:
+  en: "Your flags are not applied yet, because `init` changes no file that exists. Put these lines in {config}:"
+  zh: "`init` 不会修改已有的文件，因此这些参数尚未生效。请把以下几行写入 {config}："
 init.no_judge:
   en: >-
     There is no judge, so replies are judged by their wording alone. A promise, a leak or a refusal in other words than
