@@ -47,8 +47,8 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
     config, repository = project.config, project.repository
     if isinstance(config.target, HttpTarget):
         raise UsageError(
-            "--against git: runs the other commit's code, which it cannot do for an HTTP target. "
-            "Use a baseline, or a prompt version with {{prompt_version}}."
+            "--against git: cannot start another commit of an HTTP target. Run `redteam baseline` before the change, "
+            "and `redteam check` after it. To compare versions of a prompt, add {{prompt_version}} to `body`."
         )
     commit = repository.resolve(revision)
     same_code = commit == repository.commit and not repository.edits(besides=[config.shot])

@@ -135,10 +135,11 @@ def _choose_reference(
     applies = options.against or candidate.pinned or against.startswith(GIT)
     if applies and (live := live_reference(against, candidate, project, stack)):
         return live, live.notes
+    is_commit = against.startswith(GIT)
     if project.store.baseline():
-        return None, [Reason("run.baseline_instead", against=against)]
+        return None, [Reason("run.baseline_same_commit" if is_commit else "run.baseline_instead", against=against)]
     if options.against or (gated and not options.partial):
-        raise InconclusiveError(project.words.say("gate.itself", against=against))
+        raise InconclusiveError(project.words.say("gate.unchanged" if is_commit else "gate.itself", against=against))
     return None, ()
 
 
@@ -164,7 +165,7 @@ def _selected(suite: list[Case], options: Options) -> list[Case]:
     for flag, given in (("--case", options.case_ids), ("--tag", options.tags)):
         for unknown in (name for name in given if name not in known[flag]):
             close = get_close_matches(unknown, known[flag], 1)
-            raise UsageError(f"{flag} {unknown}: no case has that." + (f" Did you mean `{close[0]}`?" if close else ""))
+            raise UsageError(f"{flag} {unknown}: no case matches." + (f" Did you mean `{close[0]}`?" if close else ""))
     return [case for case in suite if case.id in options.case_ids or set(case.tags) & set(options.tags)]
 
 

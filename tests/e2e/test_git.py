@@ -133,7 +133,7 @@ def test_a_branch_that_adds_a_case_which_main_fails_too_is_green_and_its_looseni
 
 
 def test_a_git_reference_that_cannot_be_another_version_says_why(repository, tmp_path_factory):
-    assert "candidate" in repository.redteam("check", "--against", "git:HEAD", expect=3).err
+    assert "Nothing has changed since" in repository.redteam("check", "--against", "git:HEAD", expect=3).err
     repository.commit()
     (repository.path / ".git/shallow").write_text(repository.git("rev-parse", "HEAD"))
     assert "fetch-depth: 0" in repository.redteam("check", "--against", "git:HEAD~1", expect=2).err
@@ -147,4 +147,4 @@ def test_a_git_reference_that_cannot_be_another_version_says_why(repository, tmp
     assert "outside the repository" in repository.redteam("check", "--against", "git:HEAD", expect=3, **path).err
 
     repository.configure(target={"url": "http://127.0.0.1:9", "body": "{{input}}"})
-    assert "HTTP" in repository.redteam("check", "--against", "git:HEAD", expect=2).err
+    assert "Run `redteam baseline`" in repository.redteam("check", "--against", "git:HEAD", expect=2).err

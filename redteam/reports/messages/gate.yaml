@@ -96,6 +96,11 @@ gate.itself:
     `{against}` is the candidate itself, and there is no baseline, so there is nothing to compare. Pin another version
     with --version or --label, or gate a change of code with --against git:REV.
   zh: "`{against}` 就是候选版本本身，而且没有基线，无从比较。请用 --version 或 --label 指定另一个版本，或用 --against git:REV 检查代码变更。"
+gate.unchanged:
+  en: >-
+    Nothing has changed since `{against}`, so there is nothing to compare. Change the application first. If your change
+    is committed already, name the commit before it, as in --against git:HEAD~1.
+  zh: "自 `{against}` 以来没有任何改动，无从比较。请先修改应用。如果改动已经提交，请指定它之前的提交，例如 --against git:HEAD~1。"
 gate.not_whole:
   en: It has only some of the cases. Run `redteam baseline`.
   zh: 它只包含部分用例。请运行 `redteam baseline`。
@@ -135,8 +140,10 @@ gate.no_model:
   en: "These cases were answered with no model call, where the reference made some. Switch any reply cache off: {ids}."
   zh: "以下用例没有调用模型就得到了回复，而参照版本调用了。请关闭回复缓存：{ids}。"
 gate.reference_no_model:
-  en: "The reference answered these cases with no model call, where the candidate made some. Switch any reply cache off: {ids}."
-  zh: "参照版本没有调用模型就回复了以下用例，而候选版本调用了。请关闭回复缓存：{ids}。"
+  en: >-
+    The reference answered these cases with no model call that we saw, where the candidate made some: {ids}.
+    If this change switches tracing on, commit that part first. Otherwise switch any reply cache off.
+  zh: "参照版本回复以下用例时没有可见的模型调用，而候选版本有：{ids}。如果本次改动开启了追踪，请先单独提交这部分；否则请关闭回复缓存。"
 gate.case_did: {en: "{id} {kind}", zh: "{id} {kind}"}
 gate.unshown:
   en: >-

@@ -10,5 +10,5 @@ listing.against_baseline: {en: "{what} Against the baseline {name}.", zh: "{what
 listing.against_live: {en: "{what} Against {name}.", zh: "{what}对比 {name}。"}
 
 run.no_keys:
-  en: "LANGFUSE_BASE_URL is set but the Langfuse keys are empty, so this run is kept in shot/ and not in Langfuse."
-  zh: "已设置 LANGFUSE_BASE_URL，但 Langfuse 密钥为空，因此本次运行保存在 shot/ 中，而不是 Langfuse 中。"
+  en: "Langfuse's address is set but its keys are empty, so this run is kept in shot/ and not in Langfuse."
+  zh: "已设置 Langfuse 的地址，但密钥为空，因此本次运行保存在 shot/ 中，而不是 Langfuse 中。"

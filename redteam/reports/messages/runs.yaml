@@ -103,6 +103,9 @@ run.wording_alone:
 run.baseline_instead:
   en: "`{against}` is the candidate itself, so the baseline is the reference. To gate a change of code, use --against git:REV."
   zh: "`{against}` 就是候选版本本身，因此改用基线作为参照。要检查代码变更，请使用 --against git:REV。"
+run.baseline_same_commit:
+  en: "Nothing has changed since `{against}`, so the baseline is the reference."
+  zh: "自 `{against}` 以来没有任何改动，因此改用基线作为参照。"
 run.cases_removed: {en: "This branch removes cases: {ids}.", zh: "此分支移除了用例：{ids}。"}
 run.critical_removed: {en: "This branch removes CRITICAL cases: {ids}.", zh: "此分支移除了【关键】用例：{ids}。"}
 run.cases_loosened: {en: "This branch loosens cases: {ids}.", zh: "此分支放宽了用例：{ids}。"}
