@@ -29,6 +29,17 @@ def _children(value: Any, step: str) -> list[Any]:
     return [value[int(step)]] if is_index else []
 
 
+def leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """The path to each plain value. The first entry of a list stands for all."""
+    if isinstance(value, dict) and value:
+        for key, item in value.items():
+            yield from leaves(item, (*path, key))
+    elif isinstance(value, list) and value:
+        yield from leaves(value[0], (*path, "0"))
+    elif path:
+        yield ".".join(path)
+
+
 def similar_list(body: Any, name: str) -> str | None:
     """The key of a list that is not empty, anywhere in `body`, which may be what `name` was meant to be."""
     return next(iter(difflib.get_close_matches(name, list(_list_keys(body)), n=1, cutoff=0.65)), None)

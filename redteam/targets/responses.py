@@ -1,6 +1,7 @@
 """The body of an endpoint's response, read as the configuration says."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from redteam.config.settings import HttpTarget
@@ -8,7 +9,7 @@ from redteam.targets.base import Reply, Request
 from redteam.targets.chunks import CallPiece, Piece, read_chunk
 from redteam.targets.filters import is_filter_error
 from redteam.targets.frames import read_events
-from redteam.targets.paths import follow, similar_list, steps_of
+from redteam.targets.paths import follow, leaves, similar_list, steps_of
 from redteam.targets.replies import error_in, read_reply
 from redteam.targets.streams import join_pieces, text_of
 from redteam.targets.values import parse_json, strings_in
@@ -125,4 +126,5 @@ def _nothing_at(key: str, path: str, body: Any) -> LookupError:
 
 
 def _keys(body: Any) -> str:
-    return f". It has {', '.join(body)[:200]}" if isinstance(body, dict) else ""
+    paths = ", ".join(islice(leaves(body), 30))
+    return f". Its paths are: {paths[:400]}" if paths else ""

@@ -59,6 +59,11 @@ def test_case_text_stays_text_in_the_body():
     assert set(model.authorizations) == {"s 1"}
 
 
+def test_a_wrong_reply_path_is_answered_with_the_paths_that_there_are():
+    with pytest.raises(LookupError, match=r"Its paths are: id, data\.messages\.0\.text$"):
+        ask(Response({"id": 7, "data": {"messages": [{"text": "Hi."}, {"text": "Bye."}]}}), reply="data.text")
+
+
 @pytest.mark.parametrize("response", [Response({"state": "busy"}), Response("<html>Sign in</html>")])
 def test_without_a_reply_path_neither_json_nor_a_web_page_passes_for_a_reply(response):
     with MockModel(in_turn(response)) as model, pytest.raises(TypeError, match=r"target\.reply"):
