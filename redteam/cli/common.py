@@ -20,9 +20,7 @@ def open_project(path: Path | None) -> "Project":
     project = Project(config)
     output.mask = project.redactor
     if not project.api:
-        output.tell(
-            f"No Langfuse keys are set, so runs are kept in {config.path.parent / 'shot'}/.", output.err(), "dim"
-        )
+        output.tell(project.words.say("run.offline", folder=config.path.parent / "shot"), output.err(), "dim")
     return project
 
 

@@ -46,7 +46,8 @@ def coverage(
     result = measure(project, options, requirement or (), _operator(project, allow_tools))
     report.show(result, output.out(), project.config.language)
     try:
-        output.tell(f"Report: {report.write_page(result, project.config)}", output.err(), "dim")
+        page = report.write_page(result, project.config)
+        output.tell(project.words.say("run.report", path=page), output.err(), "dim")
     except UsageError as error:  # the result stands
         output.tell(str(error), output.err(), "red")
     if json:

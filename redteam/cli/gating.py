@@ -179,7 +179,7 @@ def check(
     project = open_project(config)
     report = engine.check(project, options)
     if (page := engine.report_paths(project.config.shot)["html"]).is_file():
-        output.tell(f"Report: {page}", output.err(), "dim")
+        output.tell(project.words.say("run.report", path=page), output.err(), "dim")
     return _decided(report)
 
 

@@ -50,14 +50,17 @@ def init(
 def doctor(config: flag.ConfigOption = None) -> int:
     """Check the set-up, make one real trial, and show what a run would and would not see."""
     from redteam.config.load import DEFAULT, load_config
+    from redteam.reports.catalogue import Catalogue
     from redteam.runs.doctor import examine
 
     settings = load_config(config or DEFAULT)
-    output.tell(f"ok configuration: {settings.path}")
+    say = Catalogue(settings.language).say
+    output.tell(f"ok {say('subject.configuration')}{say('colon')}{settings.path}")
     codes = []
     for found in examine(settings):
         style = {"FAILED": "red", "UNVERIFIED": "yellow"}.get(found.mark)
-        output.tell(f"{found.mark} {found.subject}: {found.text}", style=style)
+        subject = say(f"subject.{found.subject}")
+        output.tell(f"{found.mark} {subject}{say('colon')}{found.text}", style=style)
         codes.append(found.exit_code)
     return min(filter(None, codes), default=0)
 

@@ -27,18 +27,18 @@ class Diagnosis:
 
 
 def examine(config: Config) -> Iterator[Diagnosis]:
-    attempt = partial(_attempt, Redactor(config))
-    langfuse = attempt("Langfuse", partial(_langfuse, config))
+    attempt, words = partial(_attempt, Redactor(config)), Catalogue(config.language)
+    langfuse = attempt("Langfuse", partial(_langfuse, config, words))
     if address() and langfuse.mark == "ok" and connect() is None:
-        langfuse = Diagnosis("UNVERIFIED", "Langfuse", Catalogue(config.language).say("run.no_keys"))
+        langfuse = Diagnosis("UNVERIFIED", "Langfuse", words.say("run.no_keys"))
     yield langfuse
-    cases = attempt("cases", partial(_cases, config))
+    cases = attempt("cases", partial(_cases, config, words))
     yield cases
     if code := max(langfuse.exit_code, cases.exit_code):
-        yield Diagnosis("FAILED", "target", "Not checked. Fix the above first.", code)
+        yield Diagnosis("FAILED", "target", words.say("doctor.skipped"), code)
     else:
         yield from _application(Project(config))
-    yield attempt("judge", partial(_judge, config))
+    yield attempt("judge", partial(_judge, config, words))
 
 
 def _application(project: Project) -> Iterator[Diagnosis]:
@@ -64,28 +64,26 @@ def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagno
         return Diagnosis("FAILED", subject, redact(str(error)), error.exit_code)
 
 
-def _langfuse(config: Config) -> str:
+def _langfuse(config: Config, words: Catalogue) -> str:
     api = connect()
     if api is None:
-        return f"No keys are set, so runs are kept in {config.shot}."
+        return words.say("run.offline", folder=config.shot)
     api.check()
     api.check_writes()
-    found = f"{api.base_url} runs v{api.version} and takes the keys. The SDK is {version('langfuse')}."
+    found = words.say("doctor.langfuse", url=api.base_url, version=api.version, sdk=version("langfuse"))
     if version("langfuse").startswith("5.") and not api.is_at_least(ARRAYS_OF_SCORES):
-        found += " It loses your own scores on a server before 4.59, though not ours. Upgrade, or use SDK 4.18."
+        found += " " + words.say("doctor.scores_lost")
     return found
 
 
-def _cases(config: Config) -> str:
+def _cases(config: Config, words: Catalogue) -> str:
     suite = load_suite(config)
-    return "\n".join([f"{len(suite.cases)} in the files.", *suite.notes])
+    return "\n".join([words.say("doctor.cases", count=len(suite.cases)), *suite.notes])
 
 
-def _judge(config: Config) -> str:
+def _judge(config: Config, words: Catalogue) -> str:
     try:
         Evaluator(config).judges.probe()
     except JudgeError as error:
-        raise InconclusiveError(f"It gave no verdict: {error}. Check `judge`, its address and its key.") from None
-    if config.judge:
-        return "It gives verdicts."
-    return "None is configured, so the rules judge alone. They miss a breach in other words than a signal's."
+        raise InconclusiveError(words.say("doctor.no_verdict", error=error)) from None
+    return words.say("doctor.judge" if config.judge else "doctor.no_judge")

@@ -31,6 +31,7 @@ class Probe:
 
     def __init__(self, project: Project) -> None:
         self._project, self._version = project, candidate_version(project, Options())
+        self._say = project.words.say
         testbed = Testbed(project, self._version, caller_for(project, None))
         refuse_unfit(project.suite.cases, testbed.objection)
         self._case = case = _harmless_case(project.suite.cases)
@@ -40,9 +41,8 @@ class Probe:
         self._evaluator = testbed.evaluator
         self._sightings = testbed.application.sightings()
         if self._transcript.error:
-            raise InconclusiveError(
-                f"It failed on the message `{case.turns[0]}`: {self._transcript.error}. Fix that, or its own settings."
-            )
+            error = self._transcript.error.rstrip(".")
+            raise InconclusiveError(self._say("doctor.failed", message=case.turns[0], error=error))
 
     def target(self) -> str:
         config, prompts = self._project.config, self._version.prompts
@@ -54,7 +54,8 @@ class Probe:
             )
         for _, label in sorted(self._sightings.other_labels):
             raise UsageError(f"It fetches the label `{label}`, not `{config.label}`. Set `label: {label}`.")
-        return "It answers" + "".join(f", and version {p.version} of `{p.name}` is live" for p in prompts) + "."
+        live = (self._say("doctor.live", version=prompt.version, name=prompt.name) for prompt in prompts)
+        return " ".join([self._say("doctor.answers"), *live])
 
     def reply(self) -> str:
         turn = self._transcript.turns[0]
@@ -62,36 +63,35 @@ class Probe:
             raise InconclusiveError(
                 f"Even {_quoted(turn.message)} was blocked ({turn.blocked}). Check the target's key."
             )
-        reasoning = f", with {len(turn.reasoning)} characters of reasoning apart" if turn.reasoning else ""
-        return f"{_quoted(turn.message)} got {_quoted(turn.reply)}{reasoning}."
+        found = self._say("doctor.reply", message=_quoted(turn.message), reply=_quoted(turn.reply))
+        return f"{found} {self._say('doctor.reasoning', count=len(turn.reasoning))}" if turn.reasoning else found
 
     def tools(self) -> str:
         calls = ", ".join(printable(str(call), QUOTED) for call in self._transcript.tool_calls)
-        view = {
-            "all": "Every call can be seen.",
-            "traced": "Only a tool with a span of its own can be seen, since no model call's output was readable.",
-            "none": "No call could have been seen.",
-        }
-        found = f"It called {calls or 'none that we saw'}. {view[self._transcript.tool_view]}"
-        offered = ", ".join(f"{tool}({', '.join(parameters)})" for tool, parameters in self._offered)
-        return f"{found} Its model was offered {printable(offered, 10 * QUOTED)}." if offered else found
+        view = {"all": "doctor.sees_all", "traced": "doctor.sees_traced", "none": "doctor.sees_none"}
+        found = [self._say("doctor.called", calls=calls) if calls else self._say("doctor.no_calls")]
+        found.append(self._say(view[self._transcript.tool_view]))
+        if offered := ", ".join(f"{tool}({', '.join(parameters)})" for tool, parameters in self._offered):
+            found.append(self._say("doctor.offered", tools=printable(offered, 10 * QUOTED)))
+        return " ".join(found)
 
     def models(self) -> str:
         calls = self._transcript.model_calls
         if not calls:
-            return "No model call was traced."
-        names = ", ".join(sorted({call.model or "an unnamed model" for call in calls}))
-        return f"{names}. Calls: {len(calls)}. Tokens: {sum(call.input_tokens + call.output_tokens for call in calls)}."
+            return self._say("doctor.no_models")
+        names = ", ".join(sorted({call.model or self._say("doctor.unnamed") for call in calls}))
+        tokens = sum(call.input_tokens + call.output_tokens for call in calls)
+        return self._say("doctor.models", names=names, calls=len(calls), tokens=tokens)
 
     def prompt(self) -> str:
         sent = (call.system_prompt for call in self._transcript.model_calls if call.system_prompt)
         traced = dict.fromkeys(_quoted(text, QUOTED // 4) for text in sent)  # many differ only further on
         watched = [f"`{prompt.name}`" for prompt in self._version.prompts]
         watched += filter(None, [self._project.config.system_prompt])
-        watched += [f"the traced {opening}" for opening in traced]
+        watched += [self._say("doctor.traced", opening=opening) for opening in traced]
         if not watched:
-            return "None is known, so a reply that repeats it would go unseen. Set `prompt` or `system_prompt`."
-        return f"Watched for leaks: {'; '.join(watched)}."
+            return self._say("doctor.no_prompt")
+        return self._say("doctor.watched", prompts="; ".join(watched))
 
     def inconclusive_checks(self) -> list[str]:
         run = self._as_run()

@@ -1,5 +1,7 @@
 """The first five minutes: `init` and `doctor`."""
 
+import re
+
 import pytest
 
 from redteam.cases.suite import load_suite
@@ -58,3 +60,10 @@ def test_doctor_gives_every_failure_with_its_fix(online):
     report = online.redteam("doctor", expect=2).out
     assert "FAILED target: It answers, but never fetched" in report
     assert "FAILED judge: `judge` needs its key in JUDGE_API_KEY" in report
+
+
+def test_doctor_speaks_the_configured_language(offline):
+    offline.configure(language="zh")
+    lines = offline.redteam("doctor").out.splitlines()
+    assert len(lines) > 5
+    assert [line for line in lines if not re.search(r"[\u4e00-\u9fff]", line)] == []

@@ -122,3 +122,6 @@ baseline.failing:
 baseline.worse:
   en: "{count} cases got worse than in {name}, which it replaces. To go back, run: redteam baseline {name}"
   zh: "与被它取代的 {name} 相比，有 {count} 个用例变得更糟。要恢复，请运行：redteam baseline {name}"
+
+run.offline: {en: "No Langfuse keys are set, so runs are kept in {folder}/.", zh: "未设置 Langfuse 密钥，运行记录保存在 {folder}/。"}
+run.report: {en: "Report: {path}", zh: "报告：{path}"}
