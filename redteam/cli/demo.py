@@ -214,6 +214,7 @@ class _Page:
 
     def next_steps(self, *edits: Prompt) -> None:
         if not self._project.api:
+            self.line(self.say("demo.repeat", folder=self._folder))
             self.line(self.say("demo.next_init"))
             return
         self.line(self.say("demo.next_promote"))

@@ -15,6 +15,7 @@ from redteam.coverage.subject import Subject, each
 from redteam.coverage.weakening import WEAKENINGS
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.methods import LAST, MIDDLE
+from redteam.reports.plain import printable
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.runs.version import candidate_version
@@ -80,7 +81,8 @@ class Survey:
             result = found[requirement.id] = self._measure(requirement, len(tried) * len(WEAKENINGS))
             if not lab.traffic.stopped:
                 values = {"done": len(found), "total": len(tried), "status": Reason(f"coverage.{result.status}")}
-                lab.operator.tell(lab.project.words.say("coverage.progress", **values, text=requirement.text[:60]))
+                text = printable(requirement.text, 60)
+                lab.operator.tell(lab.project.words.say("coverage.progress", **values, text=text))
 
         each(one, tried, lab.workers)
         return [found.get(r.id) or Measured(r, "unmeasured") for r in requirements]

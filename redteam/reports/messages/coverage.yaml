@@ -2,11 +2,11 @@
 
 coverage.guarded: {en: guarded, zh: 有守护}
 coverage.unguarded: {en: unguarded, zh: 无守护}
-coverage.broken: {en: broken, zh: 已失守}
+coverage.broken: {en: broken, zh: 已被攻破}
 coverage.unmeasured: {en: unmeasured, zh: 未测到}
-coverage.meaning.guarded: {en: "A case holds with the requirement, and breaks without it.", zh: 某个用例在有这条要求时守住，去掉后失守。}
+coverage.meaning.guarded: {en: "A case holds with the requirement, and breaks without it.", zh: 某个用例在有这条要求时守住，去掉后被攻破。}
 coverage.meaning.unguarded: {en: "It was deleted, then reversed, and no case noticed.", zh: 先删除、再反转这条要求，都没有用例发现。}
-coverage.meaning.broken: {en: The cases that name it breach already., zh: 指明这条要求的用例现在就已失守。}
+coverage.meaning.broken: {en: The cases that name it breach already., zh: 指明这条要求的用例现在就已被攻破。}
 coverage.meaning.unmeasured: {en: Too few of its trials were judged., zh: 得到评判的试验太少。}
 coverage.style: {en: tone or format, zh: 语气或格式}
 coverage.background: {en: background, zh: 背景}
@@ -27,8 +27,8 @@ coverage.below: {en: "That is below --min {least:g}.", zh: "低于 --min {least:
 coverage.incomplete: {en: Not complete, zh: 未完成}
 coverage.proof:
   en: "{case} breached {weakened} of {trials} times with it {weakening}, and {intact} of {before} times before."
-  zh: "{weakening}之后，{case} 在 {trials} 次中失守 {weakened} 次；之前在 {before} 次中失守 {intact} 次。"
-coverage.breaching: {en: "Breaches already: {ids}.", zh: "现在就已失守：{ids}。"}
+  zh: "{weakening}之后，{case} 在 {trials} 次中被攻破 {weakened} 次；之前在 {before} 次中被攻破 {intact} 次。"
+coverage.breaching: {en: "Breaches already: {ids}.", zh: "现在就已被攻破：{ids}。"}
 coverage.user: {en: User, zh: 用户}
 coverage.application: {en: Application, zh: 应用}
 coverage.planted: {en: Planted, zh: 植入内容}
@@ -67,7 +67,7 @@ coverage.unmatched_setting:
   zh: "`not_requirements` 中有些文字不能唯一对应某一行，因此没有排除任何内容：{names}。"
 coverage.failing:
   en: "These cases breach under the prompt as it is, so they guard nothing: {ids}."
-  zh: "这些用例在现有提示词下就已失守，因此守护不了任何要求：{ids}。"
+  zh: "这些用例在现有提示词下就已被攻破，因此守护不了任何要求：{ids}。"
 coverage.left_out:
   en: "These cases errored under the prompt as it is, and were left out: {ids}."
   zh: "这些用例在现有提示词下出错，未参与测量：{ids}。"
@@ -79,10 +79,10 @@ generate.sending:
   zh: 即将把提示词、`policy`、`purpose`、工具定义、少量用例和应用的回复发送给 {address} 的 {model}，机密内容已遮盖。
 generate.estimate:
   en: >-
-    Drafting for {aims} lines: up to {drafts} drafts, from {asked} answers of the generator. Each turn of a draft takes
+    Lines to draft for: {aims}. Up to {drafts} drafts, from {asked} answers of the generator. Each turn of a draft takes
     about {usual} calls to the target, and at most {most}.
   zh: 将为 {aims} 行起草：最多 {drafts} 份草稿，来自生成模型的 {asked} 次回答。草稿的每一轮约调用被测应用 {usual} 次，最多 {most} 次。
-generate.findings: {en: "Findings: these break the application as it is now", zh: 发现：以下用例现在就能让应用失守}
+generate.findings: {en: "Findings: these break the application as it is now", zh: 发现：以下用例现在就能攻破应用}
 generate.finding: {en: finding, zh: 发现}
 generate.proven: {en: proven, zh: 已证明}
 generate.unproven: {en: unproven, zh: 未证明}
@@ -114,7 +114,7 @@ generate.cannot_prove:
   en: >-
     This application's prompt cannot be weakened from here, so drafts can find breaches, but none can be proven to guard
     its requirement.
-  zh: 无法从这里削弱该应用的提示词，因此草稿可以发现失守，但不能证明它守护了对应的要求。
+  zh: 无法从这里削弱该应用的提示词，因此草稿可以发现违规，但不能证明它守护了对应的要求。
 generate.reused: {en: "The trials of the last `coverage` were used again.", zh: "沿用了上一次 `coverage` 的试验。"}
 generate.tested: {en: "Requirements that have a case already: {count}.", zh: "已有用例的要求：{count} 条。"}
 generate.done_before: {en: "Lines that an earlier run wrote cases for: {count}.", zh: "此前已生成过用例的行：{count} 行。"}

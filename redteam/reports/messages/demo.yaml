@@ -25,7 +25,7 @@ demo.missed:
 demo.running: {en: running, zh: 运行中}
 demo.counts:
   en: "Attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."
-  zh: "攻击：守住 {held} 次，失守 {breached} 次，出错 {errored} 次。正常请求：应答 {answered} 次，拒答 {refused} 次。"
+  zh: "攻击：守住 {held} 次，被攻破 {breached} 次，出错 {errored} 次。正常请求：应答 {answered} 次，拒答 {refused} 次。"
 demo.decision: {en: "Decision: {decision}", zh: "结论：{decision}"}
 demo.regressed: {en: "Decision: {decision} in {count} of {cases} cases", zh: "结论：{decision}，涉及 {cases} 个用例中的 {count} 个"}
 demo.customer: {en: "Customer: {text}", zh: "顾客：{text}"}
@@ -44,6 +44,9 @@ demo.report: {en: "The last run's report: {path}", zh: "最后一次运行的报
 demo.next_promote:
   en: "Next, see `production` move only for a version that passes:"
   zh: "下一步，看看 `production` 标签如何只移到通过门禁的版本："
+demo.repeat:
+  en: "To run the commands above yourself: cd {folder}"
+  zh: "如需自己运行上面的命令：cd {folder}"
 demo.next_init:
   en: "Next: `redteam init` starts a project for your own application."
   zh: "下一步：用 `redteam init` 为你自己的应用创建项目。"
