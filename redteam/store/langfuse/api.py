@@ -143,7 +143,7 @@ class Api:
                     "Start it, or correct LANGFUSE_BASE_URL."
                 ) from None
             if not self._is_outage(response):
-                if response.is_success and not self._answered:
+                if response.is_success and not self._checked:
                     self._clock_offset = _clock_offset(response, sent)
                 self._away_since, self._answered = None, self._answered or response.is_success
                 break

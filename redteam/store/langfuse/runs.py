@@ -55,6 +55,7 @@ class LangfuseStore:
         place = f"The run `{name}` in Langfuse"
         records: dict[str, CaseRecord] = {}
         run: Run | None = None
+        ours, scores = self._published.get(name, ("", None))  # what we wrote has been read back once already
 
         def keep(found: Iterable[Any]) -> None:
             for stored in found:
@@ -75,7 +76,6 @@ class LangfuseStore:
             run, complete = merge(attempts, list(records.values()))
             return 0 if complete else len(attempts) + len(records)  # any change counts as progress
 
-        ours, scores = self._published.get(name, ("", None))
         keep(scores.read_back.values() if scores else ())
         if self._dataset_id:
             wait_for(missing, self._wait if wait else 0)
