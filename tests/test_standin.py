@@ -188,7 +188,8 @@ def test_an_experiment_is_read_back_from_its_spans(api, langfuse, name):
     assert (row["experimentItemMetadata"], row["environment"]) == ({"a.b": "1"}, "sdk-experiment")
 
     in_session = {"traceId": row["traceId"], "sessionId": name, "fields": "basic,prompt,io"}
-    llm, task = wait_for(api, "/v2/observations", lambda data: len(data) == 2, **in_session)
+    found = wait_for(api, "/v2/observations", lambda data: len(data) == 2, **in_session)
+    task, llm = sorted(found, key=lambda span: span["name"])  # spans of one millisecond come in any order
     assert (task["id"], llm["parentObservationId"]) == (row["id"], row["id"])
     assert (llm["promptName"], llm["promptVersion"], llm["output"]) == (name, 1, "no")
 
