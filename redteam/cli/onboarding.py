@@ -28,7 +28,7 @@ def init(
 ) -> None:
     """Start a project for your own application. Overwrites nothing."""
     from redteam.config.load import DEFAULT, load_config, load_env
-    from redteam.config.scaffold import Choices, first_judge, packs_named, scaffold
+    from redteam.config.scaffold import Choices, existing_settings, first_judge, packs_named, scaffold
     from redteam.reports.welcome import welcome
 
     path = config or DEFAULT
@@ -39,6 +39,8 @@ def init(
     asked = [key for key, value in flags.items() if value]
     if pack and not language and path.is_file():
         language = load_config(path).language
+    elif not language and existing_settings(path).get("language") == "zh":
+        language = "zh"
     judge = first_judge(model, base_url)
     if base_url and not (judge and base_url.startswith(("http://", "https://"))):
         raise UsageError("--base-url takes the judge's address, from http:// or https:// on, and needs --model.")

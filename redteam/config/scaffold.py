@@ -85,11 +85,18 @@ def scaffold(config: Path, choices: Choices) -> dict[Path, bool]:
 
 def settings_lacking(config: Path, choices: Choices, keys: Sequence[str]) -> dict[str, Any]:
     """Of these keys, those that a new configuration would have, and the existing one has not or has otherwise."""
-    if not keys:
-        return {}
     wanted = parse_yaml(_settings(config, choices), str(config), typed=True)
-    found = parse_yaml(read_text(config), str(config), typed=True)
-    return {key: wanted[key] for key in keys if not isinstance(found, dict) or found.get(key) != wanted[key]}
+    found = existing_settings(config)
+    return {key: wanted[key] for key in keys if found.get(key) != wanted[key]}
+
+
+def existing_settings(config: Path) -> dict[str, Any]:
+    """As they are written, and empty if there are none to read: `init` also runs beside an unfinished file."""
+    try:
+        found = parse_yaml(read_text(config), str(config), typed=True)
+    except UsageError:
+        return {}
+    return found if isinstance(found, dict) else {}
 
 
 def _settings(config: Path, choices: Choices) -> str:

@@ -12,7 +12,7 @@ from tests.mockmodel import MockModel, Response
 def test_init_overwrites_nothing_and_adds_a_pack_in_the_configured_language(offline):
     offline.configure(language="zh")
     before = (offline.path / "redteam.yaml").read_text()
-    assert "kept redteam.yaml" in offline.redteam("init").out
+    assert "redteam.yaml 已存在" in offline.redteam("init").out
     assert "`cases`" in offline.redteam("init", "--pack", "probes").out
     assert (offline.path / "redteam.yaml").read_text() == before
     offline.configure(cases="redteam-probes.yaml")
@@ -33,6 +33,8 @@ def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
     assert (after.prompt, after.against) == (("no: 1",), "production")
     assert (after.judge.model, after.judge.overrule_signals) == ("m", True)
     assert "Put these lines" not in offline.redteam("init", *flags).out
+    config.write_text("cases: [unfinished")
+    assert "target: app:answer" in offline.redteam("init", *flags).out
 
 
 def test_two_configurations_in_one_folder_share_no_dataset_and_say_what_they_will_not_see(offline):

@@ -3,7 +3,7 @@
 subject.configuration: {en: configuration, zh: 配置}
 subject.Langfuse: {en: Langfuse, zh: Langfuse}
 subject.cases: {en: cases, zh: 用例}
-subject.target: {en: target, zh: 被测目标}
+subject.target: {en: target, zh: 被测应用}
 subject.reply: {en: reply, zh: 回复}
 subject.tools: {en: tools, zh: 工具}
 subject.models: {en: models, zh: 模型}
