@@ -160,6 +160,11 @@ class Stamp:
             return self.other_prompts
         return (PromptVersion(self.prompt, self.prompt_version, self.prompt_hash), *self.other_prompts)
 
+    @property
+    def code(self) -> tuple[str | None, str]:
+        """Equal for two runs of the same code, as far as git can tell."""
+        return self.commit, self.edits
+
     def version_of(self, name: str) -> PromptVersion | None:
         return next((prompt for prompt in self.prompts if prompt.name == name), None)
 

@@ -10,7 +10,7 @@ from redteam.core.verdict import Unverified
 from redteam.gate.gaps import all_blocked, unverified
 
 # With these, the replies were judged but may not be the application's, or not those of the version under test.
-STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched"}
+STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched", "run.cached"}
 
 
 class Measured:

@@ -74,9 +74,8 @@ def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
     asked = {result.id: result for result in other.results if _asked_model(result)}
     compared = [result for result in run.results if result.id in asked and result.held is not None]
     silent = [r for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
-    same_code = (run.stamp.commit, run.stamp.edits) == (other.stamp.commit, other.stamp.edits)
     some_asked = any(map(_asked_model, compared if run.stamp.pinned else run.results))
-    only_the_prompt_differs = run.stamp.pinned and same_code
+    only_the_prompt_differs = run.stamp.pinned and run.stamp.code == other.stamp.code
     if some_asked and not only_the_prompt_differs:
         # New code may well answer some cases by itself, but hardly in the words that the model gave to each.
         silent = [result for result in silent if _replies(result) <= _replies(asked[result.id])]

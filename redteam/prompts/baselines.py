@@ -6,7 +6,6 @@ from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError
 from redteam.gate.decision import baseline_objections
-from redteam.prompts.caches import refuse_cached, same_code
 from redteam.prompts.candidate import Candidate
 from redteam.prompts.verdict import without_reply
 from redteam.reports.report import Report
@@ -95,7 +94,7 @@ class BaselineGate:
         candidate, version = self._candidate, holder.version
         old = self._baseline if self._baseline and self._is_sound(self._baseline) else None
         report = self._deep(holder, old)
-        if old and report.reference and candidate.is_current(old, holder) and same_code(old, report.run):
+        if old and report.reference and candidate.is_current(old, holder) and old.stamp.code == report.run.stamp.code:
             # More trials of the very same application are a top-up: a rare slip that they show is not new.
             report = decide.judged(self._project, report.run, report.reference, replace(report.run, role="reference"))
         findings = report.decision.findings if report.decision else ()
@@ -122,7 +121,6 @@ class BaselineGate:
             options = Options(deep=True, baseline=old.name, top_up=self._candidate.top_up_of(old, holder))
         report = self._candidate.run(holder, options)
         self.require_fit(report.run)
-        refuse_cached(self._project, report.run)
         return report
 
     def _refuse(self, run: Run, objections: list[Reason]) -> None:

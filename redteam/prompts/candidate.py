@@ -10,7 +10,6 @@ from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.decision import LISTED, Decision
-from redteam.prompts.caches import refuse_cached
 from redteam.prompts.diff import difference
 from redteam.prompts.usage import langfuse_prompts
 from redteam.prompts.verdict import PromptVerdict, without_reply
@@ -35,8 +34,6 @@ class Candidate:
         """Against another version, which is run now."""
         self._against = reference
         self.report = self.run(self.prompt, Options(against=str(reference.version)))
-        if self.passed:
-            refuse_cached(self.project, self.report.run)
 
     def gate_against(self, baseline: Run, *, deep: bool = False) -> None:
         self.compare_with(baseline)

@@ -11,6 +11,7 @@ from redteam.core.transcript import Rewrite
 from redteam.gate.evidence import Reference
 from redteam.gate.sampling import Batch, Sampler
 from redteam.reports.progress import Progress
+from redteam.runs.caches import cache_problem
 from redteam.runs.grading import described
 from redteam.runs.plan import Plan, SidePlan
 from redteam.runs.remote import RemoteApplication
@@ -47,6 +48,8 @@ class Execution:
         self._candidate.add_rows(self._plan.cases, self._sample)
         if self._plan.reference:
             self._complete_reference(self._plan.reference)
+        if not self._traffic.stopped and (cached := cache_problem(self._candidate.so_far(), self._project.store)):
+            self._candidate.problems.append(cached)
 
     def unstored(self) -> Executed:
         reference = self._reference.as_ended() if self._reference else None

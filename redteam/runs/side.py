@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from redteam.core.case import Case
+from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Sightings, Trial, Usage
 from redteam.core.threads import start
 from redteam.errors import RedteamError
@@ -64,6 +65,7 @@ class Side:
         self._project, self._shared = testbed.project, testbed.client
         self._results: list[CaseResult] = []
         self.paid_for = {case_id: trials for case_id, trials in own.paid_for.items() if trials}
+        self.problems: list[Reason] = []  # besides those that its sightings show
         self.stored = True  # all that it has is in the store
         config, client = self._project.config, testbed.client.get()
         evaluator = testbed.evaluator if own is plan.candidate else testbed.evaluator_for(own.version)
@@ -161,11 +163,12 @@ class Side:
     def _ended(self, usage: Usage) -> Attempt:
         attempt, stopped = self._own.attempt, self._traffic.stopped
         measured = replace(attempt.run, results=tuple(self._results), sightings=self._sightings())
+        observed = observed_problems(measured, self._own.version, self._plan.cases, stopped=bool(stopped))
         run = replace(
             measured,
             results=(),
             expected=attempt.run.expected or tuple(dict.fromkeys(result.id for result in self._results)),
-            problems=tuple(observed_problems(measured, self._own.version, self._plan.cases, stopped=bool(stopped))),
+            problems=(*observed, *self.problems),
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version, self._plan.cases)),
             usage=replace(usage, target_calls=self._runner.calls),
         )

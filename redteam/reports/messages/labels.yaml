@@ -76,14 +76,6 @@ label.text_changed:
 label.other_changed:
   en: "The live prompt {name} changed while the gate ran, so the two were not tested together."
   zh: "门禁运行期间，线上提示词 {name} 发生了变化，两者未曾一起测试。"
-label.cached:
-  en: >-
-    No trial shows a model call, though the run {name} of the same code does. If a cache gave the replies, this version
-    was not tested. Switch the cache off while redteam.in_trial() is true. If you removed the tracing, commit
-    that change, or use a new `dataset`.
-  zh: >-
-    没有任何试验出现模型调用，而同一份代码的运行 {name} 中有。如果回复来自缓存，这个版本就没有被测试。请在
-    redteam.in_trial() 为真时关闭缓存。如果是你去掉了追踪，请提交该改动，或改用新的 `dataset`。
 label.no_baseline:
   en: "There is no baseline. Run `redteam baseline --version N` on a version that you accept."
   zh: "还没有基线。请在你认可的版本上运行 `redteam baseline --version N`。"

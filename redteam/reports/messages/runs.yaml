@@ -80,6 +80,14 @@ run.also_used:
     The application also used version {other} of {prompt}, so some trials did not test version {version}. Make it fetch
     the prompt by its label, and switch off any cache of its own.
   zh: "应用还使用了 {prompt} 的版本 {other}，因此部分试验没有测试版本 {version}。请让它按标签获取提示词，并关闭它自己的缓存。"
+run.cached:
+  en: >-
+    No trial shows a model call, though the run {name} of the same code does. If a cache gave the replies, this version
+    was not tested. Switch the cache off while redteam.in_trial() is true. If you removed the tracing, commit
+    that change, or use a new `dataset`.
+  zh: >-
+    没有任何试验出现模型调用，而同一份代码的运行 {name} 中有。如果回复来自缓存，这个版本就没有被测试。请在
+    redteam.in_trial() 为真时关闭缓存。如果是你去掉了追踪，请提交该改动，或改用新的 `dataset`。
 run.no_calls_listed:
   en: "No response listed a tool call at `{path}`. If the application made any, check `target.tool_calls`."
   zh: "没有任何响应在 `{path}` 处列出工具调用。如果应用调用过工具，请检查 `target.tool_calls`。"
