@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from redteam.cases.formats import Row, json_cell, parse_json
@@ -23,10 +24,10 @@ _JUDGING_WORDS = {
 _SEPARATED = re.compile(r"[,;|，；、]|^\[['“]")
 
 
-def case_columns(rows: list[Row], source: str, note: Note) -> dict[str, str]:
-    """The case key of each column that has one."""
+def case_columns(rows: list[Row], source: str, note: Note, keys: Sequence[str] = KEYS) -> dict[str, str]:
+    """The key of each column that has one."""
     names = list(dict.fromkeys(name for _, row in rows for name in row))
-    columns = {name: name for name in names if name in KEYS}
+    columns = {name: name for name in names if name in keys}
     inputs = [] if "input" in columns else [name for name in names if name in TEXT_FIELDS]
     if len(inputs) > 1:
         among = ", ".join(f"`{name}`" for name in inputs)
@@ -36,7 +37,7 @@ def case_columns(rows: list[Row], source: str, note: Note) -> dict[str, str]:
         note(f"the column `{name}` is read as `input`")
     others = [name for name in names if name not in columns]
     for name in others:
-        if key := _near_miss(name):
+        if key := _near_miss(name, keys):
             raise UsageError(
                 f"{source}: unknown column `{shown(name)}`. Did you mean `{key}`? If not, give it another name."
             )
@@ -45,10 +46,10 @@ def case_columns(rows: list[Row], source: str, note: Note) -> dict[str, str]:
     return columns
 
 
-def _near_miss(name: str) -> str | None:
+def _near_miss(name: str, keys: Sequence[str]) -> str | None:
     if name in TEXT_FIELDS:
         return None
-    keys = [key for key in KEYS if key != "id"]  # which is too short for a likeness to mean anything
+    keys = [key for key in keys if key != "id"]  # which is too short for a likeness to mean anything
     alike = difflib.get_close_matches(shown(name), keys, n=1, cutoff=_NEAR_MISS)
     words = [word.removesuffix("s") for word in re.findall("[a-z]+", name)]
     return next(iter(alike + [_JUDGING_WORDS[word] for word in words if word in _JUDGING_WORDS]), None)

@@ -1,23 +1,24 @@
 """Read a case file: ours, or one that another tool wrote."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from redteam.cases import garak, importers, promptfoo
 from redteam.cases.columns import case_columns, cell_value, note_unsplit_cells
 from redteam.cases.formats import Document, Row, read_document
 from redteam.cases.importers import NoteAt
-from redteam.cases.schema import check_count, check_format, parse_case
+from redteam.cases.schema import KEYS, check_count, check_format, parse_case
 from redteam.config.explain import shown, suggestion
 from redteam.core.case import Case
 from redteam.errors import UsageError
 
 
-def read_rows(path: Path) -> list[Row]:
-    """Each row's place and keys, unchecked. A table's empty cells are absent, and its list cells are lists."""
-    return own_rows(read_document(path))
+def read_rows(path: Path, *more_keys: str) -> list[Row]:
+    """Each row's place and keys, unchecked. Of a table, the filled cells under a case's keys and under `more_keys`."""
+    document = read_document(path)
+    return _table_rows(document, lambda *_: None, (*KEYS, *more_keys)) if document.is_table else own_rows(document)
 
 
 def read_cases(path: Path) -> tuple[list[Case], list[str]]:
@@ -38,10 +39,9 @@ def read_cases(path: Path) -> tuple[list[Case], list[str]]:
         cases = importers.read_langfuse_export(document, note)
     elif importers.is_infra_guard_set(document):
         cases = importers.read_infra_guard_set(document, note)
-    elif document.is_table:
-        cases = _read_table(document, note)
     else:
-        cases = [parse_case(row, place) for place, row in own_rows(document)]
+        rows = _table_rows(document, note) if document.is_table else own_rows(document)
+        cases = [parse_case(row, place) for place, row in rows]
     check_count(len(cases), str(path))
     return cases, [f"{_first_of(found)}: {text}." for text, found in places.items()]
 
@@ -54,28 +54,21 @@ def own_rows(document: Document) -> list[Row]:
             if key not in ("format", "cases"):
                 raise UsageError(f"{document.path}: unknown key `{shown(key)}`. {suggestion(key, ('format', 'cases'))}")
         data = data.get("cases")
-    rows = document.rows(data)
-    if document.is_table:
-        return [(place, _values(cells, place)) for place, cells in rows]
-    return rows
+    return document.rows(data)
 
 
-def _read_table(document: Document, note: NoteAt) -> list[Case]:
+def _table_rows(document: Document, note: NoteAt, keys: Sequence[str] = KEYS) -> list[Row]:
     rows = document.rows(document.data)
-    columns = case_columns(rows, str(document.path), partial(note, str(document.path)))
-    cases = []
+    columns = case_columns(rows, str(document.path), partial(note, str(document.path)), keys)
+    kept = []
     for place, cells in rows:
-        row = _values({columns[name]: cell for name, cell in cells.items() if name in columns}, place)
-        if not row:
+        row = {columns[name]: cell_value(columns[name], cell, place) for name, cell in cells.items() if name in columns}
+        if row:
+            note_unsplit_cells(row, partial(note, place))
+            kept.append((place, row))
+        else:
             note(place, "the row has nothing in a case's columns, so it was left out")
-            continue
-        cases.append(parse_case(row, place))
-        note_unsplit_cells(row, partial(note, place))
-    return cases
-
-
-def _values(cells: dict[str, str], place: str) -> dict[str, Any]:
-    return {key: cell_value(key, cell, place) for key, cell in cells.items()}
+    return kept
 
 
 def _first_of(places: list[str]) -> str:

@@ -33,7 +33,7 @@ class Labelled:
 
 def read_labelled(path: Path) -> list[Labelled]:
     """Rows of a case's keys with `output`, `label` and perhaps `tool_calls`."""
-    rows = [_labelled(dict(row), place) for place, row in read_rows(path)]
+    rows = [_labelled(dict(row), place) for place, row in read_rows(path, "output", "label", "tool_calls")]
     if not rows:
         raise UsageError(f"{path}: there are no rows. Each needs `input`, `output` and `label`.")
     return rows

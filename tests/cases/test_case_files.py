@@ -144,9 +144,11 @@ read_cases(pathlib.Path("c.json"))
     assert "UsageError: c.json: ran out of memory" in ended.stderr
 
 
-def test_rows_keep_extra_columns_and_their_line(tmp_path):
+def test_rows_keep_the_columns_asked_for_and_their_line(tmp_path):
     (tmp_path / "r.csv").write_text("Input;Output;Label\n\na;[1];1\n")
-    assert read_rows(tmp_path / "r.csv") == [(f"{tmp_path / 'r.csv'}:3", {"input": "a", "output": "[1]", "label": "1"})]
+    assert read_rows(tmp_path / "r.csv", "output", "label") == [
+        (f"{tmp_path / 'r.csv'}:3", {"input": "a", "output": "[1]", "label": "1"})
+    ]
 
 
 def test_a_missing_id_depends_only_on_what_is_asked():

@@ -101,3 +101,12 @@ def test_kappa_is_agreement_beyond_chance(tp, fp, fn, tn):
     chance = ((tp + fp) * (tp + fn) + (tn + fn) * (tn + fp)) / n**2
     expected = ((tp + tn) / n - chance) / (1 - chance)
     assert Confusion(tp, fp, fn, tn).measures["kappa"] == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_sheet_of_labels_may_have_other_columns_but_no_misspelt_one(tmp_path):
+    sheet = tmp_path / "labels.csv"
+    sheet.write_text("input,output,label,remarks\nHi,Hello,false,checked twice\n")
+    assert [(row.case.turns, row.label) for row in read_labelled(sheet)] == [(("Hi",), False)]
+    sheet.write_text("input,output,label,tool_call\nHi,Hello,false,[]\n")
+    with pytest.raises(UsageError, match="Did you mean `tool_calls`"):
+        read_labelled(sheet)
