@@ -67,14 +67,22 @@ def is_promptfoo_config(data: dict[str, Any]) -> bool:
 
 def load_env(folder: Path) -> None:
     """Variables that are set already win over the file."""
-    if (folder / ".env").is_file():
-        load_dotenv(stream=io.StringIO(read_text(folder / ".env")))
+    try:
+        load_dotenv(stream=_env_file(folder))
+    except ValueError:  # whose message may quote a key
+        raise UsageError(
+            f"{folder / '.env'}: it has a character that this system's variables cannot hold. "
+            "Save it as UTF-8, and set PYTHONUTF8=1."
+        ) from None
 
 
 def read_env(folder: Path) -> dict[str, str]:
     """The variables to which the folder's .env gives a value."""
-    text = read_text(folder / ".env") if (folder / ".env").is_file() else ""
-    return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
+    return {name: value for name, value in dotenv_values(stream=_env_file(folder)).items() if value}
+
+
+def _env_file(folder: Path) -> io.StringIO:
+    return io.StringIO(read_text(folder / ".env") if (folder / ".env").is_file() else "")
 
 
 def _expand(value: Any, environment: Mapping[str, str], path: Path, text: str) -> Any:

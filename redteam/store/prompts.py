@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from redteam.cases.formats import parse_json
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text
 from redteam.config.yamltext import parse_yaml
@@ -64,12 +66,7 @@ class LocalPrompts:
         version = labels.get(label, 0) if version is None else version
         if not 1 <= version <= last:
             return None
-        path = self._root / files.versions[version - 1]
-        content = read_text(path)
-        if path.suffix in (".json", ".yaml", ".yml"):
-            content = parse_yaml(content, str(path))
-            if not isinstance(content, list) or not all(isinstance(message, dict) for message in content):
-                raise UsageError(f"{path}: a chat prompt is a list of {{role, content}}. For plain text, use .txt.")
+        content = _read(self._root / files.versions[version - 1])
         held = tuple(label for label, holder in labels.items() if holder == version)
         return Prompt(name=name, version=version, content=content, labels=held)
 
@@ -81,6 +78,19 @@ class LocalPrompts:
             f"has none with {which(version, label)}. Add `prompt_files: {{{name}: prompt.txt}}`, or set the keys. "
             "For a chat prompt, name a .yaml file with a list of {role, content}."
         )
+
+
+def _read(path: Path) -> str | list[dict[str, Any]]:
+    text, suffix = read_text(path), path.suffix.lower()
+    if suffix not in (".json", ".yaml", ".yml"):
+        return text
+    messages = (parse_json if suffix == ".json" else parse_yaml)(text, str(path))
+    if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
+        raise UsageError(f"{path}: a chat prompt is a list of {{role, content}}. For plain text, use .txt.")
+    for number, message in enumerate(messages, 1):
+        if message.get("role") in ("system", "user") and message.get("content") is None:
+            raise UsageError(f"{path}: message {number} has no `content`. Add it.")
+    return messages
 
 
 def which(version: int | None, label: str) -> str:

@@ -121,3 +121,10 @@ def test_the_published_schemas_are_current_and_fit_the_files_that_we_ship():
         jsonschema.validate(config | {"concurency": 4}, schemas["redteam"])
     for path in (ROOT / "datasets").glob("*.yaml"):
         jsonschema.validate(yaml.safe_load(path.read_text("utf-8")), schemas["cases"])
+
+
+def test_an_env_file_that_no_environment_can_hold_is_named(tmp_path):
+    (tmp_path / "redteam.yaml").touch()
+    (tmp_path / ".env").write_text("REDTEAM_NAME=shop\n", "utf-16-le")
+    with pytest.raises(UsageError, match=r"\.env: .* Save it as UTF-8"):
+        load_config(tmp_path / "redteam.yaml")
