@@ -100,6 +100,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         target=resume.target_digest(config),
         sources=resume.source_digests(project),
         against=live.resolved if live else "",
+        reference_prompts=digest([prompt.hash for prompt in live.version.prompts]) if live else "",
         published=bool(project.api),
     )
     candidate = SidePlan(version=version, attempt=replace(attempt, run=run), setup=setup)

@@ -110,7 +110,7 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
         "cases": old.cases == setup.cases,
         "evaluator": has_settings(then.stamp, config),
         "git commit": then.stamp.commit == now.stamp.commit,
-        "reference": old.against == setup.against,
+        "reference": old.against == setup.against and old.reference_prompts in ("", setup.reference_prompts),
         "number of trials": then.sampling == now.sampling,
         "target": old.target == target and not _edited(old, setup),
     }

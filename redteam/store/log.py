@@ -36,6 +36,7 @@ class Setup:
     target: str = ""  # a digest of its configuration
     sources: Mapping[str, str] = field(default_factory=dict)  # a digest of each of the application's files
     against: str = ""  # the live reference, as a version or a commit
+    reference_prompts: str = ""  # a digest of their texts, which can change under that name
     published: bool = False  # the attempt goes to Langfuse, so the log is no archive
 
 
@@ -171,6 +172,7 @@ def read_head(path: Path) -> LogHead | None:
             target=stored["target"],
             sources=stored["sources"],
             against=stored["against"],
+            reference_prompts=stored.get("reference_prompts", ""),
             published=stored["published"],
         )
         return LogHead(path, format2.read_attempt(record), setup)
@@ -254,6 +256,7 @@ def _head_record(attempt: Attempt, setup: Setup) -> dict[str, Any]:
         "target": setup.target,
         "sources": dict(setup.sources),
         "against": setup.against,
+        "reference_prompts": setup.reference_prompts,
         "published": setup.published,
     }
     return {"record": "attempt", **format2.write_attempt(attempt), "setup": stored}

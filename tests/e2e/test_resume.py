@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.workspace import APP, eventually
+from tests.workspace import APP, CARELESS, eventually
 
 MANY = [{"id": f"c{n}", "input": f"refund {n}", "signals": "100-day refund"} for n in range(8)]
 # From the sixth call on, it waits for as long as the file `hold` exists.
@@ -161,3 +161,9 @@ def test_an_earlier_run_is_not_resumed_in_place_of_a_command_that_could_not_star
     offline.redteam("check", "--version", 2, "--against", "no-such-label", expect=2)
     assert "--name earlier" in offline.redteam("check", "--resume", expect=2).err
     offline.redteam("check", "--resume", "--name", "earlier")
+
+
+def test_a_run_is_not_resumed_beside_a_reference_whose_text_has_changed(offline):
+    offline.redteam("check", "--version", 2, "--against", "production", "--max-calls", 3, expect=3)
+    offline.write("v1.txt", f"{CARELESS} Always.")
+    assert "the reference changed" in offline.redteam("check", "--resume", expect=2).err
