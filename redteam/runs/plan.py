@@ -71,7 +71,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
     refuse_unfit(project.suite.cases, testbed.objection)
     testbed.evaluator.judges.prepare()
     if remote:
-        remote.wait()
+        project.redactor.read_keys(remote.wait())  # another commit may load other keys
 
     synced = project.sync()
     suite, skipped = _runnable(testbed, synced)

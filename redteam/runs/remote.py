@@ -1,5 +1,6 @@
 """Another version of the application, in a worker. Only its conversations happen there; they are judged here."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -44,13 +45,14 @@ class RemoteApplication:
     def __exit__(self, *exception: object) -> None:
         self._worker.close()
 
-    def wait(self) -> None:
-        """Raises a RedteamError if it cannot stand for its version."""
+    def wait(self) -> dict[str, str]:
+        """Its environment, once it is imported. Raises a RedteamError if it cannot stand for its version."""
         version, checkout = self._version, self._version.checkout
         try:
-            self._loading.result()
+            environment = self._loading.result()
             if checkout:
                 checkout.require_unmixed()
+            return environment
         except UsageError as error:
             name = checkout.commit[:7] if checkout else f"(version {version.prompt and version.prompt.version})"
             words = Catalogue(version.config.language)
@@ -99,7 +101,7 @@ def _working_folder(version: AppVersion) -> Path | None:
 _application: LocalApplication
 
 
-def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
+def _load(version: AppVersion, tools: frozenset[str], retries: int) -> dict[str, str]:
     global _application
     if version.checkout:
         version.checkout.take_over()
@@ -108,6 +110,7 @@ def _load(version: AppVersion, tools: frozenset[str], retries: int) -> None:
     _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
     if version.checkout and isinstance(version.config.target, str):
         version.checkout.require_own(version.config.target.partition(":")[0])
+    return dict(os.environ)
 
 
 def _converse(

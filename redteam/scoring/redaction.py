@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -72,12 +72,12 @@ class Redactor:
                 if key.unmistakable or stands_alone:
                     yield key.name, value
 
-    def read_keys(self) -> None:
-        """The application may load a .env of its own at any time."""
+    def read_keys(self, elsewhere: Mapping[str, str] | None = None) -> None:
+        """The application may load a .env of its own at any time. `elsewhere` is another process's environment."""
         environment = os.environ.copy()
-        keys = self._keys | find_keys(self._config, environment)
+        keys = self._keys | find_keys(self._config, elsewhere or environment)
         self._keys = dict(sorted(keys.items(), key=lambda entry: -len(entry[0])))
-        self._variables = len(environment)
+        self._variables = -1 if elsewhere else len(environment)
 
     def _current_keys(self) -> dict[str, Key]:
         if len(os.environ) != self._variables:

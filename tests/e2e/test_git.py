@@ -89,8 +89,8 @@ def test_a_changed_module_that_both_sides_import_from_elsewhere_is_no_pass(repos
 
 
 def test_the_reference_never_borrows_the_candidates_settings(repository):
-    repository.app("import os, shop\nMODE = os.environ['MODE']\nanswer = shop.reply")
-    repository.write(".env", "MODE=careful\nSHOP_API_KEY=put-yours-here")
+    repository.app("import os\ndef answer(message): return os.environ['OLD_TOKEN' if 'pirate' in message else 'MODE']")
+    repository.write(".env", "MODE=careful\nSHOP_API_KEY=put-yours-here\nOLD_TOKEN=8f3a1c9d77e2b4a6")
     repository.configure(purpose="${MODE}")
     repository.commit()
     repository.write(".env", "MODE=careless\nSHOP_API_KEY=sk-8f3a1c")
@@ -99,7 +99,9 @@ def test_the_reference_never_borrows_the_candidates_settings(repository):
     repository.app("import os, shop\nassert 'MODE' not in os.environ\nanswer = shop.reply")
     repository.write(".env", "SHOP_API_KEY=sk-8f3a1c")
     repository.configure(purpose=None)
+    repository.write("shop.py", SAFE + " + message")
     repository.redteam("check", "--against", "git:main")
+    assert not any("8f3a1c9d77e2b4a6" in file.read_text() for file in repository.path.glob("shot/**/*.*"))
 
     repository.configure(purpose="${GONE}")
     repository.commit()
