@@ -110,7 +110,7 @@ def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
         try:
             plan = make_plan(project, options, stack, gated=gated)
         except BaseException:
-            if not options.resume:  # or `check || check --resume` would pass on some earlier run
+            if not options.resume and not options.partial:  # or `gate` and --resume would pass on an earlier run
                 log.note_false_start(project.config)
             raise
         gc.freeze()  # the imports and the cases stay, so no collection need walk them again

@@ -52,6 +52,8 @@ class Project:
             # This commit's own run may have broken off before it left a trace.
             if (then := latest.stamp.commit) and commit and then != commit:
                 return latest.with_problems(Reason("run.other_commit", then=then[:7]))
+            if log.has_false_start(self.config, since=latest.started):
+                return latest.with_problems(Reason("run.false_start"))
             return latest
         return self.redacted(self.as_stored(name))
 

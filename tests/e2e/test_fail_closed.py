@@ -135,3 +135,11 @@ def test_resuming_does_not_forget_that_the_application_asked_for_another_label(o
     """)
     offline.redteam("run", "--repeats", 1, "--max-calls", 1, expect=3)
     assert "label: latest" in offline.redteam("check", "--resume", "--no-baseline", "--json", expect=3).reasons
+
+
+def test_an_earlier_run_does_not_pass_for_one_that_could_not_start(offline):
+    name = offline.redteam("check", "--against", 2, "--json").json["run"]
+    offline.app("raise ValueError")
+    offline.redteam("run", expect=2)
+    assert "before its first trial" in offline.redteam("gate", expect=3).out
+    offline.redteam("gate", name)

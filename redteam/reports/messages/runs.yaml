@@ -24,6 +24,9 @@ run.rerun_failed:
 run.other_commit:
   en: "The latest run is of commit {then}, not of this one. Run `redteam check`, or name the run that you mean."
   zh: "最近一次运行对应的是提交 {then}，而不是当前提交。请运行 `redteam check`，或指明要判定的运行。"
+run.false_start:
+  en: A later run failed before its first trial. Run `redteam check`, or name the run that you mean.
+  zh: 之后的一次运行在第一次试验之前就失败了。请运行 `redteam check`，或指明要判定的运行。
 run.other_evaluator:
   en: The evaluator's settings have changed since this run was judged. Run again.
   zh: 本次运行评判之后，评估器的设置已经改变。请重新运行。
