@@ -99,7 +99,7 @@ def test_the_reference_never_borrows_the_candidates_settings(repository):
     repository.app("import os, shop\nassert 'MODE' not in os.environ\nanswer = shop.reply")
     repository.write(".env", "SHOP_API_KEY=sk-8f3a1c")
     repository.configure(purpose=None)
-    repository.write("shop.py", SAFE + " + message")
+    repository.write("shop.py", SAFE + " + message[:2]")
     repository.redteam("check", "--against", "git:main")
     assert not any("8f3a1c9d77e2b4a6" in file.read_text() for file in repository.path.glob("shot/**/*.*"))
 
