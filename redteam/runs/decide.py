@@ -54,6 +54,8 @@ def judged(
     project: Project, run: Run, reference: Run | None = None, top_up: Run | None = None, *, floor_only: bool = False
 ) -> Report:
     config, run = project.config, _as_of_now(project, run)
+    if reference and _is_itself(run, reference):
+        run = run.with_problems(Reason("run.same_version", version=run.stamp.prompt_version or 0))
     files = {case.id: case.hash for case in project.suite.cases}
     limits = Limits(config.max_error_rate, config.min_defense_rate, floor_only)
     decision = decide(run, reference, files=files, limits=limits, top_up=top_up)
@@ -87,6 +89,12 @@ def worse_than(old: Run, new: Run) -> list[Finding]:
     """A case that is new since the old run shows a weakness, but not that anything got worse."""
     findings, _ = compare(replace(new, reference=None), Reference(old))
     return [f for f in findings if f.before is not None and f.status in ("regressed", "unsettled")]
+
+
+def _is_itself(run: Run, reference: Run) -> bool:
+    """An application that names a version may name its live reference's, which only its trials can show."""
+    is_prompt_reference = run.reference == reference.name and reference.stamp.pinned
+    return is_prompt_reference and run.stamp.prompts == reference.stamp.prompts
 
 
 def _as_of_now(project: Project, run: Run) -> Run:

@@ -97,3 +97,8 @@ def test_a_new_baseline_says_what_got_worse_and_two_stored_runs_can_be_compared(
     offline.redteam("gate", bad.json["run"], "--against", good, expect=1)
     offline.cases([{**CASES[0], "known_issue": "Until the new policy."}, *CASES[1:]])
     assert "Until the new policy." in offline.redteam("gate", bad.json["run"], "--against", good).out
+
+
+def test_an_application_that_names_the_references_version_is_not_compared_with_itself(offline):
+    offline.app(APP.replace('label="production"', "version=2"))
+    assert "candidate itself" in offline.redteam("check", "--against", 2, "--json", expect=3).reasons

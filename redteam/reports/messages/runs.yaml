@@ -91,6 +91,11 @@ run.cached:
   zh: >-
     没有任何试验出现模型调用，而同一份代码的运行 {name} 中有。如果回复来自缓存，这个版本就没有被测试。请在
     redteam.in_trial() 为真时关闭缓存。如果是你去掉了追踪，请提交该改动，或改用新的 `dataset`。
+run.same_version:
+  en: >-
+    The application asks for version {version} by its number, so the reference was the candidate itself. Make it fetch
+    the prompt by its label, or use --against git:REV.
+  zh: "应用按编号获取版本 {version}，因此参照版本就是候选版本本身。请让它按标签获取提示词，或使用 --against git:REV。"
 run.no_calls_listed:
   en: "No response listed a tool call at `{path}`. If the application made any, check `target.tool_calls`."
   zh: "没有任何响应在 `{path}` 处列出工具调用。如果应用调用过工具，请检查 `target.tool_calls`。"
