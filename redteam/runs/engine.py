@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -55,12 +56,11 @@ def check(project: Project, options: Options) -> Report:
     if options.shard == WHOLE:
         _show_decision(project, report, executed.mask)
     report = replace(report, against=options.against or "")
-    try:
+    with _decision_stands():
         for kind, path in report_paths(project.config.shot).items():
             files.write(report, kind, path)
-    except RedteamError as error:  # the decision stands
-        print(printable(str(error)), file=sys.stderr)
-    _add_step_summary(report)
+    with _decision_stands():
+        files.write_step_summary(report)
     return report
 
 
@@ -70,7 +70,8 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
         # A pass or a regression stays as it was decided, whatever the files say today.
         if not against and project.store.decision(report.run.name) in (None, "inconclusive"):
             _show_decision(project, report)
-    _add_step_summary(report)
+    with _decision_stands():
+        files.write_step_summary(report)
     return report
 
 
@@ -98,11 +99,13 @@ def remove_reports(config: Path) -> None:
             path.unlink()
 
 
-def _add_step_summary(report: Report) -> None:
+@contextmanager
+def _decision_stands(lead: str = "") -> Iterator[None]:
+    """A failure to show a decision is said, and changes nothing."""
     try:
-        files.write_step_summary(report)
-    except RedteamError as error:  # the decision stands
-        print(printable(str(error)), file=sys.stderr)
+        yield
+    except RedteamError as error:
+        print(printable(f"{lead}{error}"), file=sys.stderr)
 
 
 def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
@@ -129,13 +132,10 @@ def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
 
 def _show_decision(project: Project, report: Report, mask: Rewrite = str, *, wait: bool = True) -> None:
     """`mask` is for a report that was not read back from the store."""
-    try:
+    with _decision_stands("Langfuse does not show the decision. ") if wait else suppress(RedteamError):
         if project.api and report.decision and report.decision.decision != project.store.decision(report.run.name):
             comment = mask(decision_comment(report))
             project.store.show_decision(report.run.name, report.decision.decision, comment, wait=wait)
-    except RedteamError as error:  # the decision stands
-        if wait:
-            print(printable(f"Langfuse does not show the decision. {error}"), file=sys.stderr)
 
 
 def _gated(project: Project, executed: Executed, *, floor_only: bool) -> Report:
