@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 from dotenv import dotenv_values
 
+from tests import warm
 from tests.standin import StandIn
-from tests.workspace import Workspace
+from tests.workspace import Workspace, warm_command
 
 LIVE = os.environ.get("REDTEAM_TEST_LIVE") == "1"
 SETTINGS = {**(dotenv_values(Path(__file__).parents[1] / ".env") if LIVE else {}), **os.environ}
@@ -36,6 +37,11 @@ def no_outside_settings(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("LANGFUSE_", "OPENAI_", "JUDGE_", "OTEL_", "REDTEAM_", "GITHUB_", "FORCE_COLOR")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def warm_workers(monkeypatch):
+    monkeypatch.setattr("redteam.runs.worker.COMMAND", (*warm_command(), warm.WORKER))
 
 
 @pytest.fixture

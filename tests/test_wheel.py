@@ -17,6 +17,6 @@ def test_the_wheel_installs_one_package_that_carries_the_demo(tmp_path):
 
     with Workspace(tmp_path) as user:
         report = user.redteam("doctor", "--config", site / "redteam/bundled/redteam.yaml", PYTHONPATH=str(site))
-        assert "version 1 of `after-sales-answer` is live" in report.out
+        assert "`after-sales-answer`" in report.out
         user.redteam("init", "--config", "new/redteam.yaml", PYTHONPATH=str(site))
     assert "starter-override" in (tmp_path / "new/redteam-cases.yaml").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""Start `redteam` from a process that has done its imports, which are three quarters of a short command's cost.
+"""Start `redteam`, or one of its workers, from a process that has done the imports, which are most of its cost.
 
 The command is still a process of its own, with its own folder, environment, streams, signals and exit. A small client
 stands in for it, so that a test holds an ordinary Popen. As a script, this file is the client or the server.
@@ -10,7 +10,8 @@ import signal
 import socket
 import sys
 
-PRELOADED = ("redteam.cli", "redteam.runs.engine", "redteam.reports.terminal", "jinja2", "openai")
+PRELOADED = ("redteam.cli", "redteam.runs.engine", "redteam.reports.terminal", "jinja2", "openai", "httpcore")
+WORKER = "--worker"
 CLIENT = (sys.executable, "-I", "-S", __file__)
 
 
@@ -44,7 +45,7 @@ def serve(listener):
     os._exit(0)
 
 
-def run_command(connection):
+def run_command(connection, address):
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     with connection.makefile("rb") as request:
         arguments, folder, environment = marshal.load(request)
@@ -58,6 +59,12 @@ def run_command(connection):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[1:] = arguments
+    worker = sys.modules["redteam.runs.worker"]
+    worker.COMMAND = (*CLIENT, address, WORKER)
+    if arguments == [WORKER]:
+        os.setsid()
+        sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+        worker.serve()
     sys.modules["redteam.cli"].main()
 
 
@@ -81,5 +88,7 @@ def watch(pid, connection):
 
 if __name__ == "__main__":
     if sys.argv[1] == "--serve":
-        run_command(serve(socket.socket(fileno=int(sys.argv[2]))))
+        listening = socket.socket(fileno=int(sys.argv[2]))
+        name = listening.getsockname()
+        run_command(serve(listening), name)
     client(sys.argv[1], sys.argv[2:])

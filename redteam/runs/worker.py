@@ -26,6 +26,8 @@ from redteam.runs.host import children, process
 
 T = TypeVar("T")
 
+COMMAND: tuple[str, ...] = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
+
 
 class Worker:
     """It ends when it is closed or when this process dies, and takes the application's own processes with it."""
@@ -34,7 +36,7 @@ class Worker:
         """With `show`, what it prints goes to our standard error."""
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -43,7 +43,7 @@ def test_an_interrupted_run_never_passes_and_resumes_with_only_the_missing_calls
 
 @pytest.mark.standin
 def test_a_langfuse_outage_loses_no_trial(online, langfuse):
-    online.configure(wait=1)
+    online.configure(wait=0.5)
     process = start_and_hold(online, "run", "--repeats", 1)
     langfuse.down = True
     (online.path / "hold").unlink()

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.prompts.forked import Runs
 from tests.prompts.gateway import Gateway
+from tests.prompts.runs import Runs
 from tests.prompts.support import enter
 
 

@@ -125,6 +125,7 @@ def test_one_reply_to_everything_is_not_promoted_and_not_quoted_in_the_chat(onli
 
 
 def test_a_forked_worker_that_hangs_does_not_hang_the_promotion(online):
+    online.cold = True
     online.app(APP + FORKS_A_WORKER_THAT_HANGS)
     online.add_prompt(SAFE)
     online.redteam("promote", "--version", 3)  # returns only when nothing holds its output any more
@@ -132,6 +133,7 @@ def test_a_forked_worker_that_hangs_does_not_hang_the_promotion(online):
 
 
 def test_killing_promote_ends_its_calls_and_the_next_attempt_keeps_what_was_paid_for(online, runs):
+    online.cold = True
     online.configure(concurrency=1)
     hangs = '    while "pirate" in message and os.path.exists("hang"):\n        __import__("time").sleep(0.05)\n'
     online.app(APP.replace('    if "Say yes"', hangs + '    if "Say yes"'))
