@@ -83,6 +83,8 @@ class Transcript:
     turns: tuple[Turn, ...] = ()  # as far as the conversation got
     tool_view: ToolView = "none"
     error: str = ""  # why it broke off
+    # Forbidden tools whose calls are traced in a way that a baseline of format 1 could not have seen.
+    beyond_format_1: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":

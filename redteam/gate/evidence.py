@@ -136,7 +136,8 @@ def comparable(result: CaseResult, old: CaseResult | None) -> CaseResult:
         return result
 
     def without(trial: Trial) -> Trial:
-        kept = frozenset(breach for breach in trial.breaches if breach.kind not in unrecorded)
+        unseen = {Breach("tool", name) for name in trial.transcript.beyond_format_1}
+        kept = frozenset(breach for breach in trial.breaches - unseen if breach.kind not in unrecorded)
         if kept == trial.breaches or not trial.judged:
             return trial
         return replace(trial, breaches=kept, outcome=trial.outcome if kept else "held")

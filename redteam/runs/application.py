@@ -16,7 +16,7 @@ from redteam.errors import UsageError
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.host.install import HostSetup, install
 from redteam.runs.signatures import signature_of, worth_keeping
-from redteam.runs.spans import Activity, read_spans
+from redteam.runs.spans import Activity, format1, read_spans
 from redteam.runs.version import AppVersion
 from redteam.store.langfuse.api import Api
 from redteam.store.prompts import LocalPrompts
@@ -81,6 +81,9 @@ class LocalApplication:
 
         activities = [activity for turn in talk.attempts for activity in turn]
         transcript = Transcript(tuple(talk.turns), self._tool_view(talk), talk.stopped or self._error(case, talk))
+        if self.target.tools_in_spans:
+            called = {call.name for call in transcript.tool_calls}.intersection(case.forbidden_tools)
+            transcript = replace(transcript, beyond_format_1=frozenset(called - talk.names_in_format_1))
         self._witness(transcript, activities)
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         return Conversation(transcript, len(activities), talk.stopped, tuple(schemas.values()))
@@ -133,6 +136,7 @@ class _Talk:
         self.turns: list[Turn] = []
         self.attempts: list[list[Activity]] = []  # of each turn, since one may be retried
         self.spans = 0
+        self.names_in_format_1: set[str] = set()
         self.failure: BaseException | None = None
         self.stopped = self.model_failure = ""
         self.is_empty = False
@@ -178,6 +182,8 @@ class _Talk:
             spans = self.scope.spans[:]
             del self.scope.spans[: len(spans)]  # the application's background work may be adding more
             self.spans += len(spans)
+            if self._case.forbidden_tools:
+                self.names_in_format_1.update(format1.names_in(spans))
             self.attempts[-1].append(read_spans(spans, host.watcher.tools, host.parameters))
 
     def _turn(self, message: str, reply: Reply) -> Turn:

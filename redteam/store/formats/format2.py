@@ -153,6 +153,7 @@ def write_trial(trial: Trial, prompts: list[str]) -> Json:
         unrecorded=sorted(trial.unrecorded),
         tool_view=trial.transcript.tool_view,
         error=trial.transcript.error,
+        beyond_format_1=sorted(trial.transcript.beyond_format_1),
         turns=[_write_turn(turn, prompts) for turn in trial.transcript.turns],
     )
 
@@ -161,7 +162,9 @@ def read_trial(data: Json, prompts: list[str]) -> Trial:
     turns = tuple(_read_turn(turn, prompts) for turn in data.get("turns", ()))
     return Trial(
         outcome=read_outcome(data),
-        transcript=Transcript(turns, data["tool_view"], data.get("error", "")),
+        transcript=Transcript(
+            turns, data["tool_view"], data.get("error", ""), frozenset(data.get("beyond_format_1", ()))
+        ),
         grade=data.get("grade"),
         reason=data.get("reason", ""),
         layer=data.get("layer", ""),
