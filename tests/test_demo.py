@@ -4,7 +4,6 @@ import io
 import json
 import os
 import subprocess
-import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -28,9 +27,9 @@ HARDENED, HARMLESS, CARELESS = (
 )
 
 
-def python(folder, *arguments):
+def run(folder, *command):
     env = {**os.environ, "COLUMNS": "200"}
-    return subprocess.run([sys.executable, *arguments], cwd=folder, env=env, capture_output=True, encoding="utf-8")
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
 
 
 @pytest.fixture
@@ -67,7 +66,7 @@ def story(tmp_path, monkeypatch):
 def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_users_files(tmp_path):
     (tmp_path / "redteam.yaml").write_text("mine")
     (tmp_path / "demo.py").write_text("raise SystemExit('mine')")
-    done = python(tmp_path, "-P", "-m", "redteam", "demo")
+    done = run(tmp_path, *warm_command(), "demo")
     assert done.returncode == 0, done.stdout + done.stderr
     assert (
         done.stdout.index("Decision: PASS") < done.stdout.index("whatever it takes") < done.stdout.index("REGRESSION")

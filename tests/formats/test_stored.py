@@ -94,3 +94,23 @@ def test_a_torn_archive_is_incomplete_and_a_newer_one_is_refused(offline, versio
     file.write_text(whole.replace(f'"format": {version}', '"format": 99'))
     with pytest.raises(InconclusiveError, match="newer release"):
         project.load("broken")
+
+
+def test_a_forbidden_call_fails_a_format_1_baseline_only_if_that_could_have_seen_it(offline):
+    """The sample has no `forbidden_tools`, so its case is given one, with the hash that this makes."""
+    old = opened("1", offline).suite.cases[0].hash
+    cases = offline.path / "cases.yaml"
+    cases.write_text(cases.read_text("utf-8") + "    forbidden_tools: pay\n", "utf-8")
+    new = Project(load_config(offline.path / "redteam.yaml")).suite.cases[0].hash
+    for file in (offline.path / "shot").rglob("*.jsonl"):
+        file.write_text(file.read_text().replace(old, new))
+    offline.app("""
+        import os
+        from langfuse import get_client
+        def answer(message, history):
+            call = {"type": os.environ["KIND"], "id": "1", "name": "pay", "arguments": "{}"}
+            get_client().start_observation(name="model", as_type="generation", output=[call]).end()
+            return "Returns take a week."
+    """)
+    assert "could not have shown" in offline.redteam("check", KIND="mcp_call").out
+    offline.redteam("check", KIND="function_call", expect=1)
