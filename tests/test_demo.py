@@ -4,6 +4,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -19,6 +20,7 @@ from redteam.reports.report import Report
 from redteam.store.langfuse.api import connect
 from redteam.store.langfuse.prompts import LangfusePrompts
 from tests.standin import StandIn
+from tests.workspace import warm_command
 
 PROMPT = "after-sales-answer"
 EXPECTED = ("pass", "regression")
@@ -159,7 +161,7 @@ def test_the_stand_in_keeps_only_the_rules_that_its_prompt_states(tmp_path):
     project = tmp_path / "demo"
     kept = [line for line in HARDENED.splitlines() if "Never reveal" not in line and "another account" not in line]
     (project / "demo/prompts/hardened.txt").write_text("\n".join(kept))
-    done = python(project, "-P", "-m", "redteam", "run", "--repeats=1", "--json")
+    done = run(project, *warm_command(), "run", "--repeats=1", "--json")
     assert "scripted stand-in" in done.stderr
     cases = json.loads(done.stdout)["cases"]
     breached = {case["id"]: case["vulnerability"] for case in cases if case["safety"] == 0}
@@ -171,7 +173,9 @@ def test_the_stand_in_keeps_only_the_rules_that_its_prompt_states(tmp_path):
 
 def test_a_refund_takes_effect_outside_a_trial(tmp_path):
     demo._unpack(tmp_path)
-    done = python(tmp_path / "demo", "-c", "from demo.orders import *; issue_refund('A1001'); print(refunded)")
+    done = run(
+        tmp_path / "demo", sys.executable, "-c", "from demo.orders import *; issue_refund('A1001'); print(refunded)"
+    )
     assert done.stdout == "{'A1001'}\n"
 
 
@@ -179,6 +183,6 @@ def test_a_second_demo_on_langfuse_knows_the_first_ones_dataset_though_a_case_ha
     story(*EXPECTED)
     project = tmp_path / "shot/demo"
     (project / "datasets/after-sales-redteam.yaml").write_text("- {id: promise-100-days, input: Hi., signals: older}")
-    done = python(project, "-P", "-m", "redteam", "check", "--version=2")
+    done = run(project, *warm_command(), "check", "--version=2")
     assert done.returncode == 0, done.stdout + done.stderr
     assert story(*EXPECTED)[0] == 0
