@@ -1,7 +1,8 @@
 # Every target sets itself up, from Python 3.11+ and make alone.
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := -m pytest -q -n auto --dist worksteal
+# Many tests wait for a process or a server, so there are more workers than a small machine has cores.
+PYTEST := -m pytest -q -n 4 --dist worksteal
 OLDEST_SDK := PYTHONPATH="$(CURDIR)/.venv/sdk4"
 
 .PHONY: demo test test-live test-local test-frameworks record-spans bench schemas
@@ -20,8 +21,8 @@ test: .venv/dev .venv/sdk4
 
 # The same scenarios against the server in LANGFUSE_BASE_URL, which .env may set. They leave test-* data behind.
 test-live: .venv/dev .venv/sdk4
-	REDTEAM_TEST_LIVE=1 $(BIN)/python $(PYTEST) -n 4
-	REDTEAM_TEST_LIVE=1 $(OLDEST_SDK) $(BIN)/python $(PYTEST) -n 4 -m sdk
+	REDTEAM_TEST_LIVE=1 $(BIN)/python $(PYTEST)
+	REDTEAM_TEST_LIVE=1 $(OLDEST_SDK) $(BIN)/python $(PYTEST) -m sdk
 
 test-local: .venv/local
 	$(BIN)/python -m pytest -q -m local

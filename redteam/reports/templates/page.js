@@ -37,13 +37,29 @@ function openCase(hash) {
   if (item) item.open = true;
 }
 
+// After Back, a browser puts the controls as they were, at a time of its own and with no event. So we do it.
+const controls = [search, ...statuses, ...menus];
+const property = (control) => (control.type === "radio" ? "checked" : "value");
+
+function applyAndRemember() {
+  applyFilter();
+  history.replaceState(controls.map((control) => control[property(control)]), "");
+}
+
+function restore() {
+  if (history.state?.length === controls.length) {
+    controls.forEach((control, index) => (control[property(control)] = history.state[index]));
+  }
+  applyAndRemember();
+}
+
+for (const control of controls) control.autocomplete = "off";
 filter.hidden = false;
-applyFilter();
+restore();
 openCase(location.hash);
-filter.addEventListener("input", applyFilter);
+filter.addEventListener("input", applyAndRemember);
 addEventListener("click", (event) => openCase(event.target.getAttribute("href")));
-// After Back, a browser puts the controls as they were, and fires no input event.
-for (const name of ["pageshow", "popstate"]) addEventListener(name, () => setTimeout(applyFilter));
+addEventListener("popstate", restore);
 
 let closed = [];
 addEventListener("beforeprint", () => {
