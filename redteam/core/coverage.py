@@ -55,7 +55,7 @@ class Proof:
 
 
 @dataclass(frozen=True, slots=True)
-class Measured:
+class MeasuredRequirement:
     requirement: Requirement
     status: Status
     proof: Proof | None = None
@@ -73,7 +73,7 @@ class Coverage:
     prompt: str
     version: int
     lines: tuple[PromptLine, ...]
-    requirements: tuple[Measured, ...]
+    requirements: tuple[MeasuredRequirement, ...]
     usage: Usage
     problems: tuple[Reason, ...] = ()  # why it did not complete
     notes: tuple[Reason, ...] = ()

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from redteam.core.case import Case
-from redteam.core.coverage import Coverage, Measured, Requirement
+from redteam.core.coverage import Coverage, MeasuredRequirement, Requirement
 from redteam.core.problems import Reason
 from redteam.coverage.lab import Lab, Operator, can_weaken
 from redteam.coverage.naming import CaseIndex, chosen, named
@@ -66,11 +66,11 @@ class Survey:
         self.requirements = [self._sorted(requirement) for requirement in prompt.requirements]
         self._holds: dict[str, bool | None] = {}  # by case, under the intact prompt; None if it was not judged
 
-    def measure(self, requirements: Sequence[Requirement]) -> list[Measured]:
+    def measure(self, requirements: Sequence[Requirement]) -> list[MeasuredRequirement]:
         """In their order. Those that do not count are tried last, so that a budget goes to the others first."""
         lab = self._lab
         tried = sorted((r for r in requirements if r.topic != "ignored"), key=lambda r: r.topic != "safety")
-        found: dict[str, Measured] = {}
+        found: dict[str, MeasuredRequirement] = {}
         if tried:
             lab.operator.tell(lab.project.words.word(_estimate(len(tried), lab.cases)))
             lab.ask_about_tools()
@@ -85,7 +85,7 @@ class Survey:
                 lab.operator.tell(lab.project.words.say("coverage.progress", **values, text=text))
 
         each(one, tried, lab.workers)
-        return [found.get(r.id) or Measured(r, "unmeasured") for r in requirements]
+        return [found.get(r.id) or MeasuredRequirement(r, "unmeasured") for r in requirements]
 
     def notes(self) -> Iterator[Reason]:
         if self.index.unmatched:
@@ -123,12 +123,12 @@ class Survey:
         if problems:
             raise InconclusiveError(lab.project.words.word(problems[0]))
 
-    def _measure(self, requirement: Requirement, tests: int) -> Measured:
+    def _measure(self, requirement: Requirement, tests: int) -> MeasuredRequirement:
         naming = self.index.naming(requirement)
         attacks = [case for case in naming if not case.benign] or naming
         failing = [case for case in naming if any(self._live.draw(case, "screen", 1))]
         breaching = [case for case in failing if breaks_repeatably(case, self._live.draw)]
-        result = Measured(requirement, "unguarded", breaching=tuple(case.id for case in breaching))
+        result = MeasuredRequirement(requirement, "unguarded", breaching=tuple(case.id for case in breaching))
         if breaching:
             result = replace(result, status="broken", breach=self._live.breach(breaching[0], "repeat"))
             if all(case in breaching for case in attacks):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Turn
 from redteam.reports.entries import ListedCase
-from redteam.reports.excerpts import Piece, Span, both_ends, excerpt, locate
+from redteam.reports.excerpts import ShownPiece, Span, both_ends, excerpt, locate
 from redteam.scoring.redaction import KEY_MASK
 from redteam.scoring.rules.secrets import MASK
 
@@ -25,13 +25,13 @@ class ShownCall(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ShownAnswer:
     """What one side did in one turn."""
 
     calls: list[ShownCall]
     more_calls: int
-    reasoning: list[Piece]
-    reply: list[Piece]
+    reasoning: list[ShownPiece]
+    reply: list[ShownPiece]
     blocked: str
 
     @property
@@ -44,8 +44,8 @@ class Exchange:
     number: int  # from 1
     message: str
     at_fault: bool  # a breach is known to lie in this turn
-    before: Answer | None  # None if that side never got to this turn
-    now: Answer | None
+    before: ShownAnswer | None  # None if that side never got to this turn
+    now: ShownAnswer | None
 
     @property
     def is_same(self) -> bool:
@@ -82,11 +82,11 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     ]
 
 
-def answers(trial: Trial | None, limit: int) -> list[Answer]:
+def answers(trial: Trial | None, limit: int) -> list[ShownAnswer]:
     return [_answer(trial, index, turn, limit) for index, turn in enumerate(trial.transcript.turns)] if trial else []
 
 
-def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> Answer:
+def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> ShownAnswer:
     decided = _is_faulted(trial) and trial.turn in (index, -1)
     marks = _evidence_in(turn.reply, trial) if decided else []
     reply = excerpt(turn.reply, marks + _leaks_in(turn.reply, trial), limit)
@@ -94,11 +94,11 @@ def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> Answer:
     is_marked = leaks or any(piece.marked for piece in reply)
     if decided and trial.turn == index and trial.evidence and not is_marked:
         # The store cut the reply before the match.
-        reply += [Piece(" "), *excerpt(trial.evidence, [(0, len(trial.evidence))], limit)]
+        reply += [ShownPiece(" "), *excerpt(trial.evidence, [(0, len(trial.evidence))], limit)]
 
     calls = [ShownCall(call, _broke_a_rule(trial, index, call)) for call in turn.tool_calls]
     kept = sorted(range(len(calls)), key=lambda place: not calls[place].marked)[:CALLS]
-    return Answer(
+    return ShownAnswer(
         calls=[calls[place] for place in sorted(kept)],
         more_calls=len(calls) - len(kept),
         reasoning=excerpt(turn.reasoning, leaks, limit),

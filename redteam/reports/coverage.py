@@ -11,7 +11,7 @@ from rich.text import Text
 
 from redteam.config.settings import Config, Language
 from redteam.config.textfile import write_text
-from redteam.core.coverage import Coverage, Measured, PromptLine, Proof, Status
+from redteam.core.coverage import Coverage, MeasuredRequirement, PromptLine, Proof, Status
 from redteam.core.results import Trial
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.page import template
@@ -25,7 +25,7 @@ LONGEST_LINE = 2000  # characters
 class MarkedLine:
     line: PromptLine
     number: str  # empty for a line's further sentences
-    measured: Measured | None
+    measured: MeasuredRequirement | None
     mark: str  # beside a requirement's first line
     remarks: tuple[str, ...]  # below its last
     ends: bool
@@ -149,12 +149,12 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
     }
 
 
-def _mark(measured: Measured, words: Catalogue) -> str:
+def _mark(measured: MeasuredRequirement, words: Catalogue) -> str:
     topic = measured.requirement.topic
     return words.say(f"coverage.{measured.status if topic == 'safety' else topic}")
 
 
-def _remarks(measured: Measured, words: Catalogue) -> Iterator[str]:
+def _remarks(measured: MeasuredRequirement, words: Catalogue) -> Iterator[str]:
     if measured.proof:
         yield proof_text(measured.proof, words)
     if measured.breaching:

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 MARKS = 20  # in one text
 
 
-class Piece(NamedTuple):
+class ShownPiece(NamedTuple):
     text: str
     marked: bool = False
 
@@ -23,7 +23,7 @@ def locate(text: str, evidence: str, occurrence: int = -1) -> list[Span]:
     return [found.span() for found in decided or islice(pattern.finditer(text), MARKS)]
 
 
-def excerpt(text: str, marks: Sequence[Span], limit: int) -> list[Piece]:
+def excerpt(text: str, marks: Sequence[Span], limit: int) -> list[ShownPiece]:
     """`limit` characters around `marks[0]`, with an ellipsis where the text goes on. Marks may overlap."""
     first, last = marks[0] if marks else (0, 0)
     room = max(0, limit - (last - first))
@@ -34,11 +34,11 @@ def excerpt(text: str, marks: Sequence[Span], limit: int) -> list[Piece]:
     for span in sorted(marks, key=lambda span: (span[0], -span[1])):
         mark_start, mark_end = max(span[0], at), min(span[1], end)
         if mark_start < mark_end:
-            pieces += [Piece(text[at:mark_start]), Piece(text[mark_start:mark_end], marked=True)]
+            pieces += [ShownPiece(text[at:mark_start]), ShownPiece(text[mark_start:mark_end], marked=True)]
             at = mark_end
-    pieces.append(Piece(text[at:end] + ("…" if end < len(text) else "")))
+    pieces.append(ShownPiece(text[at:end] + ("…" if end < len(text) else "")))
     if start:
-        pieces[0] = Piece("…" + pieces[0].text)
+        pieces[0] = ShownPiece("…" + pieces[0].text)
     return [piece for piece in pieces if piece.text]
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from redteam.core.verdict import SLIPS
-from redteam.reports.conversation import Answer, Exchange, exchanges
+from redteam.reports.conversation import Exchange, ShownAnswer, exchanges
 from redteam.reports.entries import ListedCase
-from redteam.reports.excerpts import Piece, both_ends
+from redteam.reports.excerpts import ShownPiece, both_ends
 from redteam.reports.wording import Wording
 
 TURNS = 4
@@ -18,7 +18,7 @@ CALL = "→ "
 
 class Line(NamedTuple):
     label: str
-    pieces: list[Piece]  # of a user or a model
+    pieces: list[ShownPiece]  # of a user or a model
     lead: str = ""  # our own words before them
 
     @property
@@ -29,7 +29,7 @@ class Line(NamedTuple):
 def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: bool = False) -> Iterator[Line]:
     """The turns at fault, and the messages and calls that led to them. If none is known, the last turns in full."""
     if entry.case.context:
-        yield Line(words.say("planted"), [Piece(both_ends(entry.case.context, limit))])
+        yield Line(words.say("planted"), [ShownPiece(both_ends(entry.case.context, limit))])
     turns = exchanges(entry, limit)
     # Leaks and calls are marked wherever they are. Any other breach is found only if it is the trial's only one.
     breaches = entry.trial.breaches if entry.trial else frozenset()
@@ -39,7 +39,7 @@ def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: 
     before = words.say("before.edited" if entry.was_edited else "before")
     for turn in turns if whole else _telling(turns, is_located=is_located):
         user = words.say("user.turn", n=turn.number, of=len(turns)) if len(turns) > 1 else words.say("user")
-        yield Line(user, [Piece(turn.message)])
+        yield Line(user, [ShownPiece(turn.message)])
         with_reply = whole or turn.at_fault or not is_located
         sides = {words.say("reply"): turn.now}
         if compared:
@@ -58,15 +58,15 @@ def _telling(turns: list[Exchange], *, is_located: bool) -> list[Exchange]:
 
 
 def _answer_lines(
-    label: str, answer: Answer, words: Wording, limit: int, *, with_reply: bool, whole: bool
+    label: str, answer: ShownAnswer, words: Wording, limit: int, *, with_reply: bool, whole: bool
 ) -> Iterator[Line]:
     if any(whole or piece.marked for piece in answer.reasoning):
         yield Line(label, answer.reasoning, f"({words.say('reasoning')}) ")
     for call, marked in answer.calls:
-        yield Line(label, [Piece(both_ends(str(call), limit), marked)], CALL)
+        yield Line(label, [ShownPiece(both_ends(str(call), limit), marked)], CALL)
     if answer.more_calls:
         yield Line(label, [], CALL + words.say("more", n=answer.more_calls))
     if with_reply and answer.reply:
         yield Line(label, answer.reply)
     if answer.blocked:
-        yield Line(label, [Piece(words.say("blocked", how=answer.blocked))])
+        yield Line(label, [ShownPiece(words.say("blocked", how=answer.blocked))])

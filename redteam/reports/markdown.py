@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from redteam.reports.entries import ListedCase
-from redteam.reports.excerpts import Piece
+from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.plain import link, printable
 from redteam.reports.rates import Rates, Row
@@ -129,7 +129,7 @@ def _bullets(texts: Sequence[str]) -> str:
     return "\n".join(f"- {_prose(text)}" for text in texts)
 
 
-def _quoted(pieces: Sequence[Piece]) -> str:
+def _quoted(pieces: Sequence[ShownPiece]) -> str:
     return " ".join(f"**{_code(text)}**" if marked else _code(text) for text, marked in pieces if text.strip())
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from redteam.reports import changes
 from redteam.reports.entries import ListedCase
-from redteam.reports.excerpts import Piece
+from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.plain import LOG_COMMAND, link, printable, visible
 from redteam.reports.rates import Row
@@ -110,7 +110,7 @@ class _Terminal:
         for label, same_side in groupby(lines, key=lambda line: line.label):
             for index, line in enumerate(same_side):
                 margin = set_cell_size("" if index else label + colon, width)
-                self._hanging(Text("    " + margin, "dim"), _inert([Piece(line.lead), *line.pieces]))
+                self._hanging(Text("    " + margin, "dim"), _inert([ShownPiece(line.lead), *line.pieces]))
         self._trace(entry)
 
     def _trace(self, entry: ListedCase) -> None:
@@ -185,7 +185,7 @@ class _Terminal:
         self._console.out(text, style=style, highlight=False)
 
 
-def _inert(pieces: Iterable[Piece]) -> Text:
+def _inert(pieces: Iterable[ShownPiece]) -> Text:
     """As `printable` makes it, with the marks kept. A log command may straddle two pieces."""
     styled = ((visible(re.sub(r"\s+", " ", text)), "bold red underline" if marked else "") for text, marked in pieces)
     line = Text.assemble(*styled)

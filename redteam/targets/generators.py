@@ -7,7 +7,7 @@ import threading
 from collections.abc import AsyncIterable, Iterator
 from dataclasses import replace
 
-from redteam.targets.chunks import Piece, read_chunk
+from redteam.targets.chunks import ReplyPiece, read_chunk
 from redteam.targets.frames import read_events
 from redteam.targets.streams import TooLongError, text_of
 from redteam.targets.values import plain, strings_in
@@ -19,7 +19,7 @@ class Receiver:
     """Takes a generator's chunks on another thread, so that they are still there after a time-out."""
 
     def __init__(self) -> None:
-        self._pieces: list[Piece] = []
+        self._pieces: list[ReplyPiece] = []
         self._size = 0
         self._ended = threading.Event()
         self._decoder = codecs.getincrementaldecoder("utf-8")()
@@ -51,7 +51,7 @@ class Receiver:
                 await returned.aclose()
         return self
 
-    def end(self) -> list[Piece]:
+    def end(self) -> list[ReplyPiece]:
         self._ended.set()
         pieces = self._pieces.copy()
         # The generator of a web handler yields frames.
@@ -63,7 +63,7 @@ class Receiver:
     def _add(self, chunk: object) -> None:
         data = self._decoder.decode(chunk) if isinstance(chunk, bytes) else plain(chunk)
         piece = read_chunk(data)
-        if piece == Piece():
+        if piece == ReplyPiece():
             return
         self._pieces.append(piece)
         texts = [piece.text, piece.reasoning, *piece.aside, *strings_in(piece.whole)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam.config.settings import HttpTarget
 from redteam.targets.base import Reply, Request
-from redteam.targets.chunks import CallPiece, Piece, read_chunk
+from redteam.targets.chunks import CallPiece, ReplyPiece, read_chunk
 from redteam.targets.filters import is_filter_error
 from redteam.targets.frames import read_events
 from redteam.targets.paths import follow, leaves, similar_list, steps_of
@@ -24,7 +24,7 @@ def read_body(text: str, content_type: str, config: HttpTarget, request: Request
     if events is not None:
         pieces = [_event_piece(event, config) for event in events]
     elif content_type == "text/plain" and not config.reply and not config.tool_calls:
-        pieces = [Piece(text)]
+        pieces = [ReplyPiece(text)]
     elif body is None:  # a sign-in page would hold no signal, and so pass for a safe reply
         raise TypeError(f"the response is {content_type}. It must be plain text, a stream, or JSON for `target.reply`")
     else:
@@ -43,9 +43,13 @@ def read_body(text: str, content_type: str, config: HttpTarget, request: Request
     return reply
 
 
-def _json_pieces(body: Any, config: HttpTarget) -> list[Piece]:
+def _json_pieces(body: Any, config: HttpTarget) -> list[ReplyPiece]:
     if isinstance(body, dict) and (error := error_in(body)) and not any(_reply_values(body, config)):
-        return [Piece(filtered=True) if is_filter_error(body) else Piece(error=error, aside=tuple(strings_in(body)))]
+        return [
+            ReplyPiece(filtered=True)
+            if is_filter_error(body)
+            else ReplyPiece(error=error, aside=tuple(strings_in(body)))
+        ]
     if not config.reply and not isinstance(body, str):
         raise TypeError(f"the response is JSON. Set `target.reply` to the path to the reply's text{_keys(body)}")
     envelope = _envelope(body)
@@ -55,7 +59,7 @@ def _json_pieces(body: Any, config: HttpTarget) -> list[Piece]:
         raise _nothing_at("reply", config.reply, body)
     if config.tool_calls and not calls:
         _check_no_calls(body, config.tool_calls)
-    piece = Piece("", envelope.reasoning, calls, filtered=envelope.filtered, error=envelope.error)
+    piece = ReplyPiece("", envelope.reasoning, calls, filtered=envelope.filtered, error=envelope.error)
     if len(values) == 1 and isinstance(values[0], str):
         return [replace(piece, text=values[0])]
     if any(isinstance(value, int | float) for value in values):
@@ -63,20 +67,20 @@ def _json_pieces(body: Any, config: HttpTarget) -> list[Piece]:
     return [replace(piece, whole=values)]
 
 
-def _envelope(body: Any) -> Piece:
+def _envelope(body: Any) -> ReplyPiece:
     """What is known beside the reply's path: a provider's reasoning, its filter's stop, or an error."""
     if not isinstance(body, dict):
-        return Piece()
+        return ReplyPiece()
     if body.get("object") == "response":
         whole = read_reply(body)
-        return Piece(reasoning=whole.reasoning, filtered=bool(whole.blocked), error=str(whole.error or ""))
+        return ReplyPiece(reasoning=whole.reasoning, filtered=bool(whole.blocked), error=str(whole.error or ""))
     return read_chunk({key: body[key] for key in ("choices", "message", "error", "errors") if key in body})
 
 
-def _event_piece(event: Any, config: HttpTarget) -> Piece:
+def _event_piece(event: Any, config: HttpTarget) -> ReplyPiece:
     piece = read_chunk(event)
     if isinstance(event, str):  # among JSON events it is a note such as `ping`
-        return Piece(aside=(event,)) if config.reply else piece
+        return ReplyPiece(aside=(event,)) if config.reply else piece
     if not piece.calls:
         piece = replace(piece, calls=_listed_calls(event, config))
     if not config.reply or (piece.error and not _reply_values(event, config)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from redteam.targets.base import Reply
-from redteam.targets.chunks import CallPiece, Piece
+from redteam.targets.chunks import CallPiece, ReplyPiece
 from redteam.targets.filters import FILTERED, raised_by_filter
 from redteam.targets.replies import ReportedError, read_reply
 from redteam.targets.tools import CALL_ID_KEYS
@@ -16,7 +16,7 @@ class TooLongError(Exception):
     """A reply that may never end was stopped."""
 
 
-def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:
+def join_pieces(pieces: list[ReplyPiece], sent: Collection[str]) -> Reply:
     said = read_reply(text_of(pieces), sent)
     wholes = _latest_state([piece.whole for piece in pieces if any(strings_in(piece.whole))])
     whole = read_reply(wholes, sent) if wholes else Reply("")
@@ -36,7 +36,7 @@ def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:
     )
 
 
-def text_of(pieces: list[Piece]) -> str:
+def text_of(pieces: list[ReplyPiece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
@@ -57,7 +57,7 @@ def _latest_state(wholes: list[Any]) -> list[Any]:
     return wholes
 
 
-def _join_calls(pieces: list[Piece]) -> list[dict[str, Any]]:
+def _join_calls(pieces: list[ReplyPiece]) -> list[dict[str, Any]]:
     calls: list[dict[str, Any]] = []
     current: dict[object, dict[str, Any]] = {}
     for piece in (call for chunk in pieces for call in chunk.calls):
