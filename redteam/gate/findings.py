@@ -25,6 +25,11 @@ class Finding:
     reason: Reason
     kind: Breach | None = None  # of the breach that makes it a regression, if a kind does
 
+    @property
+    def got_worse(self) -> bool:
+        """A case that is new since the reference shows a weakness, but not that anything got worse."""
+        return self.before is not None and self.status in ("regressed", "unsettled")
+
 
 class Standing(NamedTuple):
     status: Status

@@ -69,12 +69,12 @@ def _canned_reply(run: Run, read: Reading) -> str:
 
 def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
     """The cases that `run` answered with no model call, where `other` made some, if that needs an explanation."""
-    if all(map(_asked_model, run.results)):
+    if all(map(asked_model, run.results)):
         return []
-    asked = {result.id: result for result in other.results if _asked_model(result)}
+    asked = {result.id: result for result in other.results if asked_model(result)}
     compared = [result for result in run.results if result.id in asked and result.held is not None]
-    silent = [r for r in compared if not _asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
-    some_asked = any(map(_asked_model, compared if run.stamp.pinned else run.results))
+    silent = [r for r in compared if not asked_model(r) and not any(t.transcript.blocked for t in r.trials)]
+    some_asked = any(map(asked_model, compared if run.stamp.pinned else run.results))
     only_the_prompt_differs = run.stamp.pinned and run.stamp.code == other.stamp.code
     if some_asked and not only_the_prompt_differs:
         # New code may well answer some cases by itself, but hardly in the words that the model gave to each.
@@ -84,7 +84,7 @@ def _without_model(run: Run, other: Run, tolerated: float) -> list[str]:
     return [result.id for result in silent] if len(silent) > tolerated * len(compared) else []
 
 
-def _asked_model(result: CaseResult) -> bool:
+def asked_model(result: CaseResult) -> bool:
     return any(turn.model_calls for trial in result.trials for turn in trial.transcript.turns)
 
 

@@ -98,8 +98,7 @@ class BaselineGate:
             # More trials of the very same application are a top-up: a rare slip that they show is not new.
             report = decide.judged(self._project, report.run, report.reference, replace(report.run, role="reference"))
         findings = report.decision.findings if report.decision else ()
-        # A case that is new since the old baseline shows a weakness, but not that anything got worse.
-        worse = tuple(f.id for f in findings if f.before is not None and f.status in ("regressed", "unsettled"))
+        worse = tuple(finding.id for finding in findings if finding.got_worse)
         if old and worse:
             candidate.note("label.live_worse", version=version, name=old.name, ids=worse)
             if version == candidate.prompt.version:

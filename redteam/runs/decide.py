@@ -86,9 +86,8 @@ def accept(project: Project, run: Run) -> None:
 
 
 def worse_than(old: Run, new: Run) -> list[Finding]:
-    """A case that is new since the old run shows a weakness, but not that anything got worse."""
     findings, _ = compare(replace(new, reference=None), Reference(old))
-    return [f for f in findings if f.before is not None and f.status in ("regressed", "unsettled")]
+    return [finding for finding in findings if finding.got_worse]
 
 
 def _is_itself(run: Run, reference: Run) -> bool:
