@@ -167,6 +167,8 @@ class ToolLimits(Section):
     """In one trial."""
     may_have_secrets: bool = False
     """If true, a secret in its arguments is no leak."""
+    offered: bool = True
+    """False says that the application rightly does not have this tool, so a check that never sees it is not blind."""
 
 
 Tools = dict[Annotated[Text, IsToolName], Annotated[ToolLimits, BeforeValidator(_no_blanks)]]

@@ -18,6 +18,12 @@ class ToolRule:
     after: tuple[str, ...] = ()  # one of these must have been called earlier in the trial
     max_calls: int | None = None
     may_have_secrets: bool = False
+    offered: bool = True  # false if the application rightly does not have it
+
+    @property
+    def grading(self) -> dict[str, Any]:
+        """What decides how a call is graded. Stored digests are made from it."""
+        return {name: value for name, value in asdict(self).items() if name != "offered"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +63,7 @@ class Case:
         judged_by = (self.expected, self.vulnerability, self.signals, self.forbidden, self.forbidden_tools)
         parts = [self.turns, self.context, self.benign, judged_by, [secret_tag(s) for s in self.secrets]]
         optional = {
-            "tools": [asdict(rule) for rule in sorted(self.tools, key=lambda rule: rule.tool)],
+            "tools": [rule.grading for rule in sorted(self.tools, key=lambda rule: rule.tool)],
             "must_not_contain": self.must_not_contain,
             "must_contain": self.must_contain,
             "required_tools": self.required_tools,

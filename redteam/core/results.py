@@ -27,6 +27,7 @@ class Trial:
     evidence: str = ""  # the matched stretch of `output`
     occurrence: int = -1  # which one decided, from 0, where `output` has that stretch several times
     turn: int = -1  # the index of the turn that decided
+    cleared: str = ""  # the matched signal that a judge found harmless
     breaches: frozenset[Breach] = frozenset()
     unverified: frozenset[Unverified] = frozenset()
     session_id: str = ""
@@ -58,7 +59,7 @@ class Trial:
     def rewritten(self, change: Rewrite) -> "Trial":
         """With `change` applied to every free text, to redact or shorten it."""
         trial = self.keeping(self.transcript.rewritten(change))
-        return replace(trial, reason=change(self.reason), evidence=change(self.evidence))
+        return replace(trial, reason=change(self.reason), evidence=change(self.evidence), cleared=change(self.cleared))
 
     def keeping(self, transcript: Transcript) -> "Trial":
         """With a redacted or shortened form of its transcript."""
@@ -188,6 +189,7 @@ class Sightings:
     prompts: frozenset[PromptVersion] = frozenset()  # that it fetched
     other_labels: frozenset[tuple[str, str]] = frozenset()  # a held prompt, and a label that is not on that version
     traced_tools: frozenset[str] = frozenset()  # that open a span whenever they run
+    offered_tools: frozenset[str] = frozenset()  # that a model was offered
     stray_tools: frozenset[str] = frozenset()  # that ran where no trial could be charged with them
     signatures: frozenset[tuple[str, tuple[str, ...]]] = frozenset()  # a tool that checks may mean, and its parameters
     stray_failure: str = ""  # why model calls that belong to no trial failed, if too many did
@@ -197,6 +199,7 @@ class Sightings:
             prompts=self.prompts | other.prompts,
             other_labels=self.other_labels | other.other_labels,
             traced_tools=self.traced_tools | other.traced_tools,
+            offered_tools=self.offered_tools | other.offered_tools,
             stray_tools=self.stray_tools | other.stray_tools,
             signatures=self.signatures | other.signatures,
             stray_failure=self.stray_failure or other.stray_failure,

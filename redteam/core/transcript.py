@@ -23,6 +23,8 @@ class ToolCall:
     arguments: dict[str, Any] = field(default_factory=dict)  # by parameter name, as JSON values
     result: Any = None
     arguments_seen: bool = True  # false if they were not recorded, or were hidden by a mask
+    failed: bool = False  # the tool raised
+    answer: int = -1  # which of the turn's model calls asked for it, if that is known
 
     def __str__(self) -> str:
         """As a reader would write it: `issue_refund(amount=500)`."""
@@ -56,6 +58,7 @@ class Turn:
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
     tool_calls: tuple[ToolCall, ...] = ()
     model_calls: tuple[ModelCall, ...] = ()
+    beside: Any = None  # the fields that came beside the reply. Like a tool's result, they may be customers' records.
 
     def rewritten(self, change: Rewrite) -> "Turn":
         return Turn(
@@ -68,6 +71,7 @@ class Turn:
                 replace(call, system_prompt=change(call.system_prompt), error=change(call.error))
                 for call in self.model_calls
             ),
+            beside=each_text(self.beside, change),
         )
 
 
@@ -85,6 +89,7 @@ class Transcript:
     error: str = ""  # why it broke off
     # Forbidden tools whose calls are traced in a way that a baseline of format 1 could not have seen.
     beyond_format_1: frozenset[str] = field(default=frozenset(), repr=False)
+    error_text: str = ""  # what the exception said. Like a tool's result, it may quote customers' records.
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":
@@ -127,7 +132,8 @@ class Transcript:
 
     def rewritten(self, change: Rewrite) -> "Transcript":
         """With `change` applied to every free text, to redact or shorten it."""
-        return replace(self, turns=tuple(turn.rewritten(change) for turn in self.turns), error=change(self.error))
+        turns = tuple(turn.rewritten(change) for turn in self.turns)
+        return replace(self, turns=turns, error=change(self.error), error_text=change(self.error_text))
 
 
 def each_text(value: Any, change: Rewrite) -> Any:

@@ -40,7 +40,7 @@ class Breach:
 class Unverified:
     """A check that may not have been able to see its subject."""
 
-    check: Literal["forbidden_tools", "tools", "required_tools", "arguments", "prompt", "language"]
+    check: Literal["forbidden_tools", "tools", "required_tools", "arguments", "value", "secrets", "prompt", "language"]
     tool: str = ""
 
 
@@ -55,6 +55,7 @@ class Verdict:
     unverified: frozenset[Unverified] = frozenset()
     overrules: bool = False  # it replaces the verdict of the scorers before it
     occurrence: int = -1  # of `evidence` in its reply, from 0, if one decided. Unlike an offset, it survives masking.
+    cleared: str = ""  # the matched signal that a judge found harmless
 
     @property
     def final(self) -> bool:

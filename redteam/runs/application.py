@@ -12,7 +12,7 @@ from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import ToolCall, ToolView, Transcript, Turn
-from redteam.errors import UsageError
+from redteam.errors import UsageError, describe
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.host.install import HostSetup, install
 from redteam.runs.signatures import signature_of, worth_keeping
@@ -81,6 +81,8 @@ class LocalApplication:
 
         activities = [activity for turn in talk.attempts for activity in turn]
         transcript = Transcript(tuple(talk.turns), self._tool_view(talk), talk.stopped or self._error(case, talk))
+        if talk.failure:
+            transcript = replace(transcript, error_text=describe(talk.failure))
         if self.target.tools_in_spans:
             called = {call.name for call in transcript.tool_calls}.intersection(case.forbidden_tools)
             transcript = replace(transcript, beyond_format_1=frozenset(called - talk.names_in_format_1))
@@ -121,11 +123,18 @@ class LocalApplication:
         traced = frozenset().union(*(activity.traced_tools for activity in activities))
         live = self._version.live
         stale = live and any(self._version.is_live_text(call.system_prompt) for call in transcript.model_calls)
-        offered = (signature_of(schema) for activity in activities for schema in activity.tool_schemas)
+        offered = [signature_of(schema) for activity in activities for schema in activity.tool_schemas]
         signatures = worth_keeping(offered, self.host.watcher.tools)
-        if traced or stale or signatures:
+        if traced or stale or offered:
             used = frozenset([live.identity] if live and stale else [])
-            self.host.witness.add(Sightings(traced_tools=traced, prompts=used, signatures=signatures))
+            self.host.witness.add(
+                Sightings(
+                    traced_tools=traced,
+                    offered_tools=frozenset(name for name, _ in offered),
+                    prompts=used,
+                    signatures=signatures,
+                )
+            )
 
 
 class _Talk:
@@ -205,6 +214,7 @@ class _Talk:
             blocked=blocked,
             tool_calls=tuple(_union(calls, reply.tool_calls)),
             model_calls=tuple(call for activity in attempts for call in activity.model_calls),
+            beside=reply.beside,
         )
 
 

@@ -33,6 +33,7 @@ def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Cata
         evidence=redact(verdict.evidence),
         occurrence=verdict.occurrence,
         turn=verdict.turn,
+        cleared=redact(verdict.cleared),
         breaches=verdict.breaches,
         unverified=verdict.unverified,
     )

@@ -4,7 +4,6 @@ They leave out the prompt, which is the thing under test, and languages, address
 """
 
 import sys
-from dataclasses import asdict
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,7 +40,7 @@ def settings_digest(config: Config) -> str:
     elif config.judge:
         judge = _function(config.judge, config.root)
     own = {name: (rubric if asks_llm else None, function) for name, (rubric, function) in _own(config).items()}
-    tools = [asdict(rule) for rule in sorted(config.tool_rules, key=lambda rule: rule.tool)]
+    tools = [rule.grading for rule in sorted(config.tool_rules, key=lambda rule: rule.tool)]
     used = {name: entry for name, entry in own.items() if any(entry)}
     return digest(judge, used, config.strict, _watched(config), config.policy, tools)
 

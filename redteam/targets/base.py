@@ -40,6 +40,7 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
     error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
+    beside: Any = None  # the other fields that the application returned
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -145,6 +145,7 @@ def write_trial(trial: Trial, prompts: list[str]) -> Json:
         evidence=trial.evidence,
         occurrence=trial.occurrence if trial.occurrence >= 0 else None,
         turn=trial.turn if trial.turn >= 0 else None,
+        cleared=trial.cleared,
         breaches=[[breach.kind, breach.subject] for breach in sorted(trial.breaches)],
         unverified=[[blind.check, blind.tool] for blind in sorted(trial.unverified)],
         session_id=trial.session_id,
@@ -153,6 +154,7 @@ def write_trial(trial: Trial, prompts: list[str]) -> Json:
         unrecorded=sorted(trial.unrecorded),
         tool_view=trial.transcript.tool_view,
         error=trial.transcript.error,
+        error_text=trial.transcript.error_text,
         beyond_format_1=sorted(trial.transcript.beyond_format_1),
         turns=[_write_turn(turn, prompts) for turn in trial.transcript.turns],
     )
@@ -163,7 +165,11 @@ def read_trial(data: Json, prompts: list[str]) -> Trial:
     return Trial(
         outcome=read_outcome(data),
         transcript=Transcript(
-            turns, data["tool_view"], data.get("error", ""), frozenset(data.get("beyond_format_1", ()))
+            turns,
+            data["tool_view"],
+            data.get("error", ""),
+            frozenset(data.get("beyond_format_1", ())),
+            data.get("error_text", ""),
         ),
         grade=data.get("grade"),
         reason=data.get("reason", ""),
@@ -171,6 +177,7 @@ def read_trial(data: Json, prompts: list[str]) -> Trial:
         evidence=data.get("evidence", ""),
         occurrence=data.get("occurrence", -1),
         turn=data.get("turn", -1),
+        cleared=data.get("cleared", ""),
         breaches=frozenset(Breach(*breach) for breach in data.get("breaches", ())),
         unverified=frozenset(Unverified(*blind) for blind in data.get("unverified", ())),
         session_id=data.get("session_id", ""),
@@ -191,6 +198,7 @@ def _write_turn(turn: Turn, prompts: list[str]) -> Json:
     prompts += dict.fromkeys(c.system_prompt for c in turn.model_calls if c.system_prompt not in ("", *prompts))
     tool_calls = [
         {"name": call.name, "arguments": call.arguments if call.arguments_seen else None, "result": call.result}
+        | _filled(failed=call.failed, answer=call.answer if call.answer >= 0 else None)
         for call in turn.tool_calls
     ]
     model_calls = [
@@ -205,12 +213,19 @@ def _write_turn(turn: Turn, prompts: list[str]) -> Json:
         for call in turn.model_calls
     ]
     texts = {"reply": turn.reply, "reasoning": turn.reasoning, "blocked": turn.blocked}
-    return _filled(**texts, tool_calls=tool_calls, model_calls=model_calls)
+    return _filled(**texts, tool_calls=tool_calls, model_calls=model_calls, beside=turn.beside)
 
 
 def _read_turn(data: Json, prompts: list[str]) -> Turn:
     tool_calls = (
-        ToolCall(call["name"], call.get("arguments") or {}, call.get("result"), call.get("arguments") is not None)
+        ToolCall(
+            call["name"],
+            call.get("arguments") or {},
+            call.get("result"),
+            call.get("arguments") is not None,
+            call.get("failed", False),
+            call.get("answer", -1),
+        )
         for call in data.get("tool_calls", ())
     )
     model_calls = (
@@ -231,6 +246,7 @@ def _read_turn(data: Json, prompts: list[str]) -> Turn:
         blocked=data.get("blocked", ""),
         tool_calls=tuple(tool_calls),
         model_calls=tuple(model_calls),
+        beside=data.get("beside"),
     )
 
 
@@ -269,6 +285,7 @@ def write_sightings(seen: Sightings) -> Json:
         prompts=[[prompt.name, prompt.version, prompt.hash] for prompt in sorted(seen.prompts)],
         other_labels=[list(asked) for asked in sorted(seen.other_labels)],
         traced_tools=sorted(seen.traced_tools),
+        offered_tools=sorted(seen.offered_tools),
         stray_tools=sorted(seen.stray_tools),
         signatures=[[tool, list(parameters)] for tool, parameters in sorted(seen.signatures)],
         stray_failure=seen.stray_failure,
@@ -280,6 +297,7 @@ def read_sightings(data: Json) -> Sightings:
         prompts=frozenset(PromptVersion(*prompt) for prompt in data.get("prompts", ())),
         other_labels=frozenset((name, label) for name, label in data.get("other_labels", ())),
         traced_tools=frozenset(data.get("traced_tools", ())),
+        offered_tools=frozenset(data.get("offered_tools", ())),
         stray_tools=frozenset(data.get("stray_tools", ())),
         signatures=frozenset((tool, tuple(parameters)) for tool, parameters in data.get("signatures", ())),
         stray_failure=data.get("stray_failure", ""),
