@@ -25,6 +25,7 @@ class LiveReference:
     version: AppVersion
     resolved: str  # as --against would name it, by a number or a commit that cannot move
     notes: tuple[Reason, ...] = ()
+    case_hashes: frozenset[str] | None = None  # of the cases in a commit's own files, if they can be read
 
 
 def live_reference(against: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
@@ -70,8 +71,16 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
         raise InconclusiveError(project.words.say("run.reference_failed", against=revision, cause=str(error))) from None
     if isinstance(moved.target, HttpTarget):
         raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
-    has_file = (theirs.root / config.path.name).is_file()
-    return LiveReference(version, f"{GIT}{commit}", tuple(_weakenings(theirs, project)) if has_file else ())
+    reference = LiveReference(version, f"{GIT}{commit}")
+    if not (theirs.root / config.path.name).is_file():
+        return replace(reference, case_hashes=frozenset())
+    try:
+        # Without techniques, which would import the reference's code into the candidate's process.
+        cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
+    except UsageError as error:
+        return replace(reference, notes=(Reason("run.cases_unread", cause=project.redactor(str(error))),))
+    notes = tuple(loosenings(theirs, cases, config, project.suite.cases))
+    return replace(reference, notes=notes, case_hashes=frozenset(case.hash for case in cases))
 
 
 def _configuration(checkout: Checkout, ours: Config) -> Config:
@@ -92,12 +101,3 @@ def _require_same_variables(theirs: dict[str, str], ours: dict[str, str]) -> Non
             f"its .env has another value for {', '.join(edited)}. Both sides get your variables, so that change "
             "would not be tested. Use a baseline, or stop committing .env."
         )
-
-
-def _weakenings(theirs: Config, project: Project) -> list[Reason]:
-    try:
-        # Without techniques, which would import the reference's code into the candidate's process.
-        cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
-    except UsageError as error:
-        return [Reason("run.cases_unread", cause=project.redactor(str(error)))]
-    return loosenings(theirs, cases, project.config, project.suite.cases)
