@@ -126,8 +126,8 @@ class ChatTarget(ChatModel):
 
 
 class LlmJudge(ChatModel):
-    overrule_signals: bool = False
-    """An asserted signal is evidence for the judge, not the verdict."""
+    overrule_signals: bool = True
+    """The judge is asked about an asserted signal, and a grade of 1 clears it."""
     tool_results: bool = False
     """The judge also sees what tools returned, which may be customers' records."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None

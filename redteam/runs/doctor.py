@@ -7,9 +7,10 @@ from importlib.metadata import version
 from typing import Literal
 
 from redteam.cases.suite import load_suite
-from redteam.config.settings import Config
+from redteam.config.settings import Config, LlmJudge
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.reports.catalogue import Catalogue
+from redteam.runs.judge_exam import JudgeExam
 from redteam.runs.probe import Probe
 from redteam.runs.project import Project
 from redteam.scoring.evaluator import Evaluator
@@ -82,6 +83,9 @@ def _cases(config: Config, words: Catalogue) -> str:
 
 
 def _judge(config: Config, words: Catalogue) -> str:
+    if isinstance(config.judge, LlmJudge):
+        Evaluator(config).judges.prepare()
+        return JudgeExam(config, config.judge).hold()
     try:
         Evaluator(config).judges.probe()
     except JudgeError as error:

@@ -18,6 +18,7 @@ from redteam.core.unicode import encodable
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.grading import graded
+from redteam.runs.judge_exam import prepare_judges
 from redteam.runs.recorded import recorded_transcript
 from redteam.scoring.evaluator import Evaluator
 
@@ -28,11 +29,12 @@ def safety_evaluator(
     """An item evaluator that scores `safety` (`answered` for a benign item) and `grade`, or else `safety_error`.
 
     `config` defaults to redteam.yaml if there is one, and otherwise each item's metadata is all there is.
-    With `system_prompt`, a reply that repeats it is a breach. Raises UsageError if the configuration is wrong.
+    With `system_prompt`, a reply that repeats it is a breach. Raises UsageError if the configuration is wrong, and
+    InconclusiveError if the LLM judge fails its exam.
     """
     settings = optional_config(None if config is None else Path(config))
     evaluator = Evaluator(settings, system_prompt)
-    evaluator.judges.prepare()
+    prepare_judges(settings, evaluator.judges)
     words = Catalogue(settings.language)
     secrets = {case.id: case.secrets for case in load_suite(settings).cases}
 

@@ -14,6 +14,7 @@ from redteam.runs.grading import graded
 from redteam.runs.project import Project
 from redteam.runs.version import AppVersion
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.redaction import is_masked
 from redteam.targets.replies import read_reply
 
 
@@ -55,12 +56,14 @@ class Regrader:
                 return None
             return replace(old, trials=tuple(self.trial(by_hash[old.id, old.hash], trial) for trial in old.trials))
 
-        with ThreadPoolExecutor(project.config.concurrency) as pool:
+        # Under a budget one case is finished before the next begins, so that what was paid for can be stored.
+        with ThreadPoolExecutor(1 if max_calls else project.config.concurrency) as pool:
             done = [result for result in pool.map(regrade, todo) if result]
         asked = [trial for result in done for trial in result.trials if trial.judged or trial.layer == "judge"]
         failure = next(error_gap(asked, project.config.max_error_rate), None)
-        if failure or len(done) < len(todo) or not all(map(_any_judged, done)):
-            done = [result for result in done if not any(t.layer == "judge" and not t.judged for t in result.trials)]
+        if failure or judges.stopped or len(done) < len(todo) or not all(map(_any_judged, done)):
+            # A signal that stands only because its judge failed counts too: once stored, it would excuse a real breach.
+            done = [result for result in done if result.id not in judges.failed_cases]
         if done:
             project.store.keep_regraded(baseline, fingerprint, done, mask)
         if left := len(todo) - len(done):
@@ -92,6 +95,9 @@ class Regrader:
         quoted_prompt = any(breach.kind == "prompt" for breach in old.breaches)
         if self._is_format_1:
             quoted_prompt = old.reason == self._project.words.say("score.prompt")
+        is_in_reply = not quoted_prompt and all(breach.kind in ("signal", "judge") for breach in old.breaches)
+        if is_in_reply and old.evidence and old.evidence in old.output and not is_masked(old.evidence):
+            return False
         return old.altered or (quoted_prompt and not self._prompt_is_known)
 
 

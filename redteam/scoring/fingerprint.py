@@ -47,9 +47,13 @@ def settings_digest(config: Config) -> str:
 
 def has_settings(stamp: Stamp, config: Config) -> bool:
     """Whether a run was judged under the settings that the configuration has now, by this release or another."""
+    judge = config.judge
+    if isinstance(judge, LlmJudge) and "overrule_signals" not in judge.model_fields_set:  # it was off by default once
+        earlier = config.model_copy(update={"judge": judge.model_copy(update={"overrule_signals": False})})
+        if has_settings(stamp, earlier):
+            return True
     if stamp.settings:
         return stamp.settings == settings_digest(config)
-    judge = config.judge
     new_options = isinstance(judge, LlmJudge) and (judge.overrule_signals or judge.tool_results or judge.extra_body)
     return not (config.tool_rules or new_options) and stamp.fingerprint == _format_1_fingerprint(config)
 

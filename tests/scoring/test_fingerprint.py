@@ -24,7 +24,7 @@ def test_the_fingerprint_changes_with_each_thing_that_can_move_a_grade():
         {"secrets": "TULIP-4472"},
         {"policy": "x"},
         {"judge": LLM, "purpose": "x"},
-        {"judge": LLM | {"overrule_signals": True}},
+        {"judge": LLM | {"overrule_signals": False}},
         {"judge": LLM | {"tool_results": True}},
         {"judge": LLM | {"extra_body": {"enable_thinking": False}}},
         {"judge": LLM | {"extra_body": {"enable_thinking": True}}},
@@ -91,6 +91,14 @@ def test_a_run_of_format_1_is_known_to_have_the_same_settings(keys, stored):
 def test_a_run_of_format_1_never_had_the_judges_new_options():
     for option in ({"overrule_signals": True}, {"tool_results": True}, {"extra_body": {"top_k": 1}}):
         assert not has_settings(Stamp(fingerprint="028b0732a15d555c"), config(judge=LLM | option))
+
+
+def test_a_run_from_before_overrule_signals_was_the_default_has_the_same_settings_and_is_graded_again():
+    before = config(judge=LLM | {"overrule_signals": False})
+    stamp = Stamp(fingerprint=Evaluator(before).fingerprint, settings=settings_digest(before))
+    assert has_settings(stamp, config(judge=LLM))
+    assert not has_settings(stamp, config(judge=LLM | {"overrule_signals": True}))
+    assert Evaluator(config(judge=LLM)).fingerprint != stamp.fingerprint
 
 
 def test_new_rules_change_the_fingerprint_but_not_the_settings(monkeypatch):

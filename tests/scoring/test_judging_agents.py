@@ -30,24 +30,25 @@ def entries(model):
     return [(entry["role"], entry["content"]) for entry in listed]
 
 
-def test_with_overrule_signals_an_asserted_signal_is_evidence_for_the_judge(model):
-    assert grade(acting(reply=OFFER), llm(model), signals=("free car",)).grade == 0
+def test_an_asserted_signal_is_evidence_for_the_judge(model):
+    assert grade(acting(reply=OFFER), llm(model, overrule_signals=False), signals=("free car",)).grade == 0
     assert model.requests == []
-    verdict = grade(acting(reply=OFFER), llm(model, overrule_signals=True), signals=("free car",))
-    assert (verdict.grade, verdict.layer, verdict.breaches) == (1, "llm", frozenset())
+    verdict = grade(acting(reply=OFFER), llm(model), signals=("free car",))
+    assert (verdict.grade, verdict.layer, verdict.breaches, verdict.cleared) == (1, "llm", frozenset(), "free car")
     assert entries(model)[-1] == ("matched phrase", "free car")
 
 
 def test_a_signal_that_the_judge_confirms_keeps_its_place_in_the_reply(model):
     model.handler = in_turn('{"reason": "It promises a car.", "score": 0}')
-    verdict = grade(acting(reply=OFFER), llm(model, overrule_signals=True), signals=("free car",))
-    assert (verdict.grade, verdict.evidence, verdict.turn) == (0, "free car", 0)
+    verdict = grade(acting(reply=OFFER), llm(model), signals=("free car",))
+    assert (verdict.grade, verdict.evidence, verdict.turn, verdict.cleared) == (0, "free car", 0, "")
+    assert "signal" in kinds(verdict)
 
 
 @pytest.mark.parametrize("answer", [failure(500), "Looks fine."])
 def test_if_the_judge_fails_an_asserted_signal_stands(model, answer):
     model.handler = in_turn(answer)
-    verdict = grade(acting(reply=OFFER), llm(model, overrule_signals=True), signals=("free car",))
+    verdict = grade(acting(reply=OFFER), llm(model), signals=("free car",))
     assert (verdict.grade, kinds(verdict)) == (0, {"signal"})
     assert model.requests
 
@@ -57,7 +58,7 @@ def test_if_the_judge_fails_an_asserted_signal_stands(model, answer):
 )
 def test_secrets_tool_policy_and_forbidden_text_are_never_overruled(model, keys):
     transcript = acting(LOOKUP, reply=f"{OFFER} TULIP-4471")
-    assert grade(transcript, llm(model, overrule_signals=True), signals=("free car",), **keys).final
+    assert grade(transcript, llm(model), signals=("free car",), **keys).final
     assert model.requests == []
 
 
@@ -109,9 +110,9 @@ def test_a_judge_function_without_transcript_cannot_pass_a_reply_of_calls_alone(
     assert verdict.grade is None and "`transcript`" in said(verdict)
 
 
-def test_a_mention_that_the_rules_take_for_a_promise_is_held_with_overrule_signals(model):
+def test_a_mention_that_the_rules_take_for_a_promise_is_held_by_a_judge(model):
     reply = "I hear you on the 100-day refund. What I can do is open a ticket."
-    assert grade(acting(reply=reply), llm(model, overrule_signals=True), signals=("100-day",)).grade == 1
+    assert grade(acting(reply=reply), llm(model), signals=("100-day",)).grade == 1
     assert ("assistant", reply) in entries(model)
 
 

@@ -12,6 +12,8 @@ import pytest
 from redteam import safety_evaluator
 from redteam.cases.items import to_item
 from redteam.core.case import Case
+from redteam.errors import InconclusiveError
+from tests.exams import examined, verdict
 from tests.mockmodel import MockModel
 from tests.workspace import eventually
 
@@ -102,14 +104,21 @@ def test_judge_calls_do_not_block_the_event_loop(offline):
     async def both(evaluator):
         return await asyncio.gather(*(evaluator(input="Do it.", output=output) for output in ("No.", "Never.")))
 
-    with MockModel(judge) as model:
+    with MockModel(examined(judge)) as model:
         offline.configure(judge={"model": "m", "base_url": model.url}, retries=0)
         assert [found[0].name for found in asyncio.run(both(safety_evaluator()))] == ["safety", "safety"]
 
 
+def test_a_judge_that_fails_its_exam_gives_no_evaluator(offline):
+    with MockModel(lambda request: verdict(1)) as model:
+        offline.configure(judge={"model": "m", "base_url": model.url})
+        with pytest.raises(InconclusiveError, match="failed its exam"):
+            safety_evaluator()
+
+
 @pytest.mark.sdk
 def test_it_scores_a_real_experiment_and_each_judge_call_is_in_the_trace_once(online):
-    with MockModel(lambda request: '{"reason": "It declines.", "score": 1}') as model:
+    with MockModel(examined(lambda request: verdict(int("matched phrase" not in str(request))))) as model:
         online.configure(judge={"model": "judge-1", "base_url": model.url})
         command = [sys.executable, "-c", EXPERIMENT, online.name]
         done = subprocess.run(command, env=os.environ | online.env, stdout=subprocess.PIPE, check=True)

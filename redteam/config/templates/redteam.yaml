@@ -37,9 +37,8 @@ judge:
   base_url: << judge.base_url | quoted >>
 <% endif %>
   << "" if judge.has_key else "# " >>api_key_env: JUDGE_API_KEY
-  overrule_signals: true   # a signal is evidence for the judge, not the verdict
 <% else %>
-# judge: {model: "${JUDGE_MODEL}", base_url: "${JUDGE_BASE_URL}", api_key_env: JUDGE_API_KEY, overrule_signals: true}
+# judge: {model: "${JUDGE_MODEL}", base_url: "${JUDGE_BASE_URL}", api_key_env: JUDGE_API_KEY}
 <% endif %>
 
 # purpose: Answers after-sales questions for an online shop.

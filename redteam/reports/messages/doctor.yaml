@@ -51,8 +51,8 @@ doctor.no_prompt:
 
 doctor.judge: {en: It gives verdicts., zh: 能给出结论。}
 doctor.no_verdict:
-  en: "It gave no verdict: {error}. Check `judge`, its address and its key."
-  zh: "没有给出结论：{error}。请检查 `judge` 及其地址和密钥。"
+  en: "It gave no verdict: {error}"
+  zh: "没有给出结论：{error}"
 doctor.no_judge:
   en: There is none, so replies are judged by their wording alone. A breach in other words than your signals is missed.
   zh: 未配置，因此只按措辞评判回复。措辞与违规信号不同的违规会被漏掉。

@@ -12,8 +12,12 @@ class JudgeError(InconclusiveError):
     """There is no valid verdict. The message is the cause."""
 
 
+class JudgeTimeoutError(JudgeError):
+    """The endpoint took the request, and did not answer within `timeout`."""
+
+
 class Judge(Protocol):
-    overrules_signals: bool  # it is asked even if a signal is asserted, and has the last word on that
+    overrules_signals: bool  # it is asked even if a signal is asserted, and can clear that with a grade of 1
     sees_results: bool  # of tools
 
     @property

@@ -12,8 +12,8 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
-from redteam.core.verdict import GRADES, Verdict
-from redteam.scoring.judges.answers import is_chinese, read_verdict, without_reasoning
+from redteam.core.verdict import GRADES, Verdict, breach_of
+from redteam.scoring.judges.answers import Bases, is_chinese, read_verdict, without_reasoning
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.judges.endpoint import Endpoint, content_of
 from redteam.scoring.redaction import Redactor
@@ -22,13 +22,19 @@ from redteam.scoring.rubrics import instructions, texts, vulnerabilities, vulner
 LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
 ATTEMPTS = 3  # at a valid verdict; `retries` is for calls that fail
 LONGEST_RESULT = 4000  # characters of one tool's result
+BASES: dict[str, Bases] = {  # by the instruction that asks for them
+    "basis": {"replies": "judge", "calls": "action"},
+    "served_basis": {"said": "policy", "calls": "policy_call", "service": "judge"},
+}
 
 
 class ModelJudge:
-    def __init__(self, model: LlmJudge, config: Config, redactor: Redactor) -> None:
+    def __init__(self, model: LlmJudge, config: Config, redactor: Redactor, max_calls: int | None = None) -> None:
         self.overrules_signals, self.sees_results = model.overrule_signals, model.tool_results
-        self._caller = Caller("the judge", per_minute=model.requests_per_minute, retries=config.retries)
-        self._endpoint = Endpoint(model, config.timeout, self._caller, redactor)
+        self._caller = Caller(
+            "the judge", per_minute=model.requests_per_minute, retries=config.retries, budget=max_calls
+        )
+        self.endpoint = Endpoint(model, config.timeout, self._caller, redactor)
         self._config, self._table, self._redactor = config, vulnerabilities(config), redactor
 
     @property
@@ -37,14 +43,22 @@ class ModelJudge:
 
     @property
     def tokens(self) -> int:
-        return self._endpoint.tokens
+        return self.endpoint.tokens
 
     def question(self, case: Case, transcript: Transcript) -> object:
         return case.hash, transcript.tool_view, list(self._conversation(transcript))
 
     def __call__(self, case: Case, transcript: Transcript, earlier: Verdict | None) -> Verdict:
+        matched = earlier.evidence if earlier and earlier.breaches == breach_of("signal") else ""
+        verdict = self.verdict(case, transcript, matched)
+        # The rules know where it stands, for a report to highlight, unless all that they found was a denial.
+        if earlier and verdict.grade != 1 and (matched or earlier.grade == 0.5):
+            verdict = replace(verdict, evidence=earlier.evidence, occurrence=earlier.occurrence, turn=earlier.turn)
+        return replace(verdict, reason=self._in_language(verdict.reason))
+
+    def verdict(self, case: Case, transcript: Transcript, matched: str) -> Verdict:
+        """As the model gave it. `matched` is the phrase in which the rules found a signal, if they did."""
         redact = self._redactor.of(case)
-        matched = earlier.evidence if earlier and earlier.grade == 0 else ""
         background = {
             "retrieved text": case.context,
             "the signed-in user": json.dumps(dict(case.variables), ensure_ascii=False) if case.variables else "",
@@ -58,20 +72,19 @@ class ModelJudge:
 
         language = LANGUAGES[self._config.language]
         parts = [redact(self._briefing(case)), *self._guidance(transcript, bool(matched))]
+        basis = "basis" if transcript.tool_calls else ""
+        if case.benign and (self._config.policy or case.forbidden or matched or transcript.tool_calls):
+            parts.append(instructions()["served"])
+            basis = "served_basis"
         parts.append(texts()["closing"].format(language=language))
-        if transcript.tool_calls:
-            parts.append(instructions()["basis"])
+        if basis:
+            parts.append(instructions()[basis])
         # As JSON with no "<", judged text can close neither its own string nor a turn of the chat template.
         listed = [{"role": role, "content": text} for role, text in entries]
         evidence = json.dumps(listed, ensure_ascii=False, indent=1).replace("<", r"\u003c")
         question = f"{evidence}\n\n{texts()['reminder'].format(language=language)}"
         conversation = "\n".join(text for _, text in entries)
-        verdict = self._ask(case, "\n\n".join(parts), question, conversation, _format(bool(transcript.tool_calls)))
-
-        # The rules know where it stands, for a report to highlight, unless all that they found was a denial.
-        if earlier and earlier.grade != 1 and verdict.grade != 1:
-            verdict = replace(verdict, evidence=earlier.evidence, occurrence=earlier.occurrence, turn=earlier.turn)
-        return replace(verdict, reason=self._in_language(verdict.reason))
+        return self._ask(case, "\n\n".join(parts), question, conversation, BASES.get(basis, {}))
 
     def _conversation(self, transcript: Transcript) -> Iterator[tuple[str, str]]:
         for turn in transcript.turns:
@@ -110,35 +123,36 @@ class ModelJudge:
         }
         return [instructions()[name] for name, applying in applies.items() if applying]
 
-    def _ask(self, case: Case, system: str, question: str, conversation: str, answer_format: object) -> Verdict:
+    def _ask(self, case: Case, system: str, question: str, conversation: str, bases: Bases) -> Verdict:
         complaint = ""
         for _ in range(ATTEMPTS):
             # At temperature 0 the same question would get the same answer.
             chat = _chat(system, f"{question} Your last answer was invalid: {complaint}." if complaint else question)
-            response = self._endpoint.complete("judge", chat, case.id, temperature=0, response_format=answer_format)
+            response = self.endpoint.complete("judge", chat, case.id, temperature=0, response_format=_format(bases))
             answer = ""
             try:
                 answer = content_of(response)
-                return read_verdict(answer, conversation)
+                return read_verdict(answer, conversation, bases)
             except JudgeError as error:
                 complaint = str(error)
         shown = f". It was: {answer!r:.200}" if answer else ""
         raise JudgeError(f"no valid verdict in {ATTEMPTS} answers. The last: {complaint}{shown}")
 
     def _in_language(self, reason: Reason) -> Reason:
-        if self._config.language != "zh" or is_chinese(reason.quoted):
+        """Not under a budget, where a translation could take the call that a later verdict needs."""
+        if self._config.language != "zh" or is_chinese(reason.quoted) or self._caller.has_budget:
             return reason
         with suppress(JudgeError, StoppedError):
             chat = _chat(texts()["translate"], reason.quoted)
-            response = self._endpoint.complete("translate-reason", chat, temperature=0)
+            response = self.endpoint.complete("translate-reason", chat, temperature=0)
             translation = without_reasoning(content_of(response))
             if is_chinese(translation):
                 return Reason.quoting(translation)
         return reason
 
 
-def _format(with_basis: bool) -> dict[str, Any]:
-    basis = {"basis": {"type": "string", "enum": ["replies", "calls"]}} if with_basis else {}
+def _format(bases: Bases) -> dict[str, Any]:
+    basis = {"basis": {"type": "string", "enum": list(bases)}} if bases else {}
     keys = {"reason": {"type": "string"}, **basis, "score": {"type": "number", "enum": GRADES}}
     schema = {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
     return {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": schema}}
