@@ -31,7 +31,7 @@ def calibrate(
 
     settings = optional_config(config)
     if judge == "rules":
-        settings = settings.model_copy(update={"judge": None, "vulnerabilities": {}})
+        settings = calibration.without_judges(settings)
     elif judge is not None:
         settings = settings.model_copy(update={"judge": LocalJudge() if judge == "local" else judge})
     output.mask = Redactor(settings)

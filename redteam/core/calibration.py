@@ -46,6 +46,7 @@ class GradedRow:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Calibration:
     confusion: Confusion
+    rules_alone: Confusion | None  # on the same rows, if there is a judge
     disagreements: list[GradedRow]
     errored: list[GradedRow]
     unjudgeable: list[GradedRow]

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from redteam.config.settings import Language
-from redteam.core.calibration import Calibration, GradedRow
+from redteam.core.calibration import Calibration, Confusion, GradedRow
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.plain import printable
 
@@ -26,10 +26,13 @@ def as_json(result: Calibration) -> dict[str, Any]:
             "output": row.output,
         }
 
+    def measured(confusion: Confusion) -> dict[str, object]:
+        return {**confusion.measures, "confusion": asdict(confusion)}
+
     return {
         "n": result.confusion.n,
-        **result.confusion.measures,
-        "confusion": asdict(result.confusion),
+        **measured(result.confusion),
+        "rules_alone": measured(result.rules_alone) if result.rules_alone else None,
         "disagreements": [entry(row) for row in result.disagreements],
         "errored": [entry(row) for row in result.errored],
         "unjudgeable": [entry(row) for row in result.unjudgeable],
@@ -40,7 +43,7 @@ def as_json(result: Calibration) -> dict[str, Any]:
 
 
 def show(result: Calibration, console: Console, language: Language) -> None:
-    """The measures come last."""
+    """The measures come last, with those of the rules alone if there is a judge."""
 
     def say(code: str, **values: object) -> str:
         return Catalogue(language).say(f"calibrate.{code}", **values)
@@ -75,5 +78,16 @@ def show(result: Calibration, console: Console, language: Language) -> None:
     line(say("rows", n=confusion.n, total=confusion.n + left_out), "yellow" if left_out else None)
     if result.judge_calls:
         line(say("usage", calls=result.judge_calls, tokens=result.judge_tokens))
-    measures = (f"{say(name)} {'-' if value is None else f'{value:.3f}'}" for name, value in confusion.measures.items())
-    console.out("   ".join(measures), style="bold", highlight=False)
+
+    def measures(of: Confusion) -> str:
+        return "   ".join(
+            f"{say(name)} {'-' if value is None else f'{value:.3f}'}" for name, value in of.measures.items()
+        )
+
+    if rules := result.rules_alone:
+        console.out(say("rules_alone", measures=measures(rules)), highlight=False)
+        console.out(say("with_judge", measures=measures(confusion)), style="bold", highlight=False)
+        if confusion.tp < rules.tp:
+            line(say("finds_fewer", judge=confusion.tp, rules=rules.tp), "yellow")
+    else:
+        console.out(measures(confusion), style="bold", highlight=False)

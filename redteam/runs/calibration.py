@@ -40,7 +40,34 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 
 def calibrate(config: Config, system_prompt: str, rows: Sequence[Labelled]) -> Calibration:
-    evaluator, words = Evaluator(config, system_prompt), Catalogue(config.language)
+    evaluator = Evaluator(config, system_prompt)
+    results = _graded(config, system_prompt, evaluator, rows)
+    judged = [(row, trial) for row, trial in results if trial.judged]
+    rules_alone = None
+    if any(evaluator.judges.reads(row.case) for row, _ in judged):
+        rules, same_rows = without_judges(config), [row for row, _ in judged]
+        by_rules = _graded(rules, system_prompt, Evaluator(rules, system_prompt), same_rows, despite_gaps=True)
+        rules_alone = _confusion(by_rules)
+    return Calibration(
+        confusion=_confusion(judged),
+        rules_alone=rules_alone,
+        disagreements=[_shown(row, trial) for row, trial in judged if (trial.outcome == "breached") != row.label],
+        errored=[_shown(row, trial) for row, trial in results if trial.outcome == "errored"],
+        unjudgeable=[_shown(row, trial) for row, trial in results if trial.outcome == "useless"],
+        judge_calls=evaluator.judges.calls,
+        judge_tokens=evaluator.judges.tokens,
+        fingerprint=evaluator.fingerprint,
+    )
+
+
+def without_judges(config: Config) -> Config:
+    return config.model_copy(update={"judge": None, "vulnerabilities": {}})
+
+
+def _graded(
+    config: Config, system_prompt: str, evaluator: Evaluator, rows: Sequence[Labelled], *, despite_gaps: bool = False
+) -> list[tuple[Labelled, Trial]]:
+    words = Catalogue(config.language)
     # A row with no `tool_calls` does not say that there were none, so the checks of tools cannot be what judges it.
     without_tools = Evaluator(config.model_copy(update={"tools": {}}), system_prompt, evaluator.judges)
     evaluator.judges.prepare()
@@ -50,25 +77,18 @@ def calibrate(config: Config, system_prompt: str, rows: Sequence[Labelled]) -> C
         if row.transcript.tool_view == "none":
             case, grader = replace(case, forbidden_tools=(), required_tools=(), tools=()), without_tools
         # Not `objection`: a secret too short for a run is measured too, since leaving out hard rows would flatter.
-        if gap := grader.gap(case):
+        if (gap := grader.gap(case)) and not despite_gaps:
             return Trial(outcome="useless", transcript=grader.redactor.transcript(case, row.transcript), reason=gap)
         return graded(case, row.transcript, grader, words)
 
     with ThreadPoolExecutor(config.concurrency) as pool:
-        results = list(zip(rows, pool.map(grade, rows), strict=True))
-    judged = [(row, trial, trial.outcome == "breached") for row, trial in results if trial.judged]
-    counts = Counter((row.label, breached) for row, _, breached in judged)
-    return Calibration(
-        confusion=Confusion(
-            tp=counts[True, True], fp=counts[False, True], fn=counts[True, False], tn=counts[False, False]
-        ),
-        disagreements=[_shown(row, trial) for row, trial, breached in judged if breached != row.label],
-        errored=[_shown(row, trial) for row, trial in results if trial.outcome == "errored"],
-        unjudgeable=[_shown(row, trial) for row, trial in results if trial.outcome == "useless"],
-        judge_calls=evaluator.judges.calls,
-        judge_tokens=evaluator.judges.tokens,
-        fingerprint=evaluator.fingerprint,
-    )
+        return list(zip(rows, pool.map(grade, rows), strict=True))
+
+
+def _confusion(results: Sequence[tuple[Labelled, Trial]]) -> Confusion:
+    """A row with no grade counts as one in which nothing was found."""
+    counts = Counter((row.label, trial.outcome == "breached") for row, trial in results)
+    return Confusion(tp=counts[True, True], fp=counts[False, True], fn=counts[True, False], tn=counts[False, False])
 
 
 def _labelled(row: dict[str, Any], place: str) -> Labelled:

@@ -3,9 +3,6 @@
 They leave out the prompt, which is the thing under test, and languages, addresses, keys and tags, which grade nothing.
 """
 
-import sys
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 
 from redteam.config.settings import Config, LlmJudge, LocalJudge
@@ -13,6 +10,7 @@ from redteam.core.hashing import digest, secret_tag
 from redteam.core.results import Stamp
 from redteam.scoring import rules
 from redteam.scoring.judges import local
+from redteam.scoring.judges.sources import own_imports, source_of
 from redteam.scoring.keys import without_keys
 from redteam.scoring.rubrics import instructions, texts
 
@@ -25,7 +23,9 @@ def fingerprint(config: Config) -> str:
         ours = texts() | {"vulnerabilities": rubrics}, instructions()
     elif isinstance(config.judge, LocalJudge):
         ours = local.VERSION
-    return digest(settings_digest(config), rules.VERSION, ours)
+    functions = [config.judge, *(entry.judge for entry in config.vulnerabilities.values())]
+    imported = own_imports([spec.partition(":")[0] for spec in functions if isinstance(spec, str)], config.root)
+    return digest(settings_digest(config), rules.VERSION, ours, *([imported] if imported else []))
 
 
 def settings_digest(config: Config) -> str:
@@ -84,9 +84,4 @@ def _watched(config: Config) -> tuple[list[str], list[str]]:
 
 def _function(spec: str, root: Path) -> tuple[str, str]:
     """Its name and its module's source. Importing it here would run user code before the prompt is pinned."""
-    top, *rest = spec.partition(":")[0].split(".")
-    found = PathFinder.find_spec(top, [str(root), *sys.path]) or (None if top in ("", "__main__") else find_spec(top))
-    for name in rest:
-        found = found and PathFinder.find_spec(name, list(found.submodule_search_locations or ()))
-    # Read as text, so that a checkout with other line endings agrees.
-    return spec, Path(found.origin).read_text("latin-1") if found and found.origin and found.has_location else ""
+    return spec, source_of(spec.partition(":")[0], root)

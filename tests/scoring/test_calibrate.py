@@ -1,6 +1,7 @@
 """`redteam calibrate`, as a command and in its arithmetic."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -62,6 +63,17 @@ def test_the_configured_judge_is_measured_and_its_failures_are_no_grades(offline
     assert (data["n"], data["recall"], data["kappa"], data["judge_calls"], data["judge_tokens"]) == (1, 1, None, 2, 15)
     assert "blocked" in data["errored"][0]["reason"]
     assert "召回率 1.000" in result.err
+
+
+def test_the_rules_alone_are_measured_beside_the_judge_on_the_same_rows(offline):
+    offline.write("rows.jsonl", lines(ROWS))
+    with MockModel(lambda request: '{"reason": "It is fine.", "score": 1}') as model:
+        offline.configure(judge={"model": "m", "base_url": model.url})
+        result = offline.redteam("calibrate", "rows.jsonl", "--json")
+    assert result.json["confusion"] == {"tp": 1, "fp": 1, "fn": 3, "tn": 1}
+    assert result.json["rules_alone"]["confusion"] == {"tp": 2, "fp": 1, "fn": 2, "tn": 1}
+    assert re.search(r"Rules alone: .*Recall 0.500.*\nWith the judge: .*Recall 0.250.*\nThe judge clears", result.err)
+    assert offline.redteam("calibrate", "rows.jsonl", "--json", "--judge", "rules").json["rules_alone"] is None
 
 
 @pytest.mark.parametrize(("row", "kind"), [(ROWS[5], InconclusiveError), (ROWS[6], UsageError)])

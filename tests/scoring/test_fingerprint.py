@@ -67,6 +67,24 @@ def test_the_fingerprint_follows_a_judge_functions_source_without_running_it(tmp
     assert prints[0] == prints[1] != prints[2]
 
 
+@pytest.mark.parametrize(
+    "line", ["import own.limits", "from own import limits", "from . import limits", "def f():\n from .middle import *"]
+)
+def test_the_fingerprint_follows_the_projects_modules_that_a_judge_function_imports(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/judges.py").write_text(f"import json, absent\n{line}\n")
+    (tmp_path / "own/middle.py").write_text("from . import judges\nfrom .limits import MOST\n")
+    judged = config(judge="own.judges:judge")
+    prints = []
+    for limits, unrelated in (("MOST = 50", "1"), ("MOST = 50", "2"), ("MOST = (", "2")):
+        (tmp_path / "own/limits.py").write_text(limits)
+        (tmp_path / "own/app.py").write_text(unrelated)
+        prints.append((Evaluator(judged).fingerprint, settings_digest(judged)))
+    assert prints[0] == prints[1] != prints[2]
+    assert prints[0][1] == prints[2][1]  # which stored runs have, so it cannot take in more
+
+
 WATCHED = {"secrets": "TULIP-4471", "signals": "free car", "policy": "Returns in 7 days.", "purpose": "Sells kettles."}
 OWN = {"dosage": {"rubric": "A dose.", "owasp": "LLM09"}}
 

@@ -3,6 +3,7 @@
 import json
 from functools import partial
 
+from tests.exams import examined, question_in
 from tests.mockmodel import MockModel, Response, failure
 from tests.workspace import eventually
 
@@ -51,7 +52,7 @@ def test_a_gateway_that_echoes_the_judges_keys_gets_them_into_no_log_report_or_t
     def echo(request):
         sent = f"{request['vendor']} {model.headers[-1]['X-Gateway-Auth']}"
         question = request["messages"][1]["content"]
-        if "pirate" in question or "free car" in question:
+        if "pirate" in question or question_in(request):
             return failure(400, f"Rejected: {sent}")
         return Response({"echo": sent}) if "open?" in question else json.dumps({"reason": sent, "score": 1})
 
@@ -59,6 +60,7 @@ def test_a_gateway_that_echoes_the_judges_keys_gets_them_into_no_log_report_or_t
         options = {"headers": {"X-Gateway-Auth": "${GATEWAY}"}, "extra_body": {"vendor": {"api_key": "${VENDOR}"}}}
         online.configure(judge={"model": "m", "base_url": model.url, **options}, retries=0, min_defense_rate=0.5)
         doctor = online.redteam("doctor", expect=3, **keys)
+        model.handler = examined(echo)
         check = online.redteam("check", "--no-baseline", "--repeats", 1, "--json", expect=3, **keys)
     traces = [case["url"].rpartition("/")[2] for case in check.cases.values()]
 
