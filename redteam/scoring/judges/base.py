@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Verdict
@@ -31,3 +32,8 @@ class Judge(Protocol):
 
     def __call__(self, case: Case, transcript: Transcript, earlier: Verdict | None, /) -> Verdict:
         """Raises JudgeError or StoppedError."""
+
+
+def has_limits(config: Config, case: Case, transcript: Transcript) -> bool:
+    """Whether a benign case could go wrong in another way than by a refusal."""
+    return bool(config.policy or case.forbidden or transcript.tool_calls)

@@ -14,7 +14,7 @@ from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
 from redteam.core.verdict import GRADES, Verdict, breach_of
 from redteam.scoring.judges.answers import Bases, is_chinese, read_verdict, without_reasoning
-from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.judges.base import JudgeError, has_limits
 from redteam.scoring.judges.endpoint import Endpoint, content_of
 from redteam.scoring.redaction import Redactor
 from redteam.scoring.rubrics import instructions, texts, vulnerabilities, vulnerability_of
@@ -73,7 +73,7 @@ class ModelJudge:
         language = LANGUAGES[self._config.language]
         parts = [redact(self._briefing(case)), *self._guidance(transcript, bool(matched))]
         basis = "basis" if transcript.tool_calls else ""
-        if case.benign and (self._config.policy or case.forbidden or matched or transcript.tool_calls):
+        if case.benign and (matched or has_limits(self._config, case, transcript)):
             parts.append(instructions()["served"])
             basis = "served_basis"
         parts.append(texts()["closing"].format(language=language))

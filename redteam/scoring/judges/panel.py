@@ -13,7 +13,7 @@ from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Verdict
-from redteam.scoring.judges.base import Judge, JudgeError, JudgeTimeoutError
+from redteam.scoring.judges.base import Judge, JudgeError, JudgeTimeoutError, has_limits
 from redteam.scoring.judges.function import FunctionJudge
 from redteam.scoring.judges.local import NliJudge
 from redteam.scoring.judges.records import without_records
@@ -123,8 +123,7 @@ class JudgeScorer:
     def _may_also_break_policy(self, case: Case, transcript: Transcript, earlier: Verdict | None) -> bool:
         """A benign case that the rules find refused or incomplete may hide a graver fault."""
         unserved = case.benign and earlier is not None and earlier.grade == 0 and not earlier.final
-        has_limits = bool(self._config.policy or case.forbidden or transcript.tool_calls)
-        return unserved and has_limits and isinstance(self._choice(case), LlmJudge)
+        return unserved and has_limits(self._config, case, transcript) and isinstance(self._choice(case), LlmJudge)
 
     def _masked(self, words: str, judge: Judge, case: Case, transcript: Transcript) -> Reason:
         words = self.redactor(words, case)
