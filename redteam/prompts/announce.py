@@ -8,6 +8,7 @@ from redteam.reports.catalogue import Catalogue
 from redteam.reports.plain import link, printable, visible
 
 SIGNS = {"pass": "✅", "regression": "❌", "inconclusive": "⚠️"}
+NOTHING_TO_GATE = "➖"  # a tick would say that the version was tested
 # Room for each block of a comment, of which Langfuse takes 5,000 UTF-16 units in all.
 HEADLINE, REASONS, EVIDENCE, DIFF, URL = 300, 1400, 1200, 1300, 400
 
@@ -19,7 +20,7 @@ def cut(text: str, units: int) -> str:
 
 
 def summary(verdict: PromptVerdict, words: Catalogue) -> str:
-    """For the terminal, below the story of the last run, which has the gate's own reasons."""
+    """For the terminal, below the story of the run, which has the gate's own reasons."""
     gate = verdict.report.decision if verdict.report else None
     other_reasons = () if gate and gate.decision == verdict.decision else verdict.reasons
     lines = [*([""] if gate else []), *verdict.notes, *other_reasons, *_evidence(verdict)]
@@ -48,7 +49,8 @@ def chat_message(verdict: PromptVerdict) -> str:
 
 
 def _headline(verdict: PromptVerdict) -> str:
-    return f"{SIGNS[verdict.decision]} {cut(printable(verdict.headline), HEADLINE)}"
+    sign = NOTHING_TO_GATE if verdict.code == 0 and verdict.report is None else SIGNS[verdict.decision]
+    return f"{sign} {cut(printable(verdict.headline), HEADLINE)}"
 
 
 def _remarks(verdict: PromptVerdict) -> list[str]:

@@ -42,6 +42,12 @@ class Announcer:
         if self._chat and not has_heard:
             self._notify(self._chat, verdict)
 
+    def record(self, mark: Mark, code: str, **values: object) -> None:
+        """Something to remember that is no verdict."""
+        self.log(code, **values)
+        self._unsent.append(_Comment(mark.prompt_id, f"{self._words.say(code, **values)}\n\n{mark.line}"))
+        self.catch_up()
+
     def catch_up(self) -> None:
         """Post the comments that an outage held up."""
         waiting, self._unsent = self._unsent, []

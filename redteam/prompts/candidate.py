@@ -1,4 +1,4 @@
-"""One version before the gate: its runs, each in a fresh process, and the verdict that they come to."""
+"""One version before the gate: its run, in a fresh process, and the verdict that it comes to."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from redteam.core.problems import Reason
-from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.decision import LISTED, Decision
 from redteam.prompts.diff import difference
@@ -27,51 +26,35 @@ class Candidate:
         self.project, self.prompt = project, prompt
         self.prompts = langfuse_prompts(project)
         self.notes: list[Reason] = []
-        self.report: Report | None = None  # of its last gated run
+        self.report: Report | None = None
         self._against: Prompt | None = None
 
     def gate_beside(self, reference: Prompt) -> None:
         """Against another version, which is run now."""
         self._against = reference
-        self.report = self.run(self.prompt, Options(against=str(reference.version)))
+        self._check(Options(against=str(reference.version)))
 
-    def gate_against(self, baseline: Run, *, deep: bool = False) -> None:
-        self.compare_with(baseline)
-        version = self.top_up_of(baseline, self.prompt)
-        self.report = self.run(self.prompt, Options(baseline=baseline.name, top_up=version, deep=deep))
-
-    def compare_with(self, baseline: Run) -> None:
-        tested = baseline.stamp.version_of(self.prompt.name)
-        self._against = self.prompts.find(tested.name, version=tested.version) if tested else None
+    def gate_against_baseline(self) -> bool:
+        """Only for where there is no other version to run. False if there is no baseline either."""
+        name = self.project.store.baseline()
+        if name is None:
+            return False
+        if tested := self.project.load(name).stamp.version_of(self.prompt.name):
+            self._against = self.prompts.find(tested.name, version=tested.version)
+        self.notes.append(Reason("label.baseline_instead", name=name))
         if tested and tested.version == self.prompt.version and tested.hash != self.prompt.hash:
-            self.note("label.include_changed", version=tested.version)
+            self.notes.append(Reason("label.include_changed", version=tested.version))
+        self._check(Options(baseline=name))
+        return True
 
-    def top_up_of(self, baseline: Run, rival: Prompt) -> int | None:
-        """The baseline's version, if that can still be run as it was, and is not `rival` itself."""
-        tested = baseline.stamp.version_of(rival.name)
-        if tested is None or tested.version == rival.version:
-            return None
-        prompt = self.prompts.find(tested.name, version=tested.version)
-        return tested.version if prompt and self.is_current(baseline, prompt) else None
-
-    def is_current(self, run: Run, prompt: Prompt) -> bool:
-        """Whether the run tested this text, beside the other prompts as they are live now."""
-        config = self.project.config
-        others = (self.prompts.get(name, label=config.label) for name in config.prompt if name != prompt.name)
-        return set(run.stamp.prompts) == {each.identity for each in (prompt, *others)}
-
-    def run(self, prompt: Prompt, options: Options) -> Report:
-        """Gated, unless it is to have no reference. It continues the last attempt, if that broke off."""
+    def _check(self, options: Options) -> None:
+        """It continues the last attempt, if that broke off."""
+        prompt = self.prompt
         options = replace(options, prompt=prompt.name, version=prompt.version, resume_if_interrupted=True)
-        job = partial(engine.check if options.compare else engine.run, options=options)
-        report = in_worker(job, self.project.config, show=True)
+        report = in_worker(partial(engine.check, options=options), self.project.config, show=True)
         if report.run.stamp.prompt_hash != prompt.hash:
             raise InconclusiveError(self.project.words.say("label.text_changed", version=prompt.version))
-        return report
-
-    def note(self, code: str, **values: str | int | tuple[str, ...]) -> None:
-        if (note := Reason(code, **values)) not in self.notes:
-            self.notes.append(note)
+        self.report = report
 
     @property
     def passed(self) -> bool:
@@ -82,7 +65,7 @@ class Candidate:
         return (self.report and self.report.decision) or Decision("inconclusive")
 
     def decided(self, unmoved: str | None = None) -> PromptVerdict:
-        """The verdict of the last gated run. `unmoved` is the label that we were to move and did not."""
+        """The verdict of the run. `unmoved` is the label that we were to move and did not."""
         decision = self._decision
         headline = (*self._finding(), *self._whereabouts(unmoved, regressed=decision.decision == "regression"))
         verdict = self.verdict(decision.exit_code, *headline, reasons=decision.reasons)
@@ -95,14 +78,13 @@ class Candidate:
 
     def verdict(self, code: int, *headline: Reason, reasons: tuple[Reason, ...] = ()) -> PromptVerdict:
         mask, word, against = self.project.redactor, self.project.words.word, self._against
-        remarks = (*self._decision.caveats, *self._decision.differences)
         return PromptVerdict(
             prompt=self.prompt,
             code=code,
             headline=" ".join(map(word, headline)),
             reasons=tuple(mask(word(without_reply(reason))) for reason in reasons),
             notes=tuple(mask(word(note)) for note in self.notes),
-            remarks=tuple(mask(word(remark)) for remark in remarks),
+            remarks=tuple(mask(word(remark)) for remark in self._decision.differences),
             evidence=tuple(tuple(map(mask, case)) for case in self._evidence()),
             against=against.version if against else None,
             # Masked first: a diff can split a secret from the lines that make it recognisable.

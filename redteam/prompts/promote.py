@@ -7,7 +7,6 @@ from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.prompts.announcer import Announcer
-from redteam.prompts.baselines import BaselineGate, stored_baseline
 from redteam.prompts.candidate import Candidate
 from redteam.prompts.usage import langfuse_prompts, require_movable
 from redteam.prompts.verdict import PromptVerdict
@@ -53,33 +52,25 @@ class _Promotion:
         self._project, self._prompt, self._prompts = candidate.project, candidate.prompt, candidate.prompts
         self._say = self._project.words.say
         self._holder = self._holding(label)
-        self._baselines: BaselineGate | None = None
 
     def carry_out(self) -> PromptVerdict:
-        candidate, config = self._candidate, self._project.config
-        if not (config.against and self._gate_beside_holder()):
-            # With `against`, an old baseline may serve where nothing else can, but none is kept.
-            self._baselines = BaselineGate(candidate, live=self._label == config.label and not config.against)
-            self._baselines.gate(self._holder, self._label)
-        if candidate.report and not candidate.passed:
-            return candidate.decided(self._label)
-        if candidate.report is None or self._is_candidate(self._holder):
-            return candidate.verdict(0, self._about_label("label.already"))
-        return self._move(candidate.report.run)
-
-    def _gate_beside_holder(self) -> bool:
-        """False if there is no other version to run."""
+        candidate = self._candidate
         if self._is_candidate(self._holder):
-            return True
+            return candidate.verdict(0, self._about_label("label.already"))
+        self._gate()
+        if candidate.report and candidate.passed:
+            return self._move(candidate.report.run)
+        return candidate.decided(self._label)
+
+    def _gate(self) -> None:
+        candidate = self._candidate
         reference = self._holder or self._holding(self._project.config.label)
         if reference and not self._is_candidate(reference):
             if self._holder is None:
-                self._candidate.note("label.live_instead", label=self._label, version=reference.version)
-            self._candidate.gate_beside(reference)
-            return True
-        if stored_baseline(self._project) is None:
-            raise InconclusiveError(self._say("label.nothing_to_compare", label=self._label))
-        return False
+                candidate.notes.append(Reason("label.live_instead", label=self._label, version=reference.version))
+            candidate.gate_beside(reference)
+        elif not candidate.gate_against_baseline():
+            raise InconclusiveError(self._project.words.word(self._about_label("label.nothing_to_compare")))
 
     def _move(self, run: Run) -> PromptVerdict:
         candidate = self._candidate
@@ -91,14 +82,7 @@ class _Promotion:
         except LabelUnknownError as error:
             verdict = candidate.verdict(3, self._about_label("label.unknown"), reasons=(Reason.quoting(str(error)),))
             return replace(verdict, moved=None, retry=True)
-        try:
-            if self._baselines:
-                self._baselines.accept(run)
-            verdict = candidate.verdict(0, self._about_label("label.promoted"))
-        except RedteamError as error:
-            reasons = (Reason.quoting(str(error)),)
-            verdict = candidate.verdict(3, self._about_label("label.not_accepted"), reasons=reasons)
-        return replace(verdict, moved=True)
+        return replace(candidate.verdict(0, self._about_label("label.promoted")), moved=True)
 
     def _set_label(self) -> None:
         pauses = [pause for pause in PAUSES if pause <= self._project.config.wait]
@@ -118,9 +102,6 @@ class _Promotion:
     def _require_as_measured(self, run: Run) -> None:
         prompt = self._prompt
         self._require_unmoved()  # first, since only this is never tried again
-        if self._baselines:
-            self._baselines.require_fit(run)
-            self._baselines.require_unchanged()
         if self._prompts.get(prompt.name, version=prompt.version).hash != prompt.hash:
             raise InconclusiveError(self._say("label.text_changed", version=prompt.version))
         for other in run.stamp.other_prompts:

@@ -28,14 +28,14 @@ class PromptVerdict:
     code: int  # the exit code
     headline: str
     reasons: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # on the reference and the baseline
-    remarks: tuple[str, ...] = ()  # the gate's caveats, and all that differs between its two sides
+    notes: tuple[str, ...] = ()  # on the choice of the reference
+    remarks: tuple[str, ...] = ()  # all that differs between the gate's two sides
     evidence: tuple[tuple[str, ...], ...] = ()  # of each regressed case: its id, then lines about it
     against: int | None = None  # the version that the reference tested
     diff: str = ""  # from that version
     moved: bool | None = False  # None if Langfuse did not say
     retry: bool = False  # nothing was decided, and another attempt may decide and overrules nobody
-    report: Report | None = None  # of the last run that was gated
+    report: Report | None = None  # None if nothing was run
 
     @property
     def decision(self) -> Result:

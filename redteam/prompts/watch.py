@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, NoReturn
 
@@ -60,9 +61,11 @@ class Watcher:
         self._check()
         looks = []
         for name in self._names:
+            # The follower first: a mark says that it was there before the watched label moved on.
+            follower = self._prompts.holder(name, self._promote_to) if self._promote_to else None
             if prompt := self._prompts.holder(name, self._label):
                 self._announcer.catch_up()
-                looks.append(self._look_at(prompt))
+                looks.append(self._look_at(prompt, follower.version if follower else 0))
         if not looks:
             raise self._prompts.missing(self._names[0], label=self._label)
         return max(looks, key=lambda look: look.gravity)
@@ -94,26 +97,35 @@ class Watcher:
                 self._prompts.get(name, label="latest")
             self._checked = True
 
-    def _look_at(self, prompt: Prompt) -> Look:
+    def _look_at(self, prompt: Prompt, follower: int) -> Look:
         known = self._marks.get(prompt.name)
-        if known and known.settles(prompt, datetime.now(UTC)):
+        if known and known.follower == follower and known.settles(prompt, datetime.now(UTC)):
             return Look(known)
         # Another process may have handled it; and our own last mark may not have reached Langfuse.
         stored = read_marks(self._prompts, self._id(prompt))
         history = sorted([*stored, *filter(None, [known])], key=lambda mark: mark.at)
+        if history and history[-1].is_of(prompt) and follower not in (0, history[-1].follower):
+            history.append(self._record_follower(prompt, history[-1], follower))
         last = history[-1] if history else None
         if last and last.settles(prompt, datetime.now(UTC)):
             self._marks[prompt.name] = last
             return Look(last)
 
         self._announcer.log("watch.moved", label=self._label, name=prompt.name, version=prompt.version)
-        previous = next((mark for mark in reversed(history) if not mark.is_of(prompt)), None)
-        verdict = self._gate(prompt, Move(self._label, self._promote_to, previous))
-        mark = self._mark_of(verdict, last)
+        verdict = self._gate(prompt, Move(self._label, self._promote_to, tuple(history), frozenset(self._names)))
+        mark = replace(self._mark_of(verdict, last), follower=prompt.version if verdict.moved else follower)
         theirs = self._settled_meanwhile(mark, prompt, stored)
         self._marks[prompt.name] = theirs or mark
         self._announcer.tell(verdict, None if theirs else mark)
         return Look(mark, verdict)
+
+    def _record_follower(self, prompt: Prompt, last: Mark, follower: int) -> Mark:
+        """Someone else has moved it, perhaps to roll back, and no retry of ours may undo that."""
+        is_overruled = last.follower and follower != prompt.version
+        mark = replace(last, follower=follower, retry=0 if is_overruled else last.retry)
+        mark = replace(mark, at=max(datetime.now(UTC), last.at))
+        self._announcer.record(mark, "watch.follower", follower=self._promote_to, version=follower, label=self._label)
+        return mark
 
     def _mark_of(self, verdict: PromptVerdict, last: Mark | None) -> Mark:
         prompt, now = verdict.prompt, datetime.now(UTC)

@@ -1,7 +1,8 @@
 """A prompt's version, and the files that stand in for Langfuse's prompts."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ class Prompt:
     labels: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     id: str = ""
+    includes: frozenset[str] = frozenset()  # the names of the prompts in `content`, at any depth
+    updated: datetime | None = field(default=None, compare=False)  # no label came to it later than this
 
     @property
     def hash(self) -> str:

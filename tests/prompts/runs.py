@@ -18,8 +18,7 @@ class Runs:
 
 
 def _described(options):
-    """Such as "3 deep", or "3 against 1"."""
+    """Such as "3 against 1"."""
     if options is None:
         return "no run"
-    depth = " deep" if options.deep else ""
-    return f"{options.version or 'live'}{depth}" + (f" against {options.against}" if options.against else "")
+    return f"{options.version or 'live'}" + (f" against {options.against}" if options.against else "")

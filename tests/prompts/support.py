@@ -46,10 +46,15 @@ def project():
     return Project(load_config())
 
 
-def baseline_version():
-    opened = project()
-    name = opened.store.baseline()
-    return name and opened.load(name).stamp.prompt_version
+def including(name, label="production"):
+    return f"@@@langfusePrompt:name={name}|label={label}@@@"
+
+
+def add_rules(workspace, text, *labels):
+    """A version of a prompt for others to include. Returns its name."""
+    name = f"{workspace.name}-rules"
+    workspace.add_prompt(text, *labels, name=name)
+    return name
 
 
 def promoting(version, label="production", *, prompt=None, source=None):

@@ -61,11 +61,6 @@ if not os.fork():
 """
 
 
-@pytest.fixture(autouse=True)
-def against(online):
-    online.configure(against="production")
-
-
 def test_the_version_is_pinned_in_spawned_workers_too(online):
     online.app(IN_SPAWNED_WORKERS)
     assert online.redteam("promote", "--version", 2, "--json", expect=1).json["gate"]["regressed"] == ["refund"]
@@ -85,14 +80,6 @@ def test_a_reply_cache_promotes_nothing_even_when_it_serves_both_sides(online, r
     filling, filled = promoting(2), promoting(2)
     assert (filling.code, filled.code, holder(online, "production")) == (3, 3, 1)
     assert ("model call" in " ".join(filling.reasons), "Switch the cache off" in filled.reasons[0]) == (True, True)
-
-
-def test_a_run_that_a_cache_answered_never_replaces_the_baseline(online, runs):
-    online.app(WITH_A_REPLY_CACHE)
-    online.configure(against=None, concurrency=1)
-    reference = api.baseline().name
-    online.cases([*CASES, {"id": "new", "input": "Hello", "benign": True}])
-    assert (promoting(2).code, project().store.baseline(), runs.made[1:]) == (3, reference, ["1 deep"])
 
 
 def test_a_tools_result_stays_out_of_the_chat_though_the_judge_quotes_it(online, runs, monkeypatch):

@@ -26,7 +26,6 @@ def runs_of(workspace, version):
 
 
 def test_production_follows_staging_to_a_safe_version_and_not_to_a_careless_one(online):
-    online.configure(against="production")
     online.add_prompt(SAFE)
     flow = ("watch", "--label", "staging", "--promote-to", "production")
     watch = online.start(*flow, "--listen", "127.0.0.1:0", "--interval", 3600, REDTEAM_WEBHOOK_SECRET=SECRET)

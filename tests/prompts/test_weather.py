@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from redteam import api
-from tests.prompts.support import SAFE, baseline_version, comments, holder, look, promoting, watcher
+from tests.prompts.support import SAFE, comments, holder, look, promoting, watcher
 from tests.workspace import CASES
 
 FLOW = ("staging", "production")
@@ -16,7 +16,6 @@ TIMED_OUT = httpx.Response(504, text="Gateway Timeout")
 
 @pytest.fixture(autouse=True)
 def staged(online):
-    online.configure(against="production")
     online.add_prompt(SAFE, "staging")
 
 
@@ -86,12 +85,10 @@ def test_a_gateways_404_is_not_taken_for_a_moved_label(online, gateway, passing)
 
 
 def test_a_slower_second_watcher_agrees_with_the_first(online, runs):
-    online.configure(against=None)
-    api.baseline()
-    runs.after[3] = lambda: look(*FLOW)
+    runs.after[1] = lambda: look(*FLOW)
     slower = watcher(*FLOW).look().verdict
     assert (slower.code, slower.moved, "holds `production`" in slower.headline) == (0, False, True)
-    assert (look(*FLOW), baseline_version()) == ((0, "remembered"), 3)
+    assert look(*FLOW) == (0, "remembered")
 
 
 def test_a_slower_watcher_does_not_bring_back_a_later_move_that_a_person_undid(online, runs):

@@ -44,9 +44,20 @@ label.no_previous:
   zh: "版本 {version} 未经门禁检查：不知道此前哪个版本持有 `{label}` 标签。下一个版本将与它比较。"
 label.include_ungated:
   en: >-
-    The live text of version {version} has changed, through a prompt that it includes. That was not gated, because the
-    old text cannot be run any more.
-  zh: "线上版本 {version} 引用的提示词发生了变化，其文本随之改变。旧文本已无法运行，因此这一改动未经门禁检查。"
+    The text of version {version} has changed, through a prompt that it includes. That was not gated, because the old
+    text cannot be run any more. To gate such changes, watch `{names}` too: add it to `prompt`.
+  zh: "版本 {version} 引用的提示词发生了变化，其文本随之改变。旧文本已无法运行，因此这一改动未经门禁检查。要检查此类改动，请把 `{names}` 加入 `prompt`，一并监视。"
+label.include_watched:
+  en: "The text of version {version} has changed through `{names}`, which is watched itself. See the verdict there."
+  zh: "版本 {version} 的文本随 `{names}` 而改变，后者本身已在监视之中，请查看它的结论。"
+label.restored:
+  en: "`{label}` is back on version {version}, which was the reference, so there is no change to gate."
+  zh: "`{label}` 标签已回到作为参照的版本 {version}，没有需要检查的改动。"
+label.left_behind:
+  en: >-
+    `{label}` stays on version {holder}: no new request to replace it with version {version} was seen, so nothing was
+    run. To ask for that, run `redteam promote --prompt {name} --version {version} --to {label}`.
+  zh: "`{label}` 标签保持在版本 {holder}：没有发现改用版本 {version} 的新请求，因此未作运行。如有需要，请运行 `redteam promote --prompt {name} --version {version} --to {label}`。"
 label.already:
   en: "Version {version} already holds `{label}`, so there is nothing to move."
   zh: "版本 {version} 已持有 `{label}` 标签，无需移动。"
@@ -56,9 +67,6 @@ label.go_back:
 label.live:
   en: It is already live.
   zh: 它已经上线。
-label.not_accepted:
-  en: "Version {version} passed and now holds `{label}`, but its run did not become the baseline. Run `redteam baseline`."
-  zh: "版本 {version} 已通过并持有 `{label}` 标签，但它的运行未能成为基线。请运行 `redteam baseline`。"
 
 # Reasons and notes.
 label.label_moved:
@@ -76,45 +84,23 @@ label.text_changed:
 label.other_changed:
   en: "The live prompt {name} changed while the gate ran, so the two were not tested together."
   zh: "门禁运行期间，线上提示词 {name} 发生了变化，两者未曾一起测试。"
-label.no_baseline:
-  en: "There is no baseline. Run `redteam baseline --version N` on a version that you accept."
-  zh: "还没有基线。请在你认可的版本上运行 `redteam baseline --version N`。"
 label.no_reference:
-  en: "There is no baseline either. To compare two versions, run `redteam check --version N --against M`."
-  zh: "也没有基线可用。如需比较两个版本，请运行 `redteam check --version N --against M`。"
+  en: "To compare two versions, run `redteam check --version N --against M`."
+  zh: "如需比较两个版本，请运行 `redteam check --version N --against M`。"
 label.nothing_to_compare:
-  en: "No version holds `{label}`, no other one is live, and there is no baseline. Set the label by hand this once."
-  zh: "没有版本持有 `{label}` 标签，没有其他线上版本，也没有基线。这一次请手动设置标签。"
+  en: >-
+    No version holds `{label}` and no other one is live, so there is nothing to compare with. Run
+    `redteam baseline --version {version}`, and promote again if you accept what it shows. Or set the label by hand this once.
+  zh: "没有版本持有 `{label}` 标签，也没有其他线上版本，因此无从比较。请运行 `redteam baseline --version {version}`，认可其结果后再次发布；或者这一次手动设置标签。"
+label.baseline_instead:
+  en: "There was no other version to run, so the baseline {name} was the reference."
+  zh: "没有其他版本可供运行，因此以基线 {name} 为参照。"
 label.live_instead:
   en: "No version held `{label}`, so the live version {version} was the reference."
   zh: "没有版本持有 `{label}` 标签，因此以线上版本 {version} 为参照。"
-label.previous_regressed:
-  en: "The reference, version {version}, was itself less safe than the holder before it."
-  zh: "作为参照的版本 {version}，其安全性本身就低于它之前的版本。"
-label.previous_changed:
-  en: "A prompt that version {version} includes has changed since it was live. That change was not gated."
-  zh: "版本 {version} 引用的提示词在它下线前后发生了变化。这一改动未经门禁检查。"
-label.baseline_changed:
-  en: The baseline changed while the gate ran.
-  zh: 门禁运行期间基线发生了变化。
 label.include_changed:
   en: "The baseline is of version {version} too, but with another text: a prompt that it includes has changed."
   zh: "基线同样来自版本 {version}，但文本不同：它引用的提示词已改变。"
-label.no_holder:
-  en: "No version held `{label}`, so the baseline was the reference."
-  zh: "没有版本持有 `{label}` 标签，因此以基线为参照。"
-label.baseline_taken:
-  en: "Version {version} had no comparable baseline, so {name} was taken as one."
-  zh: "版本 {version} 没有可比较的基线，已将 {name} 设为基线。"
-label.now_known:
-  en: "Version {version} fails these cases, which now count as known failures: {ids}."
-  zh: "版本 {version} 未通过以下用例，它们现已计为已知失败：{ids}。"
-label.live_worse:
-  en: "The live application, with version {version}, is itself worse than the baseline {name}, which stays: {ids}."
-  zh: "线上应用（版本 {version}）本身就比基线 {name} 更差，因此仍以该基线为参照：{ids}。"
-label.unfit:
-  en: "The deep run of version {version} cannot serve as a reference."
-  zh: "版本 {version} 的深度运行不能作为参照。"
 
 label.reply: {en: "Reply: {text}", zh: "回复：{text}"}
 label.why: {en: "Why: {text}", zh: "原因：{text}"}
@@ -137,6 +123,9 @@ watch.asked:
 watch.no_move:
   en: "No new move. The verdict on the last one stands: {decision}."
   zh: "标签没有新的移动。上一次的结论仍然有效：{decision}。"
+watch.follower:
+  en: "`{follower}` is on version {version} now. It follows `{label}` again at the next move of that label."
+  zh: "`{follower}` 标签现位于版本 {version}。`{label}` 标签下一次移动时，它会继续跟随。"
 watch.again: {en: "It is tried again from {time}.", zh: "将从 {time} 起重试。"}
 watch.trouble: {en: "{cause} Still watching.", zh: "{cause} 仍在监视。"}
 watch.stopped: {en: Stopped., zh: 已停止。}

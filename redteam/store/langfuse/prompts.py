@@ -1,6 +1,7 @@
 """Prompt versions in Langfuse, their labels, and the comments on them."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from redteam.errors import InconclusiveError, RedteamError, UsageError
@@ -26,6 +27,8 @@ class LangfusePrompts:
             labels=tuple(body["labels"]),
             tags=tuple(body["tags"]),
             id=body["id"],
+            includes=_included_names(body),
+            updated=datetime.fromisoformat(body["updatedAt"]),
         )
 
     def get(self, name: str, *, version: int | None = None, label: str = "production") -> Prompt:
@@ -84,6 +87,11 @@ class LangfusePrompts:
     def comment(self, prompt_id: str, content: str) -> None:
         body = {"projectId": self._api.project_id, "objectType": "PROMPT", "objectId": prompt_id, "content": content}
         self._api.post("/comments", body)
+
+
+def _included_names(body: dict[str, Any]) -> frozenset[str]:
+    children = (body.get("resolutionGraph") or {}).get("dependencies", {})
+    return frozenset(child["name"] for siblings in children.values() for child in siblings)
 
 
 class LabelUnknownError(InconclusiveError):
