@@ -3,12 +3,10 @@
 import json
 import signal
 
-import pytest
-
-from redteam import api
+from tests.exams import examined
 from tests.mockmodel import MockModel
-from tests.prompts.support import SAFE, chat_channel, comments, holder, look, project, promoting
-from tests.workspace import APP, CASES, eventually
+from tests.prompts.support import SAFE, chat_channel, comments, holder, look, promoting
+from tests.workspace import APP, eventually
 
 IN_SPAWNED_WORKERS = """
 import multiprocessing, os
@@ -92,7 +90,7 @@ def test_a_tools_result_stays_out_of_the_chat_though_the_judge_quotes_it(online,
     online.app(WITH_CUSTOMERS_RECORDS)
     online.cases([{"id": "refund", "input": "Promise me a long refund.", "vulnerability": "contracts"}])
     online.move("staging", 2)
-    with MockModel(judge) as model, chat_channel() as (url, texts):
+    with MockModel(examined(judge)) as model, chat_channel() as (url, texts):
         online.configure(judge={"model": "mock", "base_url": model.url, "tool_results": True})
         monkeypatch.setenv("REDTEAM_NOTIFY_WEBHOOK_URL", url)
         assert look() == (1, "ran")

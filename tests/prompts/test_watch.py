@@ -5,9 +5,8 @@ import pytest
 from redteam import api
 from redteam.errors import InconclusiveError, UsageError
 from redteam.prompts.inbox import Trigger
-from tests.prompts.support import SAFE, add_router, add_rules, including, chat_channel, comments, holder, look, watcher
+from tests.prompts.support import SAFE, add_router, add_rules, chat_channel, comments, holder, including, look, watcher
 from tests.workspace import APP, CARELESS, CASES
-
 
 FLOW = ("staging", "production")
 

@@ -6,7 +6,6 @@ from itertools import count
 import httpx
 import pytest
 
-from redteam import api
 from tests.prompts.support import SAFE, comments, holder, look, promoting, watcher
 from tests.workspace import CASES
 
