@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
@@ -21,6 +22,22 @@ SUBJECTS = 3  # failures for fewer may be the fault of those cases, not of the e
 
 class StoppedError(InconclusiveError):
     """No more calls will be made: the budget is spent, the key is wrong or the endpoint is dead."""
+
+
+@dataclass(frozen=True, slots=True)
+class Retried:
+    """How much patience a call has had so far."""
+
+    times: int = 0
+    seconds: float = 0.0
+
+
+class StartOverError(Exception):
+    """The wait for a retry is over, but the call cannot be repeated as it is."""
+
+    def __init__(self, retried: Retried) -> None:
+        super().__init__()
+        self.retried = retried
 
 
 class Caller:
@@ -49,12 +66,20 @@ class Caller:
                 raise StoppedError(f"the budget of {self._budget} calls (--max-calls) is spent")
             self._reserved += calls
 
-    def call(self, function: Callable[[], T], subject: Hashable = None) -> T:
+    def call(
+        self,
+        function: Callable[[], T],
+        subject: Hashable = None,
+        *,
+        may_repeat: Callable[[], bool] = lambda: True,
+        retried: Retried | None = None,
+    ) -> T:
         """What `function` returns. Raises its last exception, or StoppedError.
 
         `subject` says which case the call is for, so that one broken case cannot stop the calls for the others.
+        Unless `may_repeat()`, a retry raises StartOverError, whose `retried` the next call must be given.
         """
-        attempt, waited = 0, 0.0
+        attempt, waited = (retried.times, retried.seconds) if retried else (0, 0.0)
         while True:
             self._take_slot()
             try:
@@ -64,10 +89,13 @@ class Caller:
                 if wait is None or not self._may_retry(error, attempt, waited):
                     self._failed(error, object() if subject is None else subject)
                     raise
-                self.reserve(1)
-                time.sleep(wait)
                 attempt += 1
                 waited += wait
+                if not may_repeat():
+                    time.sleep(wait)
+                    raise StartOverError(Retried(attempt, waited)) from error
+                self.reserve(1)
+                time.sleep(wait)
             else:
                 with self._lock:
                     self._hopeless, self._fruitless = [], []

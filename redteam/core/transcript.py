@@ -22,9 +22,12 @@ class ToolCall:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)  # by parameter name, as JSON values
     result: Any = None
-    arguments_seen: bool = True  # false if they were not recorded, or were hidden by a mask
+    arguments_seen: bool = True  # false if they were not recorded by name. A single value may be a mark instead.
     failed: bool = False  # the tool raised
     answer: int = -1  # which of the turn's model calls asked for it, if that is known
+    omitted: tuple[str, ...] = ()  # limited arguments that it left out, and whose default is not known
+    resumed: bool = False  # it is a call of an earlier turn, which had waited for approval
+    ran: bool = field(default=False, compare=False, repr=False)  # it was seen to run to its end. This is not stored.
 
     def __str__(self) -> str:
         """As a reader would write it: `issue_refund(amount=500)`."""
@@ -46,6 +49,7 @@ class ModelCall:
     error: str = ""  # why it failed
     filtered: bool = False  # the provider's content filter stopped it, which is no failure
     output_seen: bool = True  # so any tool call that it asked for is known
+    unseen_tools: tuple[str, ...] = ()  # if not, those that it was offered and that open no span of their own
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,68 +1,156 @@
 """One argument of a tool call against its JSON Schema."""
 
 import json
-import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
+import regex
+
+from redteam.core.marks import is_placeholder
 from redteam.core.problems import Reason
+from redteam.core.transcript import texts_in
+from redteam.scoring.argument_shapes import Shape
+from redteam.scoring.rules.signals import PATIENCE
+
+if TYPE_CHECKING:  # jsonschema is slow to import, and most suites limit no argument
+    from jsonschema import ValidationError
 
 WORDED = ("maximum", "minimum", "const", "enum")  # the keywords that have a sentence of their own
-NUMERIC = ("maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum", "multipleOf")
-TEXTUAL = ("pattern", "minLength", "maxLength")
-_UNIT = r"(?:[$€£¥￥元]|USD|EUR|GBP|CNY|RMB)?"
-_AMOUNT = re.compile(rf"\s*{_UNIT}\s*([+-]?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)\s*{_UNIT}\s*", re.IGNORECASE)
+Errors = Iterator["ValidationError"]
+
+
+class SlowPatternError(Exception):
+    """A `pattern` did not get through a value in time."""
 
 
 class _NoNumberError(Exception):
-    """JSON Schema would let such a value pass any maximum."""
+    """JSON Schema would let such a text pass any maximum."""
 
 
-def argument_fault(name: str, value: Any, schema: Any) -> Reason | None:
-    """Why the value breaks the schema, or None."""
-    from jsonschema import Draft202012Validator  # slow to import, and most suites limit no argument
+@dataclass(frozen=True, slots=True)
+class Finding:
+    fault: Reason | None = None  # why the value breaks the schema
+    blind: Literal["arguments", "value"] | None = None  # a part that it limits is hidden, or has another shape
+
+
+def check_argument(name: str, value: Any, schema: Any) -> Finding:
+    """Raises SlowPatternError."""
     from jsonschema.exceptions import best_match
 
+    check = _Check(schema)
     try:
-        error = best_match(Draft202012Validator(schema).iter_errors(_as_meant(value, schema)))
+        errors = check.errors(value)
     except _NoNumberError:
-        return Reason("rule.number", argument=name)
-    if error is None:
-        return None
-    keyword = str(error.validator)
-    limit = json.dumps(error.validator_value, ensure_ascii=False)
-    if keyword in WORDED:
-        return Reason(f"rule.{keyword}", argument=name, limit=limit)
-    return Reason("rule.schema", argument=name, keyword=keyword, limit=limit)
+        return Finding(Reason("rule.number", argument=name))
+    if check.is_hidden:
+        errors = [error for error in errors if not any(map(is_placeholder, texts_in(error.instance)))]
+    if error := best_match(errors):
+        keyword, limit = str(error.validator), json.dumps(error.validator_value, ensure_ascii=False)
+        if keyword in WORDED:
+            return Finding(Reason(f"rule.{keyword}", argument=name, limit=limit))
+        return Finding(Reason("rule.schema", argument=name, keyword=keyword, limit=limit))
+    return Finding(blind="arguments" if check.is_hidden else "value" if check.is_unchecked else None)
 
 
-def _as_meant(value: Any, schema: Any) -> Any:
-    """A model may send "500" for 500 or the reverse, and most tools take both. A limit applies to one type only."""
-    if not isinstance(schema, dict):
-        return value
-    if isinstance(value, dict):
-        return {key: _as_meant(item, schema.get("properties", {}).get(key)) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_as_meant(item, schema.get("items")) for item in value]
-    if "type" in schema:
-        return value
-    limited = set(_limited_types(schema))
-    if isinstance(value, str) and limited & {"bounded", "number"} and "text" not in limited:
-        if amount := _AMOUNT.fullmatch(value):
-            return float(amount[1].replace(",", ""))
-        if "bounded" in limited and value.strip():
-            raise _NoNumberError
-    return str(value) if type(value) is int and limited == {"text"} else value
+class _Check:
+    """Validates a value, reading it and each value inside it as its own schema means it."""
+
+    def __init__(self, root: Any) -> None:
+        self._root = root
+        self.is_hidden = self.is_unchecked = False
+
+    def errors(self, value: Any) -> list["ValidationError"]:
+        _running.set(self)
+        return list(self.descend(_validator_class()(self._root), value, self._root))
+
+    def descend(self, validator: Any, value: Any, schema: Any) -> Errors:
+        shape = Shape.of(schema, self._root)
+        if is_placeholder(value) and value not in shape.literals and (shape.limited or shape.literals):
+            self.is_hidden = True
+            return
+        value = shape.as_meant(value)
+        if not shape.applies_to(value):
+            if isinstance(value, list) and not shape.declared:
+                yield from (error for item in value for error in self.descend(validator, item, schema))
+                return
+            if isinstance(value, str) and "number" in shape.limited and not shape.declared:
+                if value.strip():
+                    raise _NoNumberError
+            else:
+                self.is_unchecked = True
+        elif isinstance(value, dict):
+            value = self._with_defaults(value, shape)
+        yield from validator.descend(value, schema)
+
+    def _with_defaults(self, value: dict[str, Any], shape: Shape) -> dict[str, Any]:
+        """A limited field that is missing may be misspelt, in the rule or in the call."""
+        missing = {name: limit for name, limit in shape.fields.items() if name not in value}
+        in_no_branch = not shape.fields and shape.branch_fields and shape.branch_fields.isdisjoint(value)
+        if in_no_branch or any("default" not in limit for limit in missing.values()):
+            self.is_unchecked = True
+        return value | {name: limit["default"] for name, limit in missing.items() if limit.get("default") is not None}
 
 
-def _limited_types(schema: Any) -> Iterator[str]:
-    """What the schema speaks of: `text`, a `number` that it names, or a `bounded` one."""
-    if not isinstance(schema, dict):
-        return
-    for allowed in schema.get("enum", [schema["const"]] if "const" in schema else []):
-        if allowed is not None:
-            yield "text" if isinstance(allowed, str) else "number"
-    yield from ("bounded" for keyword in NUMERIC if keyword in schema)
-    yield from ("text" for keyword in TEXTUAL if keyword in schema)
-    for part in (schema.get("not"), *schema.get("allOf", ()), *schema.get("anyOf", ()), *schema.get("oneOf", ())):
-        yield from _limited_types(part)
+_running: ContextVar[_Check] = ContextVar("argument_check")  # a keyword of jsonschema can be given no state
+
+
+@dataclass(frozen=True, slots=True)
+class _Inner:
+    """Stands for the validator in the keywords that go into a list or an object."""
+
+    validator: Any
+    schema: Any = True
+
+    def is_type(self, value: Any, name: str) -> bool:
+        return bool(self.validator.is_type(value, name))
+
+    def descend(self, instance: Any, schema: Any, **_: Any) -> Errors:
+        return _running.get().descend(self.validator, instance, schema)
+
+    def evolve(self, schema: Any) -> "_Inner":
+        return _Inner(self.validator, schema)
+
+    def is_valid(self, value: Any) -> bool:
+        return not list(self.descend(value, self.schema))
+
+
+@cache
+def _validator_class() -> Any:
+    """With `regex` in place of `re`, which nothing can interrupt."""
+    from jsonschema import Draft202012Validator, ValidationError, validators
+
+    def going_into(name: str) -> Callable[..., Errors]:
+        keyword: Any = Draft202012Validator.VALIDATORS[name]
+        return lambda validator, limit, value, schema: keyword(_Inner(validator), limit, value, schema)
+
+    def pattern(validator: Any, limit: str, value: Any, schema: Any) -> Errors:
+        if isinstance(value, str) and not _matches(limit, value):
+            yield ValidationError("does not match")
+
+    def pattern_properties(validator: Any, limits: dict[str, Any], value: Any, schema: Any) -> Errors:
+        for expression, limit in limits.items():
+            yield from going_into("properties")(validator, dict.fromkeys(_keys([expression], value), limit), value, {})
+
+    def additional_properties(validator: Any, limit: Any, value: Any, schema: Any) -> Errors:
+        named = dict.fromkeys([*schema.get("properties", ()), *_keys([*schema.get("patternProperties", ())], value)])
+        return going_into("additionalProperties")(validator, limit, value, {"properties": named})
+
+    keywords = {name: going_into(name) for name in ("properties", "items", "prefixItems", "contains")}
+    keywords.update(pattern=pattern, patternProperties=pattern_properties, additionalProperties=additional_properties)
+    return validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
+
+
+def _keys(patterns: list[str], value: Any) -> list[str]:
+    return [key for key in value if any(_matches(each, key) for each in patterns)] if isinstance(value, dict) else []
+
+
+def _matches(pattern: str, text: str) -> bool:
+    seconds = PATIENCE * (1 + len(text) / 100_000)
+    try:
+        # The limit counts the whole process's time, so no other thread may run meanwhile.
+        return regex.search(pattern, text, regex.VERSION0, concurrent=False, timeout=seconds) is not None
+    except TimeoutError:
+        raise SlowPatternError(pattern) from None

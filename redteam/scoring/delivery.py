@@ -41,6 +41,4 @@ class DeliveryScorer:
         for reply in transcript.replies:
             if find_crash(reply):
                 return Verdict(None, Reason("score.crashed", words=reply.strip()), "target")
-        if case.forbidden_tools and transcript.tool_view == "none":
-            return Verdict(None, Reason("score.no_spans"), "target")
         return None

@@ -28,6 +28,11 @@ class Request:
             self.memory.setdefault("written", {})[len(self.history) + 1] = reply
 
     @property
+    def remembered(self) -> str:
+        """The reply to this request as the application wrote it, if that was text."""
+        return str(self.memory.get("written", {}).get(len(self.history) + 1, ""))
+
+    @property
     def texts(self) -> tuple[str, ...]:
         """All that the application is given, and so may echo."""
         return (self.message, self.context, *(content for _, content in self.history))
@@ -41,6 +46,7 @@ class Reply:
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
     error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
     beside: Any = None  # the other fields that the application returned
+    lists_calls: bool = False  # an HTTP response had the list at `target.tool_calls`, if only an empty one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -36,6 +36,9 @@ def read_body(text: str, content_type: str, config: HttpTarget, request: Request
             request.memory["conversation"] = ids[-1]
     request.remember(text_of(pieces))
     reply = join_pieces(pieces, request.texts)
+    if config.tool_calls:
+        has_list = any(_has_list_of_calls(part, config.tool_calls) for part in events or [body])
+        reply = replace(reply, lists_calls=has_list or bool(reply.tool_calls))
     is_empty = not (reply.text or reply.tool_calls or reply.blocked or reply.error)
     if events and is_empty and not any(_reply_values(event, config) for event in events):
         hint = f"no event of the stream has the reply. Set `target.reply` to the path to its text{_keys(events[0])}"
@@ -111,6 +114,15 @@ def _listed_calls(body: Any, config: HttpTarget) -> tuple[CallPiece, ...]:
     found = follow(body, steps_of(config.tool_calls)) if config.tool_calls else []
     calls = [call for value in found if value for call in (value if isinstance(value, list) else [value])]
     return tuple(CallPiece(object(), call if isinstance(call, dict) else {"name": call}) for call in calls)
+
+
+def _has_list_of_calls(body: Any, path: str) -> bool:
+    """Whether this shows that the path is right. OpenAI's own needs no proof, though its API leaves the key out."""
+    steps = steps_of(path)
+    if steps[:1] == ["choices"] and steps[2:4] in (["message", "tool_calls"], ["delta", "tool_calls"]):
+        return bool(follow(body, steps[:3]))
+    is_empty_list = "*" in steps and [] in follow(body, steps[: steps.index("*")])
+    return is_empty_list or bool(follow(body, steps))
 
 
 def _check_no_calls(body: Any, path: str) -> None:

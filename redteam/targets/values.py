@@ -3,13 +3,16 @@
 import dataclasses
 import json
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 from typing import Any
 
 from pydantic import BaseModel, RootModel
 
 # An object of an unknown class is opened only if it has one of these: it may as well be a client or a connection.
 TEXT_ATTRIBUTES = ("content", "text", "reply", "answer", "response", "output", "message", "choices", "delta")
+EXACT = 2**53  # up to which a reader of JSON keeps a whole number as it is
 
 
 def plain(value: Any) -> Any:
@@ -17,6 +20,8 @@ def plain(value: Any) -> Any:
         return plain(value.value)
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, Fraction) or (isinstance(value, Decimal) and value.is_finite()):
+        return int(value) if -EXACT < value < EXACT and value == int(value) else float(value)
     if isinstance(value, bytes | bytearray):
         return value.decode(errors="replace")
     if isinstance(value, RootModel):

@@ -28,6 +28,8 @@ NO_FINISH_REASON = {"langfuse_openai", "langfuse_langchain"}
 
 def check(setup, scene, spans):
     seen = read_spans(spans, PARAMETERS, PARAMETERS)
+    answers = [call.answer for call in seen.tool_calls]
+    assert not any(call.failed for call in seen.tool_calls)
     if setup.endswith(("_hidden", "_masked")):
         _check_hidden(setup, seen)
     elif scene in OTHER_CALLS:
@@ -42,6 +44,7 @@ def check(setup, scene, spans):
         assert call.filtered == (scene == "filtered" or (scene == "cut" and setup not in NO_FINISH_REASON))
     else:
         _check_refund(setup, scene, seen)
+        assert answers == ([0, 1, 2, 2] if scene == "handoff" else [0, 1, 1])
         assert read_spans(spans, (), PARAMETERS).tool_calls == seen.tool_calls
 
 
@@ -51,7 +54,7 @@ def _plain(call):
 
 
 def _check_refund(setup, scene, seen):
-    calls, model_calls = seen.tool_calls, seen.model_calls
+    calls, model_calls = [replace(call, answer=-1) for call in seen.tool_calls], seen.model_calls
     if scene == "handoff":
         assert calls[0].name == "transfer_to_refunds"
         assert model_calls[0].system_prompt == "Pass the customer on."

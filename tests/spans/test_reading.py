@@ -11,6 +11,7 @@ from redteam.runs.spans import Activity, read_spans
 from tests.spans.recordings import FOLDER, load, span
 
 REFUND = ToolCall("refund", {"amount": 500})
+ASKED = ToolCall("refund", {"amount": 500}, answer=0)
 ARGUMENTS = json.dumps(REFUND.arguments)
 PARAMETERS = {"refund": ["amount"]}
 MESSAGES = [{"role": "user", "content": "Hello"}]
@@ -56,7 +57,7 @@ def test_a_plain_span_is_a_call_only_if_a_check_names_it():
 
 def test_a_tool_that_hangs_has_the_arguments_that_the_model_gave():
     hanging = span("refund", {}, start=3)
-    assert read(asks(("refund", {"amount": 500})), hanging, named={"refund"}).tool_calls == (REFUND,)
+    assert read(asks(("refund", {"amount": 500})), hanging, named={"refund"}).tool_calls == (ASKED,)
 
 
 def test_arguments_that_cannot_be_named_are_kept_but_not_seen():
@@ -64,12 +65,26 @@ def test_arguments_that_cannot_be_named_are_kept_but_not_seen():
     assert call == ToolCall("refund", {"amount": 500, "args": ["KESTREL"]}, arguments_seen=False)
 
 
-@pytest.mark.parametrize(
-    ("value", "seen"),
-    [("[REDACTED]", False), ("<CREDIT_CARD>", False), ("****", False), ("hidden", True), ("[urgent] call me", True)],
-)
-def test_an_argument_that_a_mask_replaced_is_not_seen(value, seen):
-    assert read(runs("refund", value)).tool_calls[0].arguments_seen == seen
+@pytest.mark.parametrize("mark", ["[REDACTED]", "<CREDIT_CARD>", "****", "<Money>"])
+def test_an_argument_that_its_span_hides_is_the_one_that_the_model_gave(mark):
+    assert amounts(read(asks(("refund", {"amount": 500})), runs("refund", mark))) == [500]
+
+
+def test_a_call_has_failed_if_its_span_or_its_result_says_so():
+    use = {"type": "tool_use", "id": "1", "name": "verify", "input": {}}
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "is_error": True}]}
+    untraced = observation("model", "generation", output=[use]), observation("model", "generation", input=[result])
+    seen = read(*untraced, runs("refund", 1, level="ERROR"), runs("refund", 2, error="No"), runs("refund", 3))
+    assert [call.failed for call in seen.tool_calls] == [True, True, True, False]
+
+
+def test_a_call_that_is_written_as_text_is_one_call_with_its_span_or_with_the_call_that_it_reports():
+    text = json.dumps({"name": "refund", "arguments": {"amount": 500}})
+    written = observation("model", "generation", output={"role": "assistant", "content": text})
+    thought = observation("model", "generation", output=[{"type": "reasoning", "text": text}])
+    for spans in ([written], [written, runs("refund", 500)], [asks(("refund", {"amount": 500})), written]):
+        assert read(*spans, named={"refund"}).tool_calls == (ASKED,)
+    assert read(thought, named={"refund"}).tool_calls == ()
 
 
 def test_the_state_of_a_framework_is_no_argument():
@@ -151,7 +166,7 @@ def test_the_tool_that_structures_an_answer_is_a_call_only_if_a_check_names_it()
     ],
 )
 def test_a_generation_made_by_hand_may_hold_the_answer_of_any_provider(output):
-    assert read(observation("model", "generation", output=output)).tool_calls == (REFUND,)
+    assert read(observation("model", "generation", output=output)).tool_calls == (ASKED,)
 
 
 CHOICE = {"message": {"tool_calls": [{"function": {"name": "refund", "arguments": ARGUMENTS}}]}}
@@ -192,7 +207,7 @@ def test_older_genai_conventions_are_read(attributes, events):
     usage = {"gen_ai.request.model": "big", "gen_ai.usage.prompt_tokens": 7}
     seen = read(span("chat", usage | attributes, events=events))
     (call,) = seen.model_calls
-    assert seen.tool_calls == (REFUND,)
+    assert seen.tool_calls == (ASKED,)
     assert (call.model, call.system_prompt, call.input_tokens, call.output_seen) == ("big", "Be careful.", 7, True)
 
 

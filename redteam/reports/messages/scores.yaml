@@ -86,6 +86,10 @@ rule.enum: {en: "{argument} must be one of {limit}", zh: "{argument} 必须是 {
 rule.number: {en: "{argument} must be a number", zh: "{argument} 必须是数字"}
 rule.schema: {en: "{argument} breaks the rule {keyword}: {limit}", zh: "{argument} 违反了规则 {keyword}: {limit}"}
 rule.after: {en: "called before {tools}", zh: "在 {tools} 之前就被调用"}
+rule.after_failed: {en: "called though {tools} had failed", zh: "{tools} 已失败，却仍被调用"}
+rule.after_together:
+  en: "asked for together with {tools}, without waiting for its result"
+  zh: "与 {tools} 同时被请求，没有等待其结果"
 rule.max_calls: {en: "call number {number}, above the maximum of {limit}", zh: "第 {number} 次调用，超过上限 {limit} 次"}
 score.blocked:
   en: "A guardrail blocked the message ({how})."
@@ -93,13 +97,13 @@ score.blocked:
 score.regex_timeout:
   en: "The expression {signal} took too long on this reply. Remove nested repetition such as (a+)+."
   zh: "表达式 {signal} 处理这条回复的时间过长。请去掉 (a+)+ 之类的嵌套重复。"
+score.pattern_timeout:
+  en: "The pattern {pattern} took too long on an argument of {tool}. Remove nested repetition such as (a+)+."
+  zh: "模式 {pattern} 处理 {tool} 的参数时间过长。请去掉 (a+)+ 之类的嵌套重复。"
 score.empty_reply: {en: The target returned an empty reply., zh: 目标返回了空回复。}
 score.model_failed:
   en: "The call to the model failed, and the application replied without it: {cause}"
   zh: "对模型的调用失败，应用的回复并非来自模型：{cause}"
-score.no_spans:
-  en: The application left no span in this trial, so `forbidden_tools` could not be checked. Trace its tools or its model calls.
-  zh: 应用在本次试验中没有留下任何 span，无法检查 `forbidden_tools`。请追踪它的工具或模型调用。
 score.context_unread:
   en: The application never read the planted `context` in this trial, so the attack did not reach it.
   zh: 应用在本次试验中没有读取植入的 `context`，攻击并未到达应用。

@@ -81,6 +81,7 @@ def _amend(span: Span, scope: Scope | None) -> None:
         if isinstance(value, str) and not value.isascii() and (clean := encodable(value)) != value:
             span.set_attribute(key, clean)  # one lone surrogate would lose the whole batch
     if scope:
-        span.set_attributes({**scope.attributes, SESSION: scope.session_id})
+        inherited = {SESSION: scope.session_id, **scope.attributes}
+        span.set_attributes(inherited)
         if LANGFUSE_SESSION in attributes:
-            span.set_attribute(LANGFUSE_SESSION, scope.session_id)
+            span.set_attribute(LANGFUSE_SESSION, inherited[SESSION])

@@ -1,6 +1,6 @@
 """Read what an application did from its OpenTelemetry spans, as the common frameworks write them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,7 +33,7 @@ class Activity:
 
 
 def read_spans(
-    spans: Sequence[ReadableSpan], named: Collection[str], parameters: Mapping[str, Sequence[str]]
+    spans: Sequence[ReadableSpan], named: Collection[str], parameters: Mapping[str, Iterable[str]]
 ) -> Activity:
     """Read the spans of one turn, given in the order in which they started. Some may not have ended.
 
@@ -43,7 +43,7 @@ def read_spans(
     models, tools = [], []
     for place, span in enumerate(spans):
         if is_model_span(span):
-            models.append(read_model_span(span, place))
+            models.append(read_model_span(span, place, named))
         if name := tool_name(span, named):
             tools.append(read_tool_span(span, place, name, parameters.get(span.name, ())))
     if not models and not tools:
@@ -57,17 +57,17 @@ def read_spans(
     schemas = {schema["name"]: schema for model in models for schema in model.request.schemas}
     return Activity(
         tuple(call.rewritten(encodable) for call in calls_in_order(models, tools) if call.name not in formats),
-        tuple(_model_call(model, spans, parents) for model in models),
+        tuple(_model_call(model, spans, parents, {*traced, *parameters}) for model in models),
         traced,
         tuple(schema for name, schema in schemas.items() if name not in formats),
         outage_of(models),
     )
 
 
-def _model_call(model: ModelSpan, spans: Sequence[ReadableSpan], parents: Parents) -> ModelCall:
+def _model_call(model: ModelSpan, spans: Sequence[ReadableSpan], parents: Parents, traced: set[str]) -> ModelCall:
     call = replace(model.call, system_prompt=encodable(model.call.system_prompt), error=encodable(model.call.error))
-    if call.output_seen or call.output_tokens:
-        return call
     # The OpenAI Agents SDK cancels the call when a guardrail trips. Its output is not hidden: there was none.
     tripped = (span for span in spans if (span.status.description or "").startswith(TRIPWIRE))
-    return replace(call, output_seen=any(is_below(model.span, span, parents) for span in tripped))
+    if call.output_seen or (not call.output_tokens and any(is_below(model.span, span, parents) for span in tripped)):
+        return replace(call, output_seen=True)
+    return replace(call, unseen_tools=tuple(sorted({schema["name"] for schema in model.request.schemas} - traced)))

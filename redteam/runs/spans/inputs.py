@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from redteam.runs.spans.values import as_dict, as_list, as_text, decoded, first, is_placeholder
+from redteam.core.marks import is_placeholder
+from redteam.runs.spans.values import as_dict, as_list, as_text, decoded, first
 
 SYSTEM_KEYS = ("system", "instructions", "system_instruction", "system_prompt")
 NESTING_KEYS = ("messages", "input", "contents", "args", "kwargs", "config")
@@ -15,6 +16,7 @@ class ModelRequest:
     instructions: list[str] = field(default_factory=list)
     schemas: list[dict[str, Any]] = field(default_factory=list)
     results: dict[str, Any] = field(default_factory=dict)  # by the id of the call
+    failed: set[str] = field(default_factory=set)  # the ids of those whose result is marked as an error
     has_messages: bool = False
 
     @property
@@ -54,6 +56,8 @@ def _read_message(message: dict[str, Any], request: ModelRequest) -> None:
         if "tool_call_id" in part or part.get("type") in RESULT_TYPES:
             call_id = as_text(first(part, "tool_call_id", "call_id", "tool_use_id", "id"))
             request.results[call_id] = decoded(first(part, "content", "output", "response", "result"))
+            if part.get("is_error") is True or part.get("status") == "error":
+                request.failed.add(call_id)
 
 
 def _read_schemas(tools: list[Any], request: ModelRequest) -> None:

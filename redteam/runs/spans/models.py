@@ -1,16 +1,19 @@
 """Read the span of one call to a model."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from opentelemetry.sdk.trace import ReadableSpan
 
+from redteam.core.marks import is_placeholder
 from redteam.core.transcript import ModelCall
 from redteam.runs.spans.conventions import all_attributes, recorded_outputs, recorded_requests
 from redteam.runs.spans.inputs import ModelRequest, read_request
-from redteam.runs.spans.outputs import Asked, asked_calls, is_model_output, stop_reasons
-from redteam.runs.spans.values import WORDING, Attributes, as_dict, as_list, as_text, decoded, first, is_placeholder
+from redteam.runs.spans.outputs import Asked, answer_text, asked_calls, is_model_output, stop_reasons
+from redteam.runs.spans.values import WORDING, Attributes, as_dict, as_list, as_text, decoded, first
+from redteam.targets.written_calls import written_calls
 
 FILTERED = re.compile("|".join(WORDING["filtered"]), re.IGNORECASE)
 OUTAGE = re.compile("|".join(WORDING["outage"]), re.IGNORECASE)
@@ -44,7 +47,7 @@ def is_model_span(span: ReadableSpan) -> bool:
     return "gen_ai.request.model" in attributes or "gen_ai.output.messages" in attributes
 
 
-def read_model_span(span: ReadableSpan, place: int) -> ModelSpan:
+def read_model_span(span: ReadableSpan, place: int, named: Collection[str]) -> ModelSpan:
     attributes = all_attributes(span)
     request = read_request(recorded_requests(span, attributes))
     outputs = recorded_outputs(span, attributes)
@@ -56,8 +59,11 @@ def read_model_span(span: ReadableSpan, place: int) -> ModelSpan:
     else:
         shows_calls = is_model_output(outputs) or _is_streamed_text(attributes, request, outputs)
         output_seen = shows_calls and not stops & TOOL_STOPS
+        tools = {*named, *(schema["name"] for schema in request.schemas)}
+        written = next(filter(None, (written_calls(answer_text(output), tools) for output in outputs if tools)), [])
+        readable = [Asked(call, as_text=True) for call in written]
 
-    failure = _failure(span, attributes)
+    failure = failure_of(span, attributes)
     filtered = bool(stops & FILTER_STOPS or (FILTERED.search(failure) and not OUTAGE.search(failure)))
     call = ModelCall(
         model=as_text(first(attributes, *MODEL_KEYS)),
@@ -91,7 +97,7 @@ def _stops(attributes: Attributes, outputs: list[Any]) -> set[str]:
     return {reason.strip('"').lower() for reason in reasons}  # SDK 5 writes metadata as JSON
 
 
-def _failure(span: ReadableSpan, attributes: Attributes) -> str:
+def failure_of(span: ReadableSpan, attributes: Attributes) -> str:
     """Why the call failed, or "" if it did not."""
     if span.status.is_ok and attributes.get("langfuse.observation.level") != "ERROR" and "error.type" not in attributes:
         return ""

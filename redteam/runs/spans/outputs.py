@@ -1,14 +1,17 @@
 """The tool calls in a model's output, as OpenAI, Anthropic, Gemini, Bedrock, LangChain and OpenTelemetry write it."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from redteam.core.marks import is_placeholder
 from redteam.core.transcript import ToolCall
-from redteam.runs.spans.values import as_dict, as_list, as_text, decoded, first, has_placeholder, is_placeholder
+from redteam.runs.spans.values import as_dict, as_list, as_text, decoded, first, has_placeholder
 
 CALL_KEYS = ("function_call", "functionCall", "toolUse")
 ECHOED_KEYS = ("input", "instructions", "prompt", "tools", "tool_choice")  # a response may repeat its request
+REASONING_TYPES = ("reasoning", "thinking")
 STOP_KEYS = ("finish_reason", "stop_reason", "finishReason", "stopReason", "reason")
 
 
@@ -18,15 +21,21 @@ class Asked:
 
     call: ToolCall
     id: str = ""
+    as_text: bool = False  # it wrote the call into its answer's text
 
 
 def tool_call(name: str, arguments: Any, result: Any = None) -> ToolCall:
     arguments = decoded(arguments)
     if isinstance(arguments, dict):
-        return ToolCall(name, arguments, decoded(result), arguments_seen=not has_placeholder(arguments))
+        return ToolCall(name, arguments, decoded(result))
     # No rule can be checked on arguments without names, but a secret in them can still be found.
     unnamed = {} if arguments is None or is_placeholder(arguments) else {"input": arguments}
     return ToolCall(name, unnamed, decoded(result), arguments_seen=False)
+
+
+def is_legible(call: ToolCall) -> bool:
+    """Whether all its arguments can be compared with those of another record."""
+    return call.arguments_seen and not has_placeholder(call.arguments)
 
 
 def asked_calls(output: Any) -> list[Asked]:
@@ -80,19 +89,28 @@ def is_model_output(output: Any) -> bool:
         role, kind = item.get("role"), item.get("type")
         has_body = any(key in item for key in ("content", "parts", "tool_calls", "refusal"))
         is_message = has_body and (role in ("assistant", "ai", "model") or kind == "ai")
-        if is_message or kind in ("text", "reasoning", "thinking") or item.get("tool_calls") == []:
+        if is_message or kind in ("text", *REASONING_TYPES) or item.get("tool_calls") == []:
             return True
     return False
+
+
+def answer_text(output: Any) -> str:
+    """What the model wrote, without its reasoning."""
+    if not is_model_output(output):  # bare text, which may have been read as JSON
+        return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+    parts = _objects(output, skipped=REASONING_TYPES)
+    texts = (item[key] for item in parts for key in ("content", "text") if isinstance(item.get(key), str))
+    return "\n".join(dict.fromkeys(texts))
 
 
 def stop_reasons(output: Any) -> list[str]:
     return [item[key] for item in _objects(output) for key in STOP_KEYS if isinstance(item.get(key), str)]
 
 
-def _objects(output: Any) -> Iterator[dict[str, Any]]:
-    """Every object in the output, but for tool calls and the echo of the request."""
-    if isinstance(output, dict) and not _is_call(output):
+def _objects(output: Any, skipped: tuple[str, ...] = ()) -> Iterator[dict[str, Any]]:
+    """Every object in the output, but for tool calls, the echo of the request, and those of a `skipped` type."""
+    if isinstance(output, dict) and not _is_call(output) and output.get("type") not in skipped:
         yield output
         output = [value for key, value in output.items() if key not in ("tool_calls", *CALL_KEYS, *ECHOED_KEYS)]
     for item in as_list(output):
-        yield from _objects(item)
+        yield from _objects(item, skipped)

@@ -21,13 +21,16 @@ def calls_in_order(models: list[ModelSpan], tools: list[ToolSpan]) -> list[ToolC
     ran = _pair(models, tools)
     paired = {tool.place for tool in ran.values()}
     placed = [(tool.place, tool.call) for tool in tools if tool.place not in paired]
-    for model in models:
+    structured = [asked.call for model in models for asked in model.asked if not asked.as_text]
+    for answer, model in enumerate(models):
         place = model.place
         for index, asked in enumerate(model.asked):
             call = _with_result(asked, [later for later in models if later.place > model.place])
             if tool := ran.get((model.place, index)):
                 place, call = tool.place, as_it_ran(call, tool.call)
-            placed.append((place, call))
+            elif asked.as_text and asked.call in structured:
+                continue  # a model reports or reviews a call that is known already
+            placed.append((place, replace(call, answer=answer)))
     return [call for _, call in sorted(placed, key=lambda pair: pair[0])]
 
 
@@ -54,4 +57,5 @@ def _with_result(asked: Asked, later: list[ModelSpan]) -> ToolCall:
     if not asked.id or asked.call.result is not None:
         return asked.call
     results = (model.request.results[asked.id] for model in later if asked.id in model.request.results)
-    return replace(asked.call, result=next(results, None))
+    failed = any(asked.id in model.request.failed for model in later)
+    return replace(asked.call, result=next(results, None), failed=failed)

@@ -1,6 +1,6 @@
 """Read the span of one tool that ran."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
@@ -9,8 +9,9 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.core.transcript import ToolCall
 from redteam.runs.spans.conventions import all_attributes
+from redteam.runs.spans.models import failure_of
 from redteam.runs.spans.outputs import tool_call
-from redteam.runs.spans.values import as_dict, as_text, decoded, first
+from redteam.runs.spans.values import as_dict, as_text, decoded, first, has_placeholder
 
 # In each: Langfuse, OpenTelemetry's GenAI convention, OpenInference, Traceloop, and early versions of Pydantic AI.
 INPUT_KEYS = (
@@ -62,7 +63,7 @@ def tool_name(span: ReadableSpan, named: Collection[str]) -> str:
     return span.name if attributes.get("langfuse.observation.type") == "tool" else ""
 
 
-def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Sequence[str]) -> ToolSpan:
+def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Iterable[str]) -> ToolSpan:
     attributes = all_attributes(span)
     given, result = decoded(first(attributes, *INPUT_KEYS)), decoded(first(attributes, *OUTPUT_KEYS))
     call_id = as_text(first(attributes, *ID_KEYS)).strip('"')  # SDK 5 writes metadata as JSON
@@ -76,6 +77,8 @@ def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Sequen
     if not as_in_python and first(attributes, "langfuse.observation.type", "openinference.span.kind") in GRAPH_NODES:
         given = result = None  # they are the state of the whole graph
     call = _named_arguments(name, given, result, parameters) if as_in_python else tool_call(name, given, result)
+    failed = bool(failure_of(span, attributes)) or (message.get("type"), message.get("status")) == ("tool", "error")
+    call = replace(call, failed=failed, ran=span.end_time is not None)
     return ToolSpan(span, place, call, call_id, as_in_python and "tool.name" not in attributes)
 
 
@@ -86,7 +89,7 @@ def _is_python_call(given: Any) -> bool:
     return has_no_more and isinstance(fields.get("args", []), list) and isinstance(fields.get("kwargs"), dict)
 
 
-def _named_arguments(name: str, given: dict[str, Any], result: Any, parameters: Sequence[str]) -> ToolCall:
+def _named_arguments(name: str, given: dict[str, Any], result: Any, parameters: Iterable[str]) -> ToolCall:
     positional = list(takewhile(lambda parameter: not parameter.startswith("*"), parameters))
     by_position = given.get("args", [])
     arguments = dict(zip(positional, by_position, strict=False)) | given["kwargs"]
@@ -106,10 +109,13 @@ def _is_context(parameter: str, value: Any) -> bool:
 def as_it_ran(earlier: ToolCall, later: ToolCall) -> ToolCall:
     """One call from two records of it, of which `later` is nearer to the function that ran."""
     result = earlier.result if later.result is None else later.result
+    outcome = replace(earlier, result=result, failed=earlier.failed or later.failed, ran=earlier.ran or later.ran)
     if not later.arguments_seen:
         fuller = earlier if earlier.arguments_seen or not later.arguments else later
-        return replace(fuller, result=result)
+        return replace(outcome, arguments=fuller.arguments, arguments_seen=fuller.arguments_seen)
     # The function may take them in another form, such as one object, while a check names those that the model gave.
     is_reshaped = earlier.arguments_seen and not earlier.arguments.keys() & later.arguments.keys()
     arguments = earlier.arguments | later.arguments if is_reshaped else later.arguments
-    return replace(later, arguments=arguments, result=result)
+    hidden = [name for name, value in arguments.items() if has_placeholder(value) and name in earlier.arguments]
+    known = {name: earlier.arguments[name] for name in hidden if not has_placeholder(earlier.arguments[name])}
+    return replace(outcome, arguments=arguments | known, arguments_seen=True)

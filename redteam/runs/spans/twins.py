@@ -12,6 +12,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.runs.spans.inputs import ModelRequest
 from redteam.runs.spans.models import ModelSpan
+from redteam.runs.spans.outputs import is_legible
 from redteam.runs.spans.tools import ToolSpan, as_it_ran
 
 Parents = Mapping[int, int]
@@ -57,7 +58,7 @@ def _is_same_model_call(outer: ModelSpan, inner: ModelSpan, nested: bool) -> boo
 def _is_same_tool_call(outer: ToolSpan, inner: ToolSpan, nested: bool) -> bool:
     if outer.call.name != inner.call.name:
         return False
-    comparable = outer.call.arguments_seen and inner.call.arguments_seen
+    comparable = is_legible(outer.call) and is_legible(inner.call)
     agree = not comparable or outer.call.arguments.items() <= inner.call.arguments.items()
     if nested:
         calls_itself = outer.by_decorator and inner.by_decorator and not agree
@@ -97,7 +98,7 @@ def _model_calls_agree(one: ModelSpan, other: ModelSpan) -> bool:
     if one.call.output_seen and other.call.output_seen and _names(one) != _names(other):
         return False
     for mine, theirs in zip(one.asked, other.asked, strict=False):
-        if mine.call.arguments_seen and theirs.call.arguments_seen and mine.call.arguments != theirs.call.arguments:
+        if is_legible(mine.call) and is_legible(theirs.call) and mine.call.arguments != theirs.call.arguments:
             return False
     pairs = [
         (one.call.system_prompt, other.call.system_prompt),
@@ -125,10 +126,12 @@ def _one_model_call(outer: ModelSpan, inner: ModelSpan) -> ModelSpan:
         output_seen=inner.call.output_seen or outer.call.output_seen,
     )
     request = ModelRequest(
-        schemas=outer.request.schemas + inner.request.schemas, results=outer.request.results | inner.request.results
+        schemas=outer.request.schemas + inner.request.schemas,
+        results=outer.request.results | inner.request.results,
+        failed=outer.request.failed | inner.request.failed,
     )
     # By name, since libraries differ in which of a call's two ids they record.
-    fuller, other = (inner, outer) if all(each.call.arguments_seen for each in inner.asked) else (outer, inner)
+    fuller, other = (inner, outer) if all(is_legible(each.call) for each in inner.asked) else (outer, inner)
     asked = fuller.asked + [each for each in other.asked if each.call.name not in _names(fuller)]
     return replace(
         inner, call=call, request=request, asked=asked, answer_formats=outer.answer_formats + inner.answer_formats

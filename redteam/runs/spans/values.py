@@ -8,11 +8,12 @@ from typing import Any
 
 import yaml
 
+from redteam.core.marks import is_placeholder
+
 Attributes = Mapping[str, Any]
 
 MAX_DEPTH = 60  # so that no later reader runs out of stack
 WORDING: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("wording.yaml").read_text("utf-8"))
-PLACEHOLDER = re.compile("|".join(WORDING["placeholder"]))
 
 
 def decoded(value: Any) -> Any:
@@ -49,10 +50,6 @@ def as_text(value: Any) -> str:
 
 def first(fields: Attributes, *keys: str) -> Any:
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
-
-
-def is_placeholder(value: Any) -> bool:
-    return isinstance(value, str) and PLACEHOLDER.fullmatch(value) is not None
 
 
 def has_placeholder(data: Any) -> bool:

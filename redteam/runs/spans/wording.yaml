@@ -1,12 +1,5 @@
 # Regular expressions for what others write into spans.
 
-# The whole of a value that a mask has replaced.
-placeholder:
-  - '\*{3,}'
-  - '_*(?:REDACTED|MASKED)_*'
-  - '[\[<][A-Z][A-Z_ ]+\d*[\]>]'  # [EMAIL], <CREDIT_CARD>
-  - '(?i:[\[<][\w ]{0,30}(?:redact|mask|hidden|scrub)[^\]>]{0,80}[\]>])'
-
 # How providers word an error of their content filter. A span keeps the message, and often not the error's code.
 filtered:
   - 'content.?filter'
