@@ -46,7 +46,8 @@ class Reply:
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
     error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
     beside: Any = None  # the other fields that the application returned
-    lists_calls: bool = False  # an HTTP response had the list at `target.tool_calls`, if only an empty one
+    # Whether an HTTP response had the list at `target.tool_calls`, if only an empty one.
+    lists_calls: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
