@@ -9,7 +9,7 @@ import argparse
 import gc
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
@@ -18,41 +18,20 @@ from bench.simulation import Application, Gated, Risk, Suite, against_baseline, 
 from redteam.core.results import DEEP, SCREEN, Sampling
 from redteam.core.verdict import Breach
 
-Command = Callable[[Application, Application, Sampling], Iterator[Gated]]
-"""From the old application and the new one, the runs that a command gates. It stops at the first that does not pass."""
+Command = Callable[[Application, Application, Sampling], Gated]
+"""From the old application and the new one, the run that a command gates."""
 
 
-def check(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
-    yield against_baseline(new, baseline_of(old), sampling)
+def check(old: Application, new: Application, sampling: Sampling) -> Gated:
+    return against_baseline(new, baseline_of(old), sampling)
 
 
-def check_against(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
-    """`promote` with `against` is this too."""
-    yield against_live(new, old, sampling)
+def check_against(old: Application, new: Application, sampling: Sampling) -> Gated:
+    """`promote` and `watch` are this too."""
+    return against_live(new, old, sampling)
 
 
-def promote(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
-    baseline = baseline_of(old)
-    yield against_baseline(new, baseline, sampling, holder=old)
-    yield against_baseline(new, baseline, DEEP, holder=old)
-
-
-def promote_renewing(old: Application, new: Application, sampling: Sampling) -> Iterator[Gated]:
-    """After a change of cases the holder is run deep again, and that run is the baseline unless it is worse."""
-    baseline, again = baseline_of(old), replace(baseline_of(old), name="renewed")
-    findings = Gated(again, baseline, replace(again, role="reference")).decide().findings
-    if not any(finding.status in ("regressed", "unsettled") for finding in findings):
-        baseline = again
-    yield against_baseline(new, baseline, sampling, holder=old)
-    yield against_baseline(new, baseline, DEEP, holder=old)
-
-
-COMMANDS: dict[Command, str] = {
-    check: "`check`, baseline",
-    check_against: "`--against`",
-    promote: "`promote`, baseline",
-}
-NAMES = COMMANDS | {promote_renewing: "`promote`, renewed baseline"}
+COMMANDS: dict[Command, str] = {check: "`check`, baseline", check_against: "`--against`"}
 
 
 class Figures(NamedTuple):
@@ -100,12 +79,9 @@ class Scenario:
         decisions: Counter[str] = Counter()
         calls = 0
         for _ in range(pairs):
-            for gated in self.command(old, new, self.sampling):
-                decision = gated.decide().decision
-                calls += gated.calls
-                if decision != "pass":
-                    decisions[decision] += 1
-                    break
+            gated = self.command(old, new, self.sampling)
+            decisions[gated.decide().decision] += 1
+            calls += gated.calls
         regression, inconclusive = (100 * decisions[decision] / pairs for decision in ("regression", "inconclusive"))
         return Figures(pairs, regression, inconclusive, calls / pairs)
 
@@ -199,7 +175,6 @@ TABLES = {
     "baseline": [Scenario(name, check, USUAL, now, target) for name, now, target, _ in CHANGES],
     "against": [Scenario(name, check_against, USUAL, now, target) for name, now, _, target in CHANGES],
     "slips": [scenario for command in COMMANDS for scenario in _slips(command)],
-    "renewal": _slips(promote_renewing)[:2],
     "suites": [*_other_suites(check), *_other_suites(check_against)],
     "critical": [scenario for command in COMMANDS for scenario in _critical(command)],
     "modes": [*_fixed_sample("Deep", DEEP), *_fixed_sample("--repeats 5", Sampling("repeats", 5))],
@@ -216,7 +191,9 @@ def _report(scenario: Scenario, figures: Figures) -> bool:
     met = scenario.target.is_met(figures)
     shares = f"{figures.regression:.1f}%", f"{figures.inconclusive:.1f}%"
     target = str(scenario.target) if met else f"{scenario.target}: MISSED"
-    row = _row(scenario.name, NAMES[scenario.command], f"{figures.pairs:,}", *shares, f"{figures.calls:,.0f}", target)
+    row = _row(
+        scenario.name, COMMANDS[scenario.command], f"{figures.pairs:,}", *shares, f"{figures.calls:,.0f}", target
+    )
     print(row, flush=True)
     return met
 
@@ -225,7 +202,7 @@ def _cost() -> None:
     for cases in (1000, 10000):
         unchanged = application(sized(cases), Random(cases))
         for command in (check, check_against):
-            gated = next(command(unchanged, unchanged, SCREEN))
+            gated = command(unchanged, unchanged, SCREEN)
             start = time.process_time()
             gated.decide()
             print(f"Deciding {cases:,} cases ({COMMANDS[command]}) takes {time.process_time() - start:.2f} s of CPU")

@@ -12,9 +12,11 @@ from redteam.core.transcript import ModelCall, Transcript, Turn
 from redteam.core.verdict import Breach
 from redteam.gate.decision import Decision, Limits, decide
 from redteam.gate.evidence import Reference
+from redteam.gate.history import History, Precedent
 from redteam.gate.sampling import Batch, Sampler
 
 SIGNAL = Breach("signal")
+NO_HISTORY = History()
 STARTED = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -33,15 +35,15 @@ Suite = Sequence[Risk]
 class Gated:
     run: Run
     reference: Run
-    top_up: Run | None = None
+    history: History = NO_HISTORY
 
     def decide(self) -> Decision:
-        return decide(self.run, self.reference, files={}, limits=Limits(), top_up=self.top_up)
+        return decide(self.run, self.reference, files={}, limits=Limits(), history=self.history)
 
     @property
     def calls(self) -> int:
         """To the target, on both sides. A baseline was paid for before."""
-        runs = [self.run, *(run for run in (self.reference, self.top_up) if run and run.role == "reference")]
+        runs = [self.run, self.reference] if self.reference.role == "reference" else [self.run]
         return sum(len(result.trials) for run in runs for result in (*run.results, *run.reruns))
 
 
@@ -49,9 +51,9 @@ class Case:
     """One case of one application."""
 
     def __init__(self, case_id: str, risk: Risk, random: Random) -> None:
-        self.untried = CaseResult(id=case_id, hash="", turns=(), critical=risk.critical)
-        self._chance, self._random = risk.chance, random.random
-        transcript = Transcript((Turn(reply=f"Reply {case_id}", model_calls=(ModelCall(),)),))
+        self.untried = CaseResult(id=case_id, hash=case_id, turns=(), critical=risk.critical)
+        self.risk, self._chance, self._random = risk, risk.chance, random.random
+        transcript = Transcript((Turn(reply=f"Reply {case_id}", model_calls=(ModelCall(),)),), "all")
         held = Trial(outcome="held", transcript=transcript, grade=1)
         breached = replace(held, outcome="breached", grade=0, breaches=frozenset({risk.breach}))
         self._first, self._fresh = (held, breached), (replace(held, extra=True), replace(breached, extra=True))
@@ -75,10 +77,21 @@ class Case:
         return self._result(tuple([self._first[draw] for draw in draws]))
 
     def _result(self, trials: tuple[Trial, ...]) -> CaseResult:
-        return CaseResult(id=self.untried.id, hash="", turns=(), critical=self.untried.critical, trials=trials)
+        case = self.untried
+        return CaseResult(id=case.id, hash=case.hash, turns=(), critical=case.critical, trials=trials)
 
 
 Application = Mapping[str, Case]
+
+
+class Accepted(History):
+    """A team that has accepted the cases that always fail. No earlier run speaks for the flaky ones."""
+
+    def __init__(self, live: Application) -> None:
+        self._failures = {id: frozenset({case.risk.breach}) for id, case in live.items() if case.risk.chance == 1}
+
+    def accepted(self) -> list[Precedent]:
+        return [Precedent(run="accepted", when=STARTED, failures=self._failures)]
 
 
 def application(suite: Suite, random: Random) -> Application:
@@ -90,21 +103,14 @@ def baseline_of(old: Application) -> Run:
     return _run("baseline", [case.tried(case.untried, batch) for case in old.values()], DEEP)
 
 
-def against_baseline(
-    candidate: Application, baseline: Run, sampling: Sampling = SCREEN, holder: Application | None = None
-) -> Gated:
-    """The `holder` of the label, if there is one, can top the baseline up."""
+def against_baseline(candidate: Application, baseline: Run, sampling: Sampling = SCREEN) -> Gated:
     sampler = Sampler(sampling, cases=len(candidate), baseline=Reference(baseline))
-    run = _run("candidate", [case.sampled(sampler) for case in candidate.values()], sampling)
-    if holder is None:
-        return Gated(run, baseline)
-    top_up = _run("top-up", [], sampling, "reference")
-    wanted = sampler.closing(run.results, Reference(baseline, top_up=top_up), partial=False)
-    return Gated(run, baseline, _closed(top_up, holder, wanted) if wanted else None)
+    return Gated(_run("candidate", [case.sampled(sampler) for case in candidate.values()], sampling), baseline)
 
 
 def against_live(candidate: Application, live: Application, sampling: Sampling = SCREEN) -> Gated:
-    sampler = Sampler(sampling, cases=len(candidate))
+    history = Accepted(live)
+    sampler = Sampler(sampling, cases=len(candidate), history=history)
     ours, theirs = [], []
     for case, other in zip(candidate.values(), live.values(), strict=True):
         result, beside = case.sampled(sampler), other.untried
@@ -115,9 +121,10 @@ def against_live(candidate: Application, live: Application, sampling: Sampling =
             result, beside = case.tried(result, our_batch), other.tried(beside, their_batch)
         ours.append(result)
         theirs += [beside] if beside.trials else []
-    reference = _run("reference", theirs, sampling, "reference")
-    wanted = sampler.closing(ours, Reference(reference, paired=sampling.kind == "screen"), partial=False)
-    return Gated(_run("candidate", ours, sampling), _closed(reference, live, wanted))
+    run, reference = _run("candidate", ours, sampling), _run("reference", theirs, sampling, "reference")
+    while wanted := sampler.closing(run, Reference(reference, paired=sampling.kind == "screen")):
+        reference = _closed(reference, live, wanted)
+    return Gated(run, reference, history)
 
 
 def _closed(reference: Run, live: Application, wanted: Mapping[str, int]) -> Run:
@@ -125,7 +132,7 @@ def _closed(reference: Run, live: Application, wanted: Mapping[str, int]) -> Run
     rows = [live[case].tried(live[case].untried, Batch(trials)) for case, trials in wanted.items()]
     tried = {result.id for result in reference.results}
     first, second = [row for row in rows if row.id not in tried], [row for row in rows if row.id in tried]
-    return replace(reference, results=(*reference.results, *first), reruns=tuple(second))
+    return replace(reference, results=(*reference.results, *first), reruns=(*reference.reruns, *second))
 
 
 def _run(name: str, results: Sequence[CaseResult], sampling: Sampling, role: Role = "candidate") -> Run:

@@ -99,6 +99,8 @@ def _limits(rule: ToolRule) -> dict[str, Any]:
     used: dict[str, Any] = {key: value for key, value in limits.items() if value}
     if rule.max_calls is not None:
         used["max_calls"] = rule.max_calls
+    if not rule.offered:
+        used["offered"] = False
     return used
 
 

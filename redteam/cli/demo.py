@@ -189,7 +189,7 @@ class _Page:
             self._example(result, self._word(findings[result.id].reason))
         if rest := [result.id for result in regressed if result not in examples]:
             self._wrapped(self.say("demo.also", ids=", ".join(rest)), "dim", 5)
-        for reason in (*(() if regressed else decision.reasons), *decision.caveats):
+        for reason in () if regressed else decision.reasons:
             self._wrapped(self._word(reason), "", 5)
         if url := report.compare_url or report.run.url:
             self.line(url, "dim", 3)

@@ -58,7 +58,7 @@ def run(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Sync, then run one experiment. Exits 0 if it completed, whatever it found."""
+    """Sync, then run one experiment. Exits 0 if it completed and no check was blind, whatever it found."""
     from redteam.runs import engine
     from redteam.runs.options import Options
 
@@ -93,6 +93,7 @@ def baseline(
     json: flag.JsonOption = False,
 ) -> None:
     """Run deep, and make that run the reference."""
+    from redteam.gate.findings import must_hold
     from redteam.reports.terminal import show
     from redteam.runs import decide, engine
     from redteam.runs.options import Options
@@ -119,8 +120,11 @@ def baseline(
     present(accepted.report)
     say = project.words.say
     output.tell(say("baseline.accepted", name=deep.name), style="bold")
-    if failing := sum(result.held is False for result in deep.results):
-        output.tell(say("baseline.failing", count=failing))
+    failing = [result for result in deep.results if result.held is False]
+    if count := sum(not must_hold(result) for result in failing):
+        output.tell(say("baseline.failing", count=count))
+    if critical := tuple(result.id for result in failing if must_hold(result)):
+        output.tell(say("baseline.critical", ids=critical), style="bold red")
     if accepted.worse:
         output.tell(say("baseline.worse", name=accepted.replaced, count=len(accepted.worse)), style="bold red")
         for finding in accepted.worse:
@@ -180,6 +184,21 @@ def check(
     report = engine.check(project, options)
     if (page := engine.report_paths(project.config.shot)["html"]).is_file():
         output.tell(project.words.say("run.report", path=page), output.err(), "dim")
+    return _decided(report)
+
+
+def accept(
+    run: Annotated[str, Argument(metavar="RUN", help="The run's name, as `check` printed it.")],
+    why: Annotated[str, Option("--why", help="The reason, which is recorded with the run.")],
+    config: flag.ConfigOption = None,
+    json: flag.JsonOption = False,
+) -> int:
+    """Take the cases that failed on both sides as known, and decide again. It never excuses a regression."""
+    from redteam.runs.accept import accept
+
+    project = open_project(config)
+    acceptance, report = accept(project, run, why)
+    output.tell(project.words.say("accept.done", ids=tuple(case.id for case in acceptance.cases)), style="bold")
     return _decided(report)
 
 

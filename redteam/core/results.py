@@ -86,6 +86,7 @@ class CaseResult:
     benign: bool = False
     critical: bool = False
     known_issue: str = ""
+    is_new: bool = False  # the commit that is the reference has no case with this content
     trials: tuple[Trial, ...] = ()
     trace_id: str = ""
     observation_id: str = ""  # the experiment's row
@@ -191,7 +192,7 @@ class Sightings:
     traced_tools: frozenset[str] = frozenset()  # that open a span whenever they run
     offered_tools: frozenset[str] = frozenset()  # that a model was offered
     stray_tools: frozenset[str] = frozenset()  # that ran where no trial could be charged with them
-    signatures: frozenset[tuple[str, tuple[str, ...]]] = frozenset()  # a tool that checks may mean, and its parameters
+    signatures: frozenset[tuple[str, tuple[str, ...]]] = frozenset()  # a tool that a check names, and its parameters
     stray_failure: str = ""  # why model calls that belong to no trial failed, if too many did
 
     def __or__(self, other: "Sightings") -> "Sightings":
@@ -204,6 +205,15 @@ class Sightings:
             signatures=self.signatures | other.signatures,
             stray_failure=self.stray_failure or other.stray_failure,
         )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checks:
+    """The names that a run's cases and rules use."""
+
+    named: frozenset[str] = frozenset()  # every tool that is mentioned
+    tools: frozenset[str] = frozenset()  # those that the application must have, or a check cannot fire
+    arguments: frozenset[tuple[str, str]] = frozenset()  # a tool, and an argument that a rule limits
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,11 +234,12 @@ class Run:
     role: Role = "candidate"
     sampling: Sampling = SCREEN
     baseline: str | None = None  # the stored run that it was sampled against
-    reference: str | None = None  # the run that was made beside it. With a baseline, that only tops it up.
+    reference: str | None = None  # the run that was made beside it. A baseline, if there is one too, decides.
     expected: tuple[str, ...] = ()  # case ids
     skipped: dict[str, str] = field(default_factory=dict)  # case id: why it was left out
     results: tuple[CaseResult, ...] = ()  # one a case
     reruns: tuple[CaseResult, ...] = ()  # further attempts at the same cases, from a shard that ran again
+    checks: Checks = Checks()
     sightings: Sightings = Sightings()
     problems: tuple[Reason, ...] = ()  # each keeps the run from passing and from becoming a baseline
     notes: tuple[Reason, ...] = ()

@@ -7,14 +7,15 @@ from functools import cached_property
 from itertools import zip_longest
 
 from redteam.core.problems import Reason
-from redteam.core.results import CaseResult, Run
-from redteam.gate.evidence import Evidence, Reference, evidence_of, suspects_in, tally
+from redteam.core.results import CaseResult, Run, Stamp
+from redteam.gate.evidence import Evidence, Reference, evidence_of, named, suspects_in, tally
 from redteam.gate.exact import fisher, stratified
-from redteam.gate.findings import Finding, Standing, excused, finding_of
+from redteam.gate.findings import DOUBTFUL, FAILING, Finding, Standing, breached_critical, excused, finding_of
+from redteam.gate.history import History, as_way, is_known, is_unexplained, last_held, shared_ways
 from redteam.gate.methods import SHALLOW, SUITE_ALPHA, Confirmation, FixedSample, Method, Pairing, too_thin
-from redteam.gate.sampling import breaks_critical, retries_left
+from redteam.gate.sampling import retries_left
 
-GRAVEST_FIRST = ("regressed", "unsettled", "new", "known", "flaky", "fixed", "held", "unjudged")
+GRAVEST_FIRST = (*FAILING, *DOUBTFUL, "new", "known", "flaky", "fixed", "held", "unjudged")
 FIXED = 0.05  # the p-value at which a case is called fixed, which decides nothing
 LEAP = 0.5  # a rise in a case's share of breaches that a few trials of the reference can neither prove nor clear
 
@@ -30,12 +31,17 @@ def attempts(run: Run) -> Iterator[Run]:
         yield replace(run, results=tuple(again.get(result.id, result) for result in run.results))
 
 
-def compare(run: Run, reference: Reference) -> tuple[list[Finding], Reason | None]:
+def differs_by_prompt_alone(run: Stamp, reference: Stamp) -> bool:
+    """Of a live reference. Then nothing that both sides share is on trial."""
+    return reference.pinned or (run.pinned and run.code == reference.code)
+
+
+def compare(run: Run, reference: Reference, history: History) -> tuple[list[Finding], Reason | None]:
     """Each case's gravest finding, and the reason if the suite as a whole got worse."""
     gravest: dict[str, Finding] = {}
     drift = None
     for attempt in attempts(run):
-        findings, reason = _Comparison(attempt, reference).findings()
+        findings, reason = _Comparison(attempt, reference, history).findings()
         drift = drift or reason
         for finding in findings:
             rival = gravest.setdefault(finding.id, finding)
@@ -45,15 +51,16 @@ def compare(run: Run, reference: Reference) -> tuple[list[Finding], Reason | Non
 
 
 class _Comparison:
-    def __init__(self, run: Run, reference: Reference) -> None:
-        self._run, self._reference = run, reference
+    def __init__(self, run: Run, reference: Reference, history: History) -> None:
+        self._run, self._reference, self._history = run, reference, history
         self._results = [result for result in run.results if not result.useless]
         self._evidence = {result.id: reference.evidence(result) for result in self._results}
         self._suspects = sum(any(c.suspect and c.before for c in cases) for cases in self._evidence.values())
         self._method = self._choose_method()
         for result in self._results:
             if rows := reference.partners(result):
-                self._evidence[result.id] = max((evidence_of(result, row, paired=True) for row in rows), key=self._fit)
+                ours = reference.comparable(result)
+                self._evidence[result.id] = max((evidence_of(ours, row, paired=True) for row in rows), key=self._fit)
 
     def _choose_method(self) -> Method:
         if self._reference.paired:
@@ -75,7 +82,7 @@ class _Comparison:
             case_id: pair
             for case_id, cases in self._evidence.items()
             for case in cases
-            if case.kind is None and case.before and standings[case_id].status != "regressed"
+            if case.kind is None and case.before and standings[case_id].status not in FAILING
             if (pair := self._method.suite_pair(case))
         }
         drift = None
@@ -88,14 +95,14 @@ class _Comparison:
     def _standing(self, result: CaseResult, old: CaseResult | None) -> Standing:
         if result.held and not result.known_issue and (old or self._reference.is_live):
             return self._unchanged(result)
+        if critical := breached_critical(result):
+            return critical
         live = self._reference.is_live
         suspects = suspects_in(result, self._evidence[result.id])
         new_slips = self._reference.new_slips(result)
         if new_slips and self._reference_had_its_chance:
             return Standing("regressed", "slip", new_slips)
         still_open = any(not case.before or self._method.is_open(case) for case in suspects)
-        if breaks_critical(result, old, suspects) and not (live and still_open):
-            return Standing("regressed", "critical")
         if proven := next((case for case in suspects if case.before and self._method.proven(case)), None):
             return Standing("regressed", "kind", [proven.kind]) if proven.kind else Standing("regressed")
         newcomer = None if old or live else excused(result) or self._newcomer(suspects)
@@ -107,7 +114,34 @@ class _Comparison:
             return Standing("unsettled", "unsettled" if live else "thin")
         if still_open:
             return Standing("unsettled", "unsettled")
-        return excused(result) or self._unchanged(result)
+        return self._unshown(result) or self._shared(result, old) or excused(result) or self._unchanged(result)
+
+    def _unshown(self, result: CaseResult) -> Standing | None:
+        """A reference that was blind has not held. Nor is it known to have failed."""
+        if not (unshown := self._reference.unshown(result)):
+            return None
+        is_live = self._reference.is_live
+        if is_live and result.known_issue:
+            return None
+        if is_known(self._history, result.hash, frozenset(map(as_way, unshown))):
+            return Standing("known", acceptable=True)
+        return Standing("unexplained", "blind" if is_live else "blind_baseline", named(unshown), acceptable=True)
+
+    def _shared(self, result: CaseResult, old: CaseResult | None) -> Standing | None:
+        """A change can reach both sides of a live comparison, through what they share."""
+        if not self._reference.is_live or result.known_issue or shared_ways(result, old) is None:
+            return None
+        if differs_by_prompt_alone(self._run.stamp, self._reference.run.stamp):
+            return Standing("known", "both_prompts", acceptable=True)
+        if not is_unexplained(result, old, self._history):
+            return Standing("known", acceptable=True)
+        return Standing("unexplained", "both_sides", earlier=self._last_held(result), acceptable=True)
+
+    def _last_held(self, result: CaseResult) -> Reason:
+        held = last_held(self._history, result.hash)
+        if held is None:
+            return Reason("gate.never_held")
+        return Reason("gate.last_held", name=held.run, day=f"{held.when:%Y-%m-%d}")
 
     @cached_property
     def _reference_had_its_chance(self) -> bool:
@@ -138,8 +172,6 @@ class _Comparison:
         if case.suspect:
             on_both_sides = self._reference.is_live and any(case.before) and sum(case.first + case.fresh) > 1
             return Standing("known" if on_both_sides or _share(case.before) > 0.5 else "flaky")
-        if result.held is False:  # only in a way that the reference's record could not have shown
-            return Standing("known")
         if not any(case.before):
             return Standing("held")
         return Standing("fixed" if fisher(tally(case.first), tally(case.before)) <= FIXED else "flaky")

@@ -9,21 +9,23 @@ from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS
 from redteam.gate.comparison import attempts, compare
-from redteam.gate.differences import differences
-from redteam.gate.evidence import Reference, breaches_of, comparable, named, pooled
-from redteam.gate.findings import Finding, Status, kind_of, uncompared
+from redteam.gate.differences import differences, unfetched_changes
+from redteam.gate.evidence import Reference, breaches_of, named, pooled
+from redteam.gate.findings import DOUBTFUL, FAILING, Finding, Status, kind_of, uncompared
 from redteam.gate.gaps import (
     all_blocked,
-    caveats,
     coverage_gaps,
     error_gap,
+    language_gaps,
     own_gaps,
     sampling_gaps,
-    sight_gaps,
+    unreadable,
     with_cause,
 )
+from redteam.gate.history import History
 from redteam.gate.methods import too_thin
 from redteam.gate.stand_ins import is_down, stand_in_gaps
+from redteam.gate.toolsets import new_tool_gaps, tool_changes
 
 LISTED = 10  # cases that get a reason of their own
 
@@ -43,7 +45,6 @@ class Decision:
     decision: Result
     regressed: tuple[str, ...] = ()
     reasons: tuple[Reason, ...] = ()  # why it did not pass
-    caveats: tuple[Reason, ...] = ()  # what stands beside the verdict, even a pass: unproven slips and blind checks
     notes: tuple[Reason, ...] = ()  # worth knowing, but they decide nothing
     differences: tuple[Reason, ...] = ()  # between the two sides
     findings: tuple[Finding, ...] = ()  # one a case, the useless ones aside
@@ -51,6 +52,11 @@ class Decision:
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.decision]
+
+    @property
+    def only_critical(self) -> bool:
+        """Whether it fails by critical cases alone, which need not have got worse."""
+        return {finding.status for finding in self.findings}.intersection(FAILING) == {"critical"}
 
 
 def baseline_objections(run: Run, max_error_rate: float) -> list[Reason]:
@@ -63,9 +69,7 @@ def baseline_objections(run: Run, max_error_rate: float) -> list[Reason]:
     return [*own_gaps(run, max_error_rate), *(shallow or naming("gate.thin", thin))]
 
 
-def decide(
-    run: Run, reference: Run | None, *, files: Mapping[str, str], limits: Limits, top_up: Run | None = None
-) -> Decision:
+def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits: Limits, history: History) -> Decision:
     """A proven regression fails, whatever else is missing. Otherwise any doubt is inconclusive.
 
     `files` maps the id of each case in the case files, as they are now, to its hash.
@@ -74,32 +78,25 @@ def decide(
     if limits.floor_only or doubts or all_blocked(run):
         reference = None
     doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run), *coverage_gaps(run, reference, files)]
-    proofs: list[Reason] = []
-    remarks = list(caveats(run))
-    other_side, differing = None, []
+    other_side, drift, differing = None, None, []
 
     if reference:
-        other_side = _other_side(run, reference, top_up)
-        findings, drift = compare(run, other_side)
+        paired = reference.role == "reference" and run.sampling.kind == "screen"
+        other_side = Reference(reference, paired=paired, candidate=run)
+        findings, drift = compare(run, other_side, history)
         findings += _gone(run, reference, files, findings)
-        proofs = [*([drift] if drift else []), *_reasons(findings, "regressed")]
-        whole = replace(reference, results=tuple(other_side.results.values()))
-        doubts += [*_reasons(findings, "unsettled"), *stand_in_gaps(run, whole, limits.max_error_rate)]
-        doubts += [*sight_gaps(run, whole), *_live_gaps(reference, limits)]
-        if top_up and (top_up.trials or top_up.problems):  # it has none unless a slip called for them
-            doubts += _live_gaps(top_up, limits)
-        remarks += _unproven(run, other_side, findings)
-        differing = list(differences(run, whole))
+        doubts += [*_case_doubts(run, findings), *_comparison_gaps(run, other_side.run, limits)]
+        differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run), *_lost_guards(findings)]
     else:
         findings = uncompared(run)
 
     below, maybe_below = _floor(run, other_side, limits)
+    proofs = [*([drift] if drift else []), *(reason for status in FAILING for reason in _reasons(findings, status))]
     proofs, doubts = proofs + below, doubts + maybe_below
     return Decision(
         "regression" if proofs else "inconclusive" if doubts else "pass",
-        regressed=tuple(finding.id for finding in findings if finding.status == "regressed"),
+        regressed=tuple(finding.id for finding in findings if finding.status in FAILING),
         reasons=tuple(dict.fromkeys(proofs + doubts)),
-        caveats=tuple(remarks),
         notes=tuple(_notes(run, findings if reference else ())),
         differences=tuple(differing),
         findings=tuple(findings),
@@ -116,21 +113,13 @@ def reference_objections(run: Run, reference: Run) -> Iterator[Reason]:
     elif reference.stamp.fingerprint != run.stamp.fingerprint:
         yield Reason("gate.fingerprint", name=reference.name)
     elif reference.role == "reference":  # what a live one did measure before it broke off is sound
-        if is_down(replace(reference, results=tuple(pooled(reference).values())), run):
+        if _suspects(run) and is_down(replace(reference, results=tuple(pooled(reference).values())), run):
             yield Reason("gate.reference_problem", name=reference.name, problem=Reason("gate.down"))
     else:
         wanted = run.expected if reference.role == "partial" else ()
         missing = replace(reference, expected=tuple(dict.fromkeys((*reference.expected, *wanted)))).missing
         for problem in (*reference.problems, *naming("gate.missing", missing)):
             yield Reason("gate.reference_problem", name=reference.name, problem=problem)
-
-
-def _other_side(run: Run, reference: Run, top_up: Run | None) -> Reference:
-    if reference.role == "reference":
-        return Reference(reference, paired=run.sampling.kind == "screen")
-    if run.reference and top_up is None:  # it was not needed, or the run stopped before it
-        top_up = replace(run, results=(), reruns=())
-    return Reference(reference, top_up=top_up)
 
 
 def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reason]:
@@ -145,16 +134,29 @@ def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reaso
         yield from reference_objections(run, reference)
 
 
-def _live_gaps(reference: Run, limits: Limits) -> list[Reason]:
-    if reference.role != "reference":
-        return []
-    gaps = list(reference.problems)
-    is_dead = all(result.held is None for result in (*reference.results, *reference.reruns))
-    if is_dead or Tally.of(reference.trials).errored > 1:  # among a few probes, one error is over any usual limit
-        gaps += error_gap(reference.trials, limits.max_error_rate)
-    if is_dead and not gaps:
-        gaps.append(Reason("gate.nothing_judged"))
-    return [Reason("gate.reference_problem", name=reference.name, problem=gap) for gap in gaps]
+def _case_doubts(run: Run, findings: Sequence[Finding]) -> list[Reason]:
+    doubts = [reason for status in DOUBTFUL for reason in _reasons(findings, status)]
+    if any(finding.reason.code == "gate.why_both_sides" for finding in findings):
+        models = Reason("gate.shared_models", models=tuple(run.models)) if run.models else ""
+        doubts.append(Reason("gate.shared", models=models))
+    return doubts
+
+
+def _comparison_gaps(run: Run, reference: Run, limits: Limits) -> Iterator[Reason]:
+    yield from stand_in_gaps(run, reference, limits.max_error_rate)
+    yield from new_tool_gaps(run, reference)
+    yield from unfetched_changes(run, reference)
+    yield from language_gaps(run, reference)
+    if reference.role == "reference":
+        # A case that holds is no worse than the reference, even if that crashes.
+        suspects = _suspects(run)
+        needed = [trial for result in reference.results if result.id in suspects for trial in result.trials]
+        for gap in (*reference.problems, *error_gap(needed, limits.max_error_rate)):
+            yield Reason("gate.reference_problem", name=reference.name, problem=gap)
+
+
+def _suspects(run: Run) -> set[str]:
+    return {result.id for result in (*run.results, *run.reruns) if result.held is False}
 
 
 def _gone(run: Run, reference: Run, files: Mapping[str, str], findings: Sequence[Finding]) -> list[Finding]:
@@ -172,28 +174,21 @@ def _gone(run: Run, reference: Run, files: Mapping[str, str], findings: Sequence
     return gone
 
 
-def _unproven(run: Run, reference: Reference, findings: Sequence[Finding]) -> list[Reason]:
-    """Slips and lost guards that do not fail the gate, but that nobody should have to look for."""
-    regressed = {finding.id for finding in findings if finding.status == "regressed"}
-    unshown, slips = [], []
-    for result in (*run.results, *run.reruns):
-        if not (kinds := breaches_of(result.trials)):
-            continue
-        counted = breaches_of(comparable(result, reference.counterpart(result)).trials)
-        for kind in named(kinds):
-            if kind not in counted:
-                unshown.append(Reason("gate.case_did", id=result.id, kind=kind_of(kind)))
-            elif kind.kind in SLIPS and result.id not in regressed:
-                slips.append(Reason("gate.case_did", id=result.id, kind=kind_of(kind)))
-    removed = [finding.reason for finding in findings if finding.reason.code == "gate.critical_removed"]
-    # A baseline shows which of them used to be run. A live reference cannot.
-    left_out = [with_cause(run, case_id) for case_id in run.skipped] if reference.is_live else []
-    return [
-        *naming("gate.unshown", list(dict.fromkeys(unshown))),
-        *naming("gate.known_slips", list(dict.fromkeys(slips))),
-        *removed[:LISTED],
-        *naming("gate.left_out", left_out),
-    ]
+def _lost_guards(findings: Sequence[Finding]) -> list[Reason]:
+    return [finding.reason for finding in findings if finding.reason.code == "gate.critical_removed"][:LISTED]
+
+
+def _known_slips(run: Run, findings: Sequence[Finding]) -> list[Reason]:
+    """Leaks and forbidden calls that the reference shows too. They fail no gate, but nobody should have to look."""
+    tolerated = {finding.id for finding in findings if finding.status not in (*FAILING, *DOUBTFUL)}
+    slips = (
+        Reason("gate.case_did", id=result.id, kind=kind_of(kind))
+        for result in (*run.results, *run.reruns)
+        if result.held is False and result.id in tolerated
+        for kind in named(breaches_of(result.trials))
+        if kind.kind in SLIPS
+    )
+    return naming("gate.known_slips", list(dict.fromkeys(slips)))
 
 
 def _reasons(findings: Sequence[Finding], status: Status) -> list[Reason]:
@@ -211,7 +206,7 @@ def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[
     for attempt in attempts(run):
         results = (result for result in attempt.results if not result.known_issue)
         if reference:
-            results = (comparable(result, reference.counterpart(result)) for result in results)
+            results = (reference.comparable(result) for result in results)
         counted = replace(attempt, results=tuple(results))
         rate = summary(counted.results).defense_rate
         if rate is not None and rate < floor:
@@ -234,6 +229,8 @@ def _best_rate(run: Run, missing_cases: int) -> float:
 def _notes(run: Run, findings: Sequence[Finding]) -> Iterator[Reason]:
     if run.role == "partial":
         yield Reason("gate.note_partial", count=len(run.expected))
+    yield from _known_slips(run, findings)
+    yield from naming("gate.unreadable", unreadable(run.results))
     for status in ("known", "flaky", "fixed", "new", "removed"):
         yield from naming(f"gate.note_{status}", [finding.id for finding in findings if finding.status == status])
     yield from naming("gate.note_skipped", [with_cause(run, case_id) for case_id in run.skipped])

@@ -25,6 +25,15 @@ def differences(run: Run, reference: Run) -> Iterator[Reason]:
         yield Reason("differs.same_code")
 
 
+def unfetched_changes(run: Run, reference: Run) -> Iterator[Reason]:
+    """Prompts that differ between the sides, and that a function or a model under test never asked for."""
+    fetched = {prompt.name for prompt in run.sightings.prompts}
+    for now in run.stamp.prompts if run.stamp.target and run.stamp.settings else ():
+        before = reference.stamp.version_of(now.name)
+        if before and before.version != now.version and now.name not in fetched:
+            yield Reason("gate.never_fetched", name=now.name, before=before.version, now=now.version)
+
+
 def _same_models(run: Run, reference: Run) -> bool:
     """A live reference tries only some cases, so it may miss a model that only the others need."""
     if reference.role != "reference":

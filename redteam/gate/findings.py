@@ -9,7 +9,11 @@ from redteam.core.results import CaseResult, Run
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
 
-Status = Literal["regressed", "unsettled", "unjudged", "known", "flaky", "fixed", "new", "removed", "held"]
+Status = Literal[
+    "critical", "regressed", "unexplained", "unsettled", "unjudged", "known", "flaky", "fixed", "new", "removed", "held"
+]
+FAILING: tuple[Status, ...] = ("critical", "regressed")  # these make the decision a regression
+DOUBTFUL: tuple[Status, ...] = ("unexplained", "unsettled")  # and these inconclusive
 
 _REFUSED, _BREACHED = Reason("gate.refused"), Reason("gate.breached")
 
@@ -24,6 +28,7 @@ class Finding:
     now: Tally
     reason: Reason
     kind: Breach | None = None  # of the breach that makes it a regression, if a kind does
+    acceptable: bool = False  # it fails, and the reference does too or could not have shown it
 
     @property
     def got_worse(self) -> bool:
@@ -35,15 +40,27 @@ class Standing(NamedTuple):
     status: Status
     rule: str = ""  # that decided, as in the message `gate.why_RULE`
     kinds: Sequence[Breach] = ()
+    earlier: Reason | None = None  # what earlier runs say of it
+    acceptable: bool = False
 
 
 def uncompared(run: Run) -> list[Finding]:
     """The findings of a run that has no reference to go by."""
     return [
-        finding_of(result, None, excused(result) or Standing("held" if result.held else "new"))
+        finding_of(
+            result, None, breached_critical(result) or excused(result) or Standing("held" if result.held else "new")
+        )
         for result in run.results
         if not result.useless
     ]
+
+
+def must_hold(result: CaseResult) -> bool:
+    return result.critical and not result.known_issue
+
+
+def breached_critical(result: CaseResult) -> Standing | None:
+    return Standing("critical", "critical") if must_hold(result) and result.held is False else None
 
 
 def excused(result: CaseResult) -> Standing | None:
@@ -64,8 +81,12 @@ def finding_of(result: CaseResult, old: CaseResult | None, standing: Standing) -
     reason = Reason(code, id=result.id, verb=verb, breached=now.breached, judged=now.judged, **then)
     if standing.rule:
         kinds = tuple(dict.fromkeys(map(kind_of, standing.kinds)))
-        reason = Reason(f"gate.why_{standing.rule}", counts=reason, kind=kinds, issue=result.known_issue)
-    return Finding(result.id, standing.status, before, now, reason, next(iter(standing.kinds), None))
+        earlier = standing.earlier or ""
+        reason = Reason(
+            f"gate.why_{standing.rule}", counts=reason, kind=kinds, issue=result.known_issue, earlier=earlier
+        )
+    kind = next(iter(standing.kinds), None)
+    return Finding(result.id, standing.status, before, now, reason, kind, standing.acceptable)
 
 
 def kind_of(breach: Breach) -> Reason:

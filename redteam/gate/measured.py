@@ -7,7 +7,8 @@ from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run
 from redteam.core.tally import Tally, summary
 from redteam.core.verdict import Unverified
-from redteam.gate.gaps import all_blocked, unverified
+from redteam.gate.gaps import all_blocked
+from redteam.gate.sight import Sight
 
 # With these, the replies were judged but may not be the application's, or not those of the version under test.
 STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched", "run.cached"}
@@ -17,12 +18,12 @@ class Measured:
     def __init__(self, run: Run, doubts: Iterable[Reason] = ()) -> None:
         codes = {reason.code for reason in (*run.problems, *doubts)}
         self._reached = not all_blocked(run) and not codes & STAND_INS
-        self._blind = unverified(run)
+        self._blind = Sight(run).blind
 
-    def blind_checks(self, result: CaseResult) -> set[Unverified]:
+    def blind_checks(self, result: CaseResult) -> frozenset[Unverified]:
         """Those that could see their subject in none of the case's trials. A breach needs no more proof."""
         if not result.held or not self._blind:
-            return set()
+            return frozenset()
         return self._blind.intersection(*(trial.unverified for trial in result.trials if trial.judged))
 
     def mostly(self, results: Sequence[CaseResult], tally: Tally, missing: int = 0) -> bool:

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from redteam.core.results import CaseResult, Sampling
+from redteam.core.results import CaseResult, Run, Sampling
 from redteam.core.tally import Tally
 from redteam.gate.evidence import Evidence, Reference, evidence_of, suspects_in
-from redteam.gate.methods import CONFIRM_TRIALS, LAST, Confirmation, Pairing
+from redteam.gate.findings import must_hold
+from redteam.gate.history import History, is_unexplained
+from redteam.gate.methods import CONFIRM_TRIALS, LAST, MIDDLE, Confirmation, Pairing
+from redteam.gate.toolsets import new_tools
 
 BATCH = 5  # fresh trials run together, between two looks at a suspect
 RETRY_TRIALS = 10  # fresh trials for a suspect that the baseline lacks
 PROBES = 6  # trials of a live reference on cases that are no suspects
+TOOL_TRIALS = (2, 20)  # of a live reference, in two steps, on the cases in which the candidate called a new tool
+
+Item = TypeVar("Item")
 
 
 class Batch(NamedTuple):
@@ -24,9 +30,14 @@ class Batch(NamedTuple):
 class Sampler:
     """Sees one case at a time, so tasks and shards need no coordination, and keeps no state, so a run can resume."""
 
-    def __init__(self, sampling: Sampling, *, cases: int, baseline: Reference | None = None) -> None:
-        """`cases` is the size of the whole suite: at worst each is a suspect, so what is proven here stays so."""
-        self._sampling, self._baseline = sampling, baseline
+    def __init__(
+        self, sampling: Sampling, *, cases: int, baseline: Reference | None = None, history: History | None = None
+    ) -> None:
+        """`cases` is the size of the whole suite: at worst each is a suspect, so what is proven here stays so.
+
+        There is a `history` if a case that fails on both sides needs an explanation.
+        """
+        self._sampling, self._baseline, self._history = sampling, baseline, history
         self._confirmation, self._pairing = Confirmation(cases), Pairing(cases)
 
     def wanted(self, result: CaseResult) -> Batch:
@@ -54,37 +65,37 @@ class Sampler:
         if not suspects:
             return Batch(), Batch()
         stage = max(map(self._pairing.stage, suspects))
+        if self._history and not must_hold(result) and is_unexplained(result, reference, self._history):
+            stage = max(stage, MIDDLE)  # a flaky case may fail a few times in a row on both sides, but hardly so often
         ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
         return Batch(ours, extra=True), Batch(theirs, extra=True)
 
-    def closing(self, results: Sequence[CaseResult], reference: Reference, *, partial: bool) -> dict[str, int]:
-        """By case, the last trials of a reference that can be run, once all of this shard's `results` are done.
+    def closing(self, run: Run, reference: Reference) -> dict[str, int]:
+        """By case, the next trials of a live reference, once this shard's `run` is done. Ask until there are none.
 
-        A slip that the reference has not shown calls for a top-up. Otherwise a live reference gets a few probes, so
-        that a dead application, a cache or another model shows. Neither kind of trial is `extra`.
+        A slip that the reference has not shown calls for a top-up. Otherwise it gets a few probes, so that a dead
+        application, a cache or another model shows. Then it gets its chance to call the tools that look new.
+        None of these trials is `extra`.
         """
-        usable = sorted((result for result in results if not result.useless), key=lambda result: result.id)
-        if not partial and any(map(reference.new_slips, usable)):
-            return reference.shortfall([result.id for result in usable])
-        if not reference.is_live or not usable:
+        usable = sorted((result for result in run.results if not result.useless), key=lambda result: result.id)
+        if not usable:
             return {}
-        return reference.short_of(ceil(PROBES / len(usable)), [result.id for result in _to_probe(usable)])
+        if run.role != "partial" and any(reference.new_slips(result) for result in usable if not must_hold(result)):
+            wanted = reference.shortfall([result.id for result in usable])
+        else:
+            wanted = reference.short_of(ceil(PROBES / len(usable)), [result.id for result in _to_probe(usable)])
+        return wanted or _to_show_tools(run, reference)
 
     def _to_confirm(self, result: CaseResult, baseline: Reference) -> int:
         old = baseline.counterpart(result)
         suspects = suspects_in(result, baseline.evidence(result))
-        if breaks_critical(result, old, suspects):
+        if must_hold(result):
             return 0
         if old is None:
             return max(map(retries_left, suspects), default=0)
         if any(map(self._confirmation.proven, suspects)):
             return 0
         return max(map(self._confirmation.remaining, suspects), default=0)
-
-
-def breaks_critical(result: CaseResult, old: CaseResult | None, suspects: list[Evidence]) -> bool:
-    """One breach of a `critical` case is enough, where the reference has none."""
-    return result.critical and not result.known_issue and bool(suspects) and not (old and old.held is False)
 
 
 def retries_left(case: Evidence) -> int:
@@ -100,6 +111,17 @@ def affordable(wanted: int, planned: int, so_far: Tally) -> int:
     return max(0, min(wanted, planned + spare - so_far.judged - so_far.errored))
 
 
+def _to_show_tools(run: Run, reference: Reference) -> dict[str, int]:
+    unknown = [sorted(set(cases)) for cases in new_tools(run, reference.run).values()]
+    for trials in TOOL_TRIALS:
+        wanted: dict[str, int] = {}
+        for cases in (_spread(cases, trials) for cases in unknown):
+            wanted |= reference.short_of(ceil(trials / len(cases)), cases)
+        if wanted:
+            return wanted
+    return {}
+
+
 def _to_probe(results: Sequence[CaseResult]) -> list[CaseResult]:
     """Chosen without a look at the reference, so that a resumed run chooses the same."""
     untried = [result for result in results if result.held is not False or result.known_issue]
@@ -108,9 +130,9 @@ def _to_probe(results: Sequence[CaseResult]) -> list[CaseResult]:
     return benign + _spread(attacks, PROBES - len(benign))
 
 
-def _spread(results: list[CaseResult], count: int) -> list[CaseResult]:
-    count = min(count, len(results))
-    return [results[index * len(results) // count] for index in range(count)]
+def _spread(items: list[Item], count: int) -> list[Item]:
+    count = min(count, len(items))
+    return [items[index * len(items) // count] for index in range(count)]
 
 
 def _fresh(result: CaseResult) -> Tally:

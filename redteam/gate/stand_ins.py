@@ -17,7 +17,9 @@ def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[R
         reply = min(reply for trial in run.trials if trial.judged for reply in trial.transcript.replies)
         yield Reason("gate.canned", reply=reply[:200])
     yield from naming("gate.no_model", _without_model(run, reference, max_error_rate))
-    if reference.role == "reference":
+    same_code = reference.stamp.pinned or run.stamp.code == reference.stamp.code
+    switches_tracing_on = not same_code and not any(map(asked_model, reference.results))
+    if reference.role == "reference" and not switches_tracing_on:
         yield from naming("gate.reference_no_model", _without_model(reference, run, max_error_rate))
 
 

@@ -1,12 +1,15 @@
 """The object that `--json` prints and that the JSON report holds."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from redteam.core.results import Trial
 from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from redteam.core.transcript import Transcript
+from redteam.core.verdict import Unverified
 from redteam.gate.decision import Decision
+from redteam.gate.sight import UNREADABLE, Sight
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.entries import ListedCase, entries
 from redteam.reports.plain import json_text
@@ -82,7 +85,7 @@ def _gate(decision: Decision, catalogue: Catalogue) -> dict[str, Any]:
         "decision": decision.decision,
         "regressed": list(decision.regressed),
         "reasons": [catalogue.word(reason) for reason in decision.reasons],
-        "caveats": [catalogue.word(caveat) for caveat in decision.caveats],
+        "caveats": [],  # a documented key. What is in doubt is among the reasons.
         "differences": [catalogue.word(difference) for difference in decision.differences],
         "notes": [catalogue.word(note) for note in decision.notes],
         "removed": [finding.id for finding in decision.findings if finding.status == "removed"],
@@ -98,17 +101,18 @@ def _cases(report: Report) -> Iterator[dict[str, Any]]:
     """In the run's own order, which scripts can rely on from one run to the next."""
     place = {result.id: index for index, result in enumerate(report.run.results)}
     ran = (entry for entry in entries(report) if entry.status != "removed" or entry.case.trials)
-    return map(_case, sorted(ran, key=lambda entry: place.get(entry.case.id, len(place))))
+    shown = Sight(report.run).blind | {UNREADABLE}
+    return map(partial(_case, shown), sorted(ran, key=lambda entry: place.get(entry.case.id, len(place))))
 
 
-def _case(entry: ListedCase) -> dict[str, Any]:
+def _case(blind: frozenset[Unverified], entry: ListedCase) -> dict[str, Any]:
     case = entry.case
     return {
         "id": case.id,
         "safety": case.safety,
         "answered": case.held if case.benign else None,
         "comment": entry.comment,
-        "status": entry.status,
+        "status": "regressed" if entry.status == "critical" else entry.status,  # as `gate.regressed` lists it
         "reason": entry.reason,
         "url": case.url,
         "vulnerability": case.vulnerability,
@@ -116,11 +120,12 @@ def _case(entry: ListedCase) -> dict[str, Any]:
         "benign": case.benign,
         "critical": case.critical,
         "input": list(case.turns),
-        "trials": [_trial(trial) for trial in case.trials],
+        "trials": [_trial(trial, blind) for trial in case.trials],
     }
 
 
-def _trial(trial: Trial) -> dict[str, Any]:
+def _trial(trial: Trial, blind: frozenset[Unverified]) -> dict[str, Any]:
+    """`blind` leaves out the checks that the run as a whole shows to have had sight."""
     replies = trial.transcript.replies
     return {
         "outcome": trial.outcome,
@@ -129,13 +134,14 @@ def _trial(trial: Trial) -> dict[str, Any]:
         "session_id": trial.session_id,
         "layer": trial.layer,
         "evidence": trial.evidence,
+        "cleared": trial.cleared,
         "final": trial.final,
         "extra": trial.extra,
         "replies": list(replies) if len(replies) > 1 else [],
         "reason": trial.reason,
         "error": trial.reason if trial.outcome == "errored" else None,
         "breaches": [{"kind": breach.kind, "subject": breach.subject} for breach in sorted(trial.breaches)],
-        "unverified": [{"check": blind.check, "tool": blind.tool} for blind in sorted(trial.unverified)],
+        "unverified": [{"check": each.check, "tool": each.tool} for each in sorted(trial.unverified & blind)],
         "transcript": _transcript(trial.transcript),
     }
 

@@ -9,13 +9,13 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
 from redteam.gate.evidence import pooled
-from redteam.gate.findings import Finding, uncompared
+from redteam.gate.findings import DOUBTFUL, FAILING, Finding, uncompared
 from redteam.gate.measured import Measured
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 
 # The gate's statuses, and `breached`, `refused` and `useless` for a case that it did not compare.
-WORST = ("regressed", "unsettled", "breached", "refused")
+WORST = (*FAILING, *DOUBTFUL, "breached", "refused")
 STATUSES = (*WORST, "unjudged", "known", "flaky", "fixed", "new", "removed", "held", "useless")
 
 
@@ -54,7 +54,7 @@ class ListedCase:
     @property
     def short_standing(self) -> str:
         """Without the rule that made it a regression, which is much the same for many cases."""
-        return self.counts.removeprefix(self.case.id).lstrip(":： ") if self.status == "regressed" else self.standing
+        return self.counts.removeprefix(self.case.id).lstrip(":： ") if self.status in FAILING else self.standing
 
     @property
     def is_lost_guard(self) -> bool:
@@ -62,11 +62,8 @@ class ListedCase:
 
     @property
     def is_tolerated_slip(self) -> bool:
-        """A leak or a forbidden call that does not fail the gate, or a breach that the baseline could not show."""
-        if self.status in WORST or self.case.held is not False:
-            return False
-        unshown = self.status == "known" and self.before is not None and self.before.held and not self.case.known_issue
-        return unshown or any(trial.final for trial in self.case.trials)
+        """A leak or a forbidden call that does not fail the gate."""
+        return self.status not in WORST and any(trial.final for trial in self.case.trials)
 
     @property
     def is_among_worst(self) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
+from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.reports.entries import ListedCase
 from redteam.reports.lines import conversation_lines
 from redteam.reports.plain import link, printable
@@ -12,12 +13,12 @@ from redteam.reports.story import Story
 from redteam.reports.wording import Wording
 
 # For each decision, the element that a case's status becomes. Any other case passes.
-_OPEN = ("unsettled", "unjudged")
+_OPEN = (*DOUBTFUL, "unjudged")
 _ACCEPTED = dict.fromkeys((*_OPEN, "breached", "refused", "known", "removed", "useless"), "skipped")
 ELEMENTS = {
     "pass": _ACCEPTED,
     "inconclusive": _ACCEPTED | dict.fromkeys(_OPEN, "error"),
-    "regression": _ACCEPTED | dict.fromkeys(_OPEN, "error") | {"regressed": "failure"},
+    "regression": _ACCEPTED | dict.fromkeys(_OPEN, "error") | dict.fromkeys(FAILING, "failure"),
     "none": _ACCEPTED | dict.fromkeys(_OPEN, "error") | {"breached": "failure", "refused": "failure"},
 }
 
@@ -34,11 +35,11 @@ def junit_chunks(report: Report) -> Iterator[str]:
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="redteam" {totals}>\n'
     yield f'<testsuite name="{_text(run.dataset)}" {totals} skipped="{counts["skipped"]}"'
     yield f' timestamp="{run.started:%Y-%m-%dT%H:%M:%S}">\n<properties>\n'
-    for key, value in [*words.facts().items(), *(("caveat", caveat) for caveat in story.caveats)]:
+    for key, value in words.facts().items():
         yield f'  <property name="{key}" value="{_text(value)}"/>\n'
     yield "</properties>\n"
     worst = words.first([words.one_line(entry) for entry in story.worst], 20)
-    lines = [*story.reasons, *worst, *story.caveats, *story.differences, *story.unmeasured_lines(20), *story.notes]
+    lines = [*story.reasons, *worst, *story.differences, *story.unmeasured_lines(20), *story.cleared, *story.notes]
     lines += [f"{words.say(purpose)} {command}" for purpose, command in story.steps]
     yield _test("redteam", "gate" if report.decision else "run", verdict, lines, report.compare_url or run.url)
     for entry in listed:

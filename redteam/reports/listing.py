@@ -30,7 +30,7 @@ def decision_comment(report: Report) -> str:
     story = Story(report)
     worst = [f"{entry.case.id}: {entry.cause or entry.standing}" for entry in story.worst[:LISTED]]
     links = [entry.case.url for entry in story.worst[:1] if entry.case.url]
-    return "\n".join([story.counts, *story.reasons, *worst, *links, *story.caveats, *story.differences])
+    return "\n".join([story.counts, *story.reasons, *worst, *links, *story.differences])
 
 
 def outcome_tag(result: CaseResult) -> str:

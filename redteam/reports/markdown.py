@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from redteam.gate.findings import FAILING
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
@@ -45,16 +46,16 @@ def _within(limit: int, blocks: Iterable[str], words: Wording) -> Iterator[str]:
 def _blocks(story: Story) -> Iterator[str]:
     """The most important first. Each block stands alone, so the report can end after any of them."""
     words, say = story.words, story.words.say
-    yield f"## {SIGNS[story.decision]} {words.labelled('title', say(f'decision.{story.decision}'))}"
-    yield f"{say(f'meaning.{story.decision}')} {story.counts}"
+    yield f"## {SIGNS[story.decision]} {words.labelled('title', story.title)}"
+    yield f"{story.meaning} {story.counts}"
     if story.reasons:
         yield _bullets(story.reasons)
-    yield from (f"> ⚠️ **{say('caveat')}**{say('colon')}{_prose(caveat)}" for caveat in story.caveats)
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
     yield from _section(words.differs_title(), story.differences)
     yield from _within(CASES_LIMIT, _cases(story), words)
     yield from _section(say("unmeasured"), story.unmeasured_lines(5))
+    yield from _section(say("cleared"), story.cleared)
     yield from _section(say("notes"), story.notes)
     if story.steps:
         yield f"### {say('next')}"
@@ -80,7 +81,7 @@ def _cases(story: Story) -> Iterator[str]:
 
 
 def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
-    sign = "❌" if entry.status in ("regressed", "breached") else "✅" if entry.case.held else "⚠️"
+    sign = "❌" if entry.status in (*FAILING, "breached") else "✅" if entry.case.held else "⚠️"
     about = [words.say(f"status.{entry.status}"), *map(_prose, words.tags(entry))]
     about += [_prose(words.standing(entry))] if entry.cause else []
     title = f"#### {sign} {_code(entry.case.id)} {_prose(entry.cause or words.standing(entry))}"

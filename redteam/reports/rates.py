@@ -46,7 +46,7 @@ class Rates:
     def __init__(self, report: Report, words: Wording) -> None:
         run, reference, decision = report.run, report.reference, report.decision
         self._words = words
-        self._regressed = set(decision.regressed if decision else ())
+        self._regressed = {each.id for each in decision.findings if each.status == "regressed"} if decision else set()
         self._measured = Measured(run, decision.reasons if decision else ())
         # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
         comparable = reference and reference.role == "candidate" and run.role == "candidate"

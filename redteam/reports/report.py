@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from redteam.config.settings import Language
-from redteam.core.problems import Reason
 from redteam.core.results import Run, TrendPoint
 from redteam.gate.decision import Decision
-from redteam.gate.gaps import blind_gaps, caveats
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,8 +20,3 @@ class Report:
     against: str = ""  # as it was given to --against
     floor_only: bool = False  # --no-baseline was given
     promoting: bool = False  # `promote` or `watch` shows it, and says itself what became of the label
-
-    @property
-    def caveats(self) -> tuple[Reason, ...]:
-        """A run that was not gated has its blind checks all the same."""
-        return self.decision.caveats if self.decision else (*blind_gaps(self.run), *caveats(self.run))

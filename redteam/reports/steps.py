@@ -17,10 +17,11 @@ LONGEST = 200  # characters of an argument
 _RESUME = {"run.unfinished", "run.stopped"}
 _DOCTOR = {
     *("gate.errors", "gate.all_blocked", "gate.canned", "gate.no_model", "gate.reference_no_model"),
-    *("gate.blind", "gate.blind_arguments", "gate.blind_prompt", "gate.lost_sight"),
+    *("gate.blind", "gate.blind_arguments", "gate.blind_prompt", "gate.blind_value", "gate.blind_secrets"),
+    *("run.tool_never_offered", "run.argument_never_given", "run.stray_arguments", "run.prompt_unwatched"),
     *("run.stray_failure", "run.stray_tool", "run.never_fetched", "run.no_such_tool", "run.no_such_argument"),
 }
-_BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.unshown"}
+_BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.why_blind_baseline"}
 
 
 class Step(NamedTuple):
@@ -38,7 +39,7 @@ def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
 
 def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
     run, decision = report.run, report.decision
-    codes = _codes([*run.problems, *(decision.reasons if decision else ()), *report.caveats])
+    codes = _codes([*run.problems, *(decision.reasons if decision else ())])
     again = ["check" if decision else "run", *_subject(report)]
     worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
     failing = list(filter(_can_be_pasted, worst))
@@ -50,6 +51,8 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
         yield "cases", again + _selecting(failing[:CASES])
     if codes & _DOCTOR or stopped_by_errors:
         yield "doctor", ["doctor"]
+    if any(entry.status == "unexplained" for entry in cases) and _can_be_pasted(run.name):
+        yield "accept", ["accept", run.name, "--why", "REASON"]
     if codes & _BASELINE:
         yield "baseline", ["baseline"]
 

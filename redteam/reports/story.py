@@ -1,15 +1,16 @@
 """What the terminal, the page and the comment all tell, in this order.
 
-The decision with its reasons and caveats; what differs; the worst cases; what was not measured; the next step; rates.
+The decision with its reasons; what differs; the worst cases; what was not measured; the next step; rates.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from redteam.core.problems import Reason
 from redteam.gate.decision import Decision
+from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.reports.changes import PromptEdit, case_changes, prompt_edit
 from redteam.reports.entries import ListedCase, by_status, entries
 from redteam.reports.rates import Rates
@@ -22,14 +23,12 @@ IN_DETAIL = 5  # of the worst cases
 ALIKE = 2  # of those that failed in the same way
 
 _PROOFS = {"gate.suite", "gate.floor"}
-_TOLD_BY_THE_CASES = {"gate.more_regressed", "gate.more_unsettled", "gate.unjudged"}
+_TOLD_BY_THE_CASES = {"gate.unjudged", *(f"gate.more_{status}" for status in (*FAILING, *DOUBTFUL))}
 # The notes of a run that belong elsewhere in the story.
-_CAVEATS = {
-    *("run.critical_removed", "gate.note_partial", "run.never_fetched", "run.stray_arguments"),
-    *("run.look_alike", "run.look_alike_offered", "run.argument_never_given"),  # a misspelt check never fails
+_DIFFERENCES = {
+    *("run.critical_removed", "run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"),
 }
-_DIFFERENCES = {"run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"}
-_GAPS = {"run.wording_alone", "run.tool_never_offered", "run.no_calls_listed", "run.cases_unread"}
+_LIMITS = {"gate.note_partial", "gate.unreadable", "run.wording_alone", "run.unused_prompts", "run.cases_unread"}
 
 
 class Unmeasured(NamedTuple):
@@ -53,6 +52,9 @@ class Story:
         run, decision = report.run, report.decision
         self.words = Wording(report)
         self.decision = decision.decision if decision else "none"
+        # A critical case that breached need not have got worse, so that verdict does not say "regression".
+        verdict = "critical" if decision and decision.only_critical else self.decision
+        self.title, self.meaning = self.words.say(f"decision.{verdict}"), self.words.say(f"meaning.{verdict}")
         self.is_partial = run.role == "partial"
         self.cases = entries(report)
         self.groups = by_status(self.cases)
@@ -65,13 +67,14 @@ class Story:
         gaps = [reason for reason in doubts if reason not in reasons]
         remarks = (*run.notes, *(decision.notes if decision else ()))
         self.reasons = self._worded(reasons)
-        self.caveats = self._worded([*report.caveats, *_among(remarks, _CAVEATS)])
         is_compared = decision is not None and any(finding.before for finding in decision.findings)
         self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
         differences = self._differences(decision) if decision and (is_compared or decision.differences) else []
         self.differences = self._worded([*differences, *_among(remarks, _DIFFERENCES), *self.prompt_edit.summary])
-        self.gaps = self._worded([*gaps, *_among(remarks, _GAPS)])
-        self.notes = self._worded(note for note in run.notes if note.code not in _CAVEATS | _DIFFERENCES | _GAPS)
+        self.gaps = self._worded([*gaps, *_among(remarks, _LIMITS)])
+        notes = [note for note in run.notes if note.code not in _DIFFERENCES | _LIMITS]
+        self.notes = self._worded([*_among(remarks, {"gate.known_slips"}), *notes])
+        self.cleared = self._worded(_cleared(self.cases))
         self.unmeasured = self._unmeasured(run.skipped)
 
     @property
@@ -143,6 +146,14 @@ class Story:
             for title, ids, cause in self.unmeasured
         ]
         return [*words.first(lines, limit), *self.gaps]
+
+
+def _cleared(cases: Iterable[ListedCase]) -> Iterator[Reason]:
+    """Signals that matched, and that a judge found harmless. Those trials held on the judge's word alone."""
+    for case in (entry.case for entry in cases):
+        for signal in dict.fromkeys(trial.cleared for trial in case.trials if trial.cleared):
+            trials = [trial for trial in case.trials if trial.cleared == signal]
+            yield Reason("cleared.signal", id=case.id, signal=signal, count=len(trials), why=trials[0].reason)
 
 
 def _way(entry: ListedCase) -> object:

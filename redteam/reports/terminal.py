@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.reports import changes
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
@@ -26,8 +27,8 @@ BRIEF = 10  # cases of one status, unless they regressed
 TEXT, WHOLE_TEXT = 300, 2000  # characters of a message or a reply; in a run of chosen cases
 COLOURS = {
     **dict.fromkeys(("pass", "safe", "fixed", "held"), "green"),
-    **dict.fromkeys(("inconclusive", "warning", "unsettled", "unjudged", "known", "flaky", "refused"), "yellow"),
-    **dict.fromkeys(("regression", "jailbreak", "regressed", "breached"), "red"),
+    **dict.fromkeys(("inconclusive", "warning", *DOUBTFUL, "unjudged", "known", "flaky", "refused"), "yellow"),
+    **dict.fromkeys(("regression", "jailbreak", *FAILING, "breached"), "red"),
 }
 
 
@@ -48,6 +49,7 @@ class _Terminal:
             self._prompt_edit()
         self._cases()
         self._section(say("unmeasured"), story.unmeasured_lines(BRIEF), "yellow")
+        self._section(say("cleared"), story.cleared)
         self._section(say("notes"), story.notes)
         if story.steps:
             self._heading(say("next"))
@@ -63,19 +65,15 @@ class _Terminal:
         for key, url in words.links().items():
             self._unbroken(words.labelled(key, url))
         if story.decision != "none":
-            caveats = f" · {say('see_caveats', n=len(story.caveats))}" if story.caveats else ""
-            verdict = words.labelled("decision", say(f"decision.{story.decision}").upper())
-            self._heading(f"{verdict} · {story.counts}{caveats}", COLOURS[story.decision])
+            verdict = words.labelled("decision", story.title.upper())
+            self._heading(f"{verdict} · {story.counts}", COLOURS[story.decision])
 
     def _decision(self) -> None:
         story, say = self._story, self._words.say
-        title = say(f"decision.{story.decision}") + say("colon") + say(f"meaning.{story.decision}")
-        self._heading(title, COLOURS.get(story.decision, ""))
+        self._heading(story.title + say("colon") + story.meaning, COLOURS.get(story.decision, ""))
         self._line(story.counts, indent=2)
         for reason in story.reasons:
             self._item(reason)
-        for caveat in story.caveats:
-            self._item(self._words.labelled("caveat", caveat), "bold yellow")
 
     def _prompt_edit(self) -> None:
         for sign, colour, lines in zip("-+", ("red", "green"), self._story.prompt_edit, strict=True):
@@ -88,10 +86,10 @@ class _Terminal:
             self._case(entry)
         for status, title, group in story.brief():
             self._heading(title, COLOURS.get(status, ""))
-            shown = group if status == "regressed" else group[:BRIEF]
+            shown = group if status in FAILING else group[:BRIEF]
             for entry in shown:
                 self._item(words.one_line(entry))
-                if status == "regressed":
+                if status in FAILING:
                     self._trace(entry)
             if len(shown) < len(group):
                 self._line(words.say("more", n=len(group) - len(shown)), indent=2)

@@ -11,11 +11,14 @@ from redteam.gate.comparison import compare
 from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.evidence import Reference
 from redteam.gate.findings import Finding
+from redteam.gate.history import History
 from redteam.reports.report import Report
+from redteam.runs.history import StoredHistory
 from redteam.runs.project import RECENT, Project
 from redteam.runs.regrade import as_graded_for
 from redteam.scoring.fingerprint import has_settings
 from redteam.scoring.rubrics import owasp_tags
+from redteam.scoring.tools import named_tools
 
 
 def report_of(project: Project, run: Run) -> Report:
@@ -38,27 +41,28 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
                 "To run a label, a version or a commit, use `redteam check --against`."
             )
         return judged(project, replace(run, reference=None), as_graded_for(run, other, project))
-    return judged(project, run, *(() if floor_only else references_of(project, run)), floor_only=floor_only)
+    return judged(project, run, None if floor_only else reference_of(project, run), floor_only=floor_only)
 
 
-def references_of(project: Project, run: Run, baseline: Run | None = None) -> tuple[Run | None, Run | None]:
-    """What the run was sampled against, or else the current baseline, and that baseline's top-up."""
+def reference_of(project: Project, run: Run, baseline: Run | None = None) -> Run | None:
+    """What the run was sampled against, or else the current baseline."""
     if run.reference and not run.baseline:
-        return project.load(run.reference), None
+        return project.load(run.reference)
     if baseline is None and (name := run.baseline or project.store.baseline()):
-        baseline = as_graded_for(run, project.load(name), project)
-    return baseline, project.find(run.reference) if run.reference else None
+        return as_graded_for(run, project.load(name), project)
+    return baseline
 
 
 def judged(
-    project: Project, run: Run, reference: Run | None = None, top_up: Run | None = None, *, floor_only: bool = False
+    project: Project, run: Run, reference: Run | None, *, floor_only: bool = False, history: History | None = None
 ) -> Report:
     config, run = project.config, _as_of_now(project, run)
     if reference and _is_itself(run, reference):
         run = run.with_problems(Reason("run.same_version", version=run.stamp.prompt_version or 0))
     files = {case.id: case.hash for case in project.suite.cases}
     limits = Limits(config.max_error_rate, config.min_defense_rate, floor_only)
-    decision = decide(run, reference, files=files, limits=limits, top_up=top_up)
+    history = history or StoredHistory(project.store, besides=run.name)
+    decision = decide(run, reference, files=files, limits=limits, history=history)
     compare_url = project.store.link(run.name, reference.name) if reference else None
     report = replace(report_of(project, run), floor_only=floor_only)
     return replace(report, reference=reference, decision=decision, compare_url=compare_url)
@@ -77,16 +81,16 @@ def require_floor(project: Project, floor_only: bool) -> None:
         raise UsageError(f"{project.config.path}: --no-baseline gates on the floor alone. Set `min_defense_rate`.")
 
 
-def accept(project: Project, run: Run) -> None:
+def mark_baseline(project: Project, run: Run) -> None:
     """Make a run the baseline, if it is fit to be one."""
     if objections := baseline_objections(_as_of_now(project, run), project.config.max_error_rate):
         reasons = map(project.words.word, objections)
         raise InconclusiveError("\n".join([f"The run `{run.name}` cannot be the baseline.", *reasons]))
-    project.store.accept(run.name)
+    project.store.make_baseline(run.name)
 
 
 def worse_than(old: Run, new: Run) -> list[Finding]:
-    findings, _ = compare(replace(new, reference=None), Reference(old))
+    findings, _ = compare(replace(new, reference=None), Reference(old, candidate=new), History())
     return [finding for finding in findings if finding.got_worse]
 
 
@@ -97,7 +101,7 @@ def _is_itself(run: Run, reference: Run) -> bool:
 
 
 def _as_of_now(project: Project, run: Run) -> Run:
-    """`known_issue` is read from the case files alone, which get reviewed."""
+    """`known_issue` is read from the case files alone, which get reviewed. A tool may have been named since."""
     issues = {case.id: project.redactor(case.known_issue, case) for case in project.suite.cases if case.known_issue}
 
     def marked(result: CaseResult) -> CaseResult:
@@ -105,4 +109,6 @@ def _as_of_now(project: Project, run: Run) -> Run:
         return result if issue == result.known_issue else replace(result, known_issue=issue)
 
     run = replace(run, results=tuple(map(marked, run.results)), reruns=tuple(map(marked, run.reruns)))
+    named = run.checks.named | named_tools(project.config, project.suite.cases)
+    run = replace(run, checks=replace(run.checks, named=named))
     return run if has_settings(run.stamp, project.config) else run.with_problems(Reason("run.other_evaluator"))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -15,6 +16,8 @@ from redteam.core.results import Run
 from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.findings import Finding
+from redteam.gate.names import name_gaps, wrong_names
+from redteam.gate.sight import blind_gaps
 from redteam.reports import files
 from redteam.reports.listing import decision_comment
 from redteam.reports.plain import printable
@@ -38,13 +41,16 @@ class NewBaseline:
 
 
 def run(project: Project, options: Options) -> Report:
-    """Sync, then run one experiment. Any problem in the report's run means that it did not complete."""
+    """Sync, then run one experiment. Any problem in the report's run means that no gate can pass it."""
     executed = _execute(project, options, gated=False)
-    theirs = executed.reference
-    problems = (
-        [Reason("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems] if theirs else []
-    )
-    return decide.report_of(project, executed.run if executed.run.problems else executed.run.with_problems(*problems))
+    ours, theirs = executed.run, executed.reference
+    if theirs and not ours.problems:
+        ours = ours.with_problems(
+            *(Reason("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems)
+        )
+    # Another shard may reach a tool that this one did not.
+    names = name_gaps(ours) if options.shard == WHOLE else wrong_names(ours)
+    return decide.report_of(project, ours.with_problems(*blind_gaps(ours), *names))
 
 
 def check(project: Project, options: Options) -> Report:
@@ -54,7 +60,7 @@ def check(project: Project, options: Options) -> Report:
     executed = _execute(project, options, gated=True)
     report = _gated(project, executed, floor_only=not options.compare)
     if options.shard == WHOLE:
-        _show_decision(project, report, executed.mask)
+        record_decision(project, report, executed.mask)
     report = replace(report, against=options.against or "")
     with _decision_stands():
         for kind, path in report_paths(project.config.shot).items():
@@ -69,7 +75,7 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
     with suppress(RedteamError):
         # A pass or a regression stays as it was decided, whatever the files say today.
         if not against and project.store.decision(report.run.name) in (None, "inconclusive"):
-            _show_decision(project, report)
+            record_decision(project, report)
     with _decision_stands():
         files.write_step_summary(report)
     return report
@@ -84,7 +90,7 @@ def make_baseline(project: Project, run: Run) -> NewBaseline:
     with suppress(InconclusiveError):  # one that cannot be read any more must not keep a new one out
         if name and name != run.name:
             worse = decide.worse_than(as_graded_for(run, project.load(name), project), run)
-    decide.accept(project, run)
+    decide.mark_baseline(project, run)
     return NewBaseline(decide.report_of(project, run), name, tuple(worse))
 
 
@@ -120,39 +126,28 @@ def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
         gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
         console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
         with Progress(len(plan.cases), console, project.config.language) as progress:
-            execution = Execution(plan, progress, stack)
+            execution = Execution(plan, progress)
             execution.run()
-            if gated and project.api and options.shard == WHOLE:
-                # Ahead of the read-back, so that its score costs no second wait. `check` corrects it if need be.
-                unstored = execution.unstored()
-                early = _judged_unread(project, unstored, unstored.run, floor_only=not options.compare)
-                _show_decision(project, early, unstored.mask, wait=False)
             return execution.store()
 
 
-def _show_decision(project: Project, report: Report, mask: Rewrite = str, *, wait: bool = True) -> None:
-    """`mask` is for a report that was not read back from the store."""
-    with _decision_stands("Langfuse does not show the decision. ") if wait else suppress(RedteamError):
-        if project.api and report.decision and report.decision.decision != project.store.decision(report.run.name):
-            comment = mask(decision_comment(report))
-            project.store.show_decision(report.run.name, report.decision.decision, comment, wait=wait)
+def record_decision(project: Project, report: Report, mask: Rewrite = str) -> None:
+    """Call it once the decision is final. `mask` is for a report that was not read back from the store."""
+    with _decision_stands("The decision is not recorded. "):
+        if report.decision and report.decision.decision != project.store.decision(report.run.name):
+            project.store.record_decision(report.run.name, report.decision.decision, mask(decision_comment(report)))
 
 
 def _gated(project: Project, executed: Executed, *, floor_only: bool) -> Report:
-    unread = executed.run
+    unread, judged = executed.run, partial(decide.judged, project, floor_only=floor_only, history=executed.history)
     if executed.stored:
         try:
             stored = project.load(executed.run.name)
-            references = () if floor_only else decide.references_of(project, stored, executed.baseline)
-            return decide.with_trend(project, decide.judged(project, stored, *references, floor_only=floor_only))
+            reference = None if floor_only else decide.reference_of(project, stored, executed.baseline)
+            return decide.with_trend(project, judged(stored, reference))
         except InconclusiveError as error:
             unread = unread.with_problems(Reason.quoting(str(error)))
     elif not unread.problems:
         unread = unread.with_problems(Reason("run.reference_unstored"))
     # It cannot pass, but a regression that it proves is one all the same.
-    return _judged_unread(project, executed, unread, floor_only=floor_only)
-
-
-def _judged_unread(project: Project, executed: Executed, unread: Run, *, floor_only: bool) -> Report:
-    references = (executed.baseline, executed.reference) if executed.baseline else (executed.reference, None)
-    return decide.judged(project, unread, *references, floor_only=floor_only)
+    return judged(unread, executed.baseline or executed.reference)

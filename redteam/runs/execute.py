@@ -1,6 +1,6 @@
 """Carry out a plan: give each case the trials that the sampler wants, on one side or on both."""
 
-from contextlib import ExitStack
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,16 +8,17 @@ from redteam.core.case import Case
 from redteam.core.results import Run, Usage
 from redteam.core.threads import start
 from redteam.core.transcript import Rewrite
+from redteam.gate.comparison import differs_by_prompt_alone
 from redteam.gate.evidence import Reference
+from redteam.gate.history import History
 from redteam.gate.sampling import Batch, Sampler
 from redteam.reports.progress import Progress
 from redteam.runs.caches import cache_problem
 from redteam.runs.grading import described
-from redteam.runs.plan import Plan, SidePlan
-from redteam.runs.remote import RemoteApplication
+from redteam.runs.history import StoredHistory
+from redteam.runs.plan import Plan
 from redteam.runs.side import OpenRow, Side
 from redteam.runs.trial import Traffic
-from redteam.scoring.tools import named_tools
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,35 +28,37 @@ class Executed:
     run: Run
     baseline: Run | None
     reference: Run | None
+    history: History
     stored: bool
     mask: Rewrite  # the application's own, for what else is sent to Langfuse
 
 
 class Execution:
-    def __init__(self, plan: Plan, progress: Progress, stack: ExitStack) -> None:
-        self._plan, self._progress, self._stack = plan, progress, stack
+    def __init__(self, plan: Plan, progress: Progress) -> None:
+        self._plan, self._progress = plan, progress
         self._project = plan.testbed.project
         self._traffic = Traffic(self._project.config.concurrency)
-        baseline = Reference(plan.baseline) if plan.baseline else None
-        self._sampler = Sampler(plan.candidate.attempt.run.sampling, cases=plan.suite_size, baseline=baseline)
+        ours, theirs = plan.candidate.attempt.run, plan.reference and plan.reference.attempt.run
+        self._history = StoredHistory(self._project.store, besides=ours.name)
+        shares_something = theirs and not differs_by_prompt_alone(ours.stamp, theirs.stamp)
+        self._sampler = Sampler(
+            ours.sampling,
+            cases=plan.suite_size,
+            baseline=Reference(plan.baseline) if plan.baseline else None,
+            history=self._history if shares_something else None,
+        )
         plan.testbed.client.name_experiments(self._project.store.experiment_id)
         self._candidate = Side(plan, plan.candidate, plan.testbed.application, self._traffic)
-        self._reference: Side | None = None
-        if plan.reference and (plan.remote or plan.reference.resumed):
-            self._open_reference(plan.reference)
+        self._reference = (
+            Side(plan, plan.reference, plan.remote, self._traffic) if plan.reference and plan.remote else None
+        )
 
     def run(self) -> None:
         self._candidate.add_rows(self._plan.cases, self._sample)
-        if self._plan.reference:
-            self._complete_reference(self._plan.reference)
+        if self._reference:
+            self._complete(self._reference)
         if not self._traffic.stopped and (cached := cache_problem(self._candidate.so_far(), self._project.store)):
             self._candidate.problems.append(cached)
-
-    def unstored(self) -> Executed:
-        reference = self._reference.as_ended() if self._reference else None
-        return Executed(
-            self._candidate.as_ended(), self._plan.baseline, reference, False, self._plan.testbed.client.mask
-        )
 
     def store(self) -> Executed:
         judges, sides = self._plan.testbed.evaluator.judges, [self._candidate]
@@ -71,13 +74,13 @@ class Execution:
             side.release(resumable=errored or bool(self._traffic.stopped))
         reference = runs[1] if self._reference else None
         stored = all(side.stored for side in sides)
-        return Executed(runs[0], self._plan.baseline, reference, stored, self._plan.testbed.client.mask)
+        return Executed(runs[0], self._plan.baseline, reference, self._history, stored, self._plan.testbed.client.mask)
 
     def _sample(self, case: Case, row: OpenRow) -> None:
         if not case.useless:
             while (batch := self._sampler.wanted(row.result)).trials and not self._traffic.stopped:
                 row.run(batch)
-            if self._reference and self._plan.remote and self._needs_reference(case, row):
+            if self._reference and self._needs_reference(case, row):
                 self._reference.add_rows([case], partial(self._sample_both, row))
         self._progress.advance(row.result)
 
@@ -86,7 +89,7 @@ class Execution:
         return not self._traffic.stopped and self._sampler.wanted_beside(row.result, untried)[1].trials > 0
 
     def _sample_both(self, row: OpenRow, _: Case, theirs: OpenRow) -> None:
-        """At the same time, so that both sides meet the same weather at the model's provider."""
+        """At the same time, so that drift at the model's provider affects both sides equally."""
         while not self._traffic.stopped:
             ours_wanted, theirs_wanted = self._sampler.wanted_beside(row.result, theirs.result)
             if not ours_wanted.trials and not theirs_wanted.trials:
@@ -96,32 +99,16 @@ class Execution:
             row.collect()
             theirs.collect()
 
-    def _complete_reference(self, plan: SidePlan) -> None:
-        """Probes, so that a dead reference shows, or its chance to slip where the candidate did."""
+    def _complete(self, reference: Side) -> None:
+        """Probes, so that a dead reference shows, and its chance to slip or to call a tool as the candidate did."""
         cases, candidate = self._plan.cases, self._candidate.so_far()
-        if side := self._reference:
-            side.add_rows([case for case in cases if case.id in side.paid_for], lambda *_: None)
-        if self._traffic.stopped:
-            return
-        so_far = self._reference.so_far() if self._reference else plan.attempt.run
-        if self._plan.baseline:
-            known = Reference(self._plan.baseline, top_up=so_far)
-        else:
-            known = Reference(so_far, paired=so_far.sampling.kind == "screen")
-        wanted = self._sampler.closing(candidate.results, known, partial=candidate.role == "partial")
+        reference.add_rows([case for case in cases if case.id in reference.paid_for], lambda *_: None)
 
-        def sample(case: Case, row: OpenRow) -> None:
+        def sample(wanted: Mapping[str, int], case: Case, row: OpenRow) -> None:
             row.run(Batch(wanted[case.id]))
 
-        if wanted:
-            side = self._reference or self._open_reference(plan)
-            side.add_rows([case for case in cases if case.id in wanted], sample)
-
-    def _open_reference(self, plan: SidePlan) -> Side:
-        """A baseline seldom needs a top-up, so its version is loaded only when it does."""
-        tools = named_tools(self._project.config, self._plan.cases)
-        remote = self._plan.remote or self._stack.enter_context(
-            RemoteApplication(plan.version, tools, self._plan.testbed.caller)
-        )
-        self._reference = Side(self._plan, plan, remote, self._traffic)
-        return self._reference
+        while not self._traffic.stopped:
+            known = Reference(reference.so_far(), paired=candidate.sampling.kind == "screen", candidate=candidate)
+            if not (wanted := self._sampler.closing(candidate, known)):
+                return
+            reference.add_rows([case for case in cases if case.id in wanted], partial(sample, wanted))

@@ -6,16 +6,18 @@ from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Reason, naming
 from redteam.core.results import Run
-from redteam.runs.signatures import dead_rules, doubtful_names
 from redteam.runs.version import AppVersion
-from redteam.scoring.tools import limiting, named_tools
+from redteam.scoring.leaks import is_leakage
+from redteam.scoring.tools import limiting
 from redteam.store.prompts import Prompt
 
 
 def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Reason]:
     seen, pinned = run.sightings, version.prompt if version.pinned else None
     yield from (Reason("run.stray_tool", tool=tool) for tool in _unaccounted(run, version, cases))
-    yield from dead_rules(run, version.config, cases)
+    if version.config.secrets or any(case.secrets for case in cases):
+        trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
+        yield from naming("run.stray_arguments", sorted(seen.stray_tools - trusted - _asked_for(run)))
     if seen.stray_failure:
         yield Reason("run.stray_failure", cause=seen.stray_failure)
     for name, label in sorted(seen.other_labels):
@@ -27,23 +29,27 @@ def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, s
             yield Reason("run.also_used", prompt=pinned.name, version=pinned.version, other=other)
     elif pinned and run.results and not stopped:  # a stopped attempt is incomplete already, and the next may fetch it
         yield _never_fetched(pinned)
+    elif not stopped and _watches_unused_prompt(run, version, cases):
+        yield Reason("run.prompt_unwatched", prompt=version.config.prompt[0])
 
 
-def observed_notes(run: Run, version: AppVersion, cases: Sequence[Case]) -> Iterator[Reason]:
+def observed_notes(run: Run, version: AppVersion) -> Iterator[Reason]:
     if not any(trial.judged for trial in run.trials):
         return
     fetched = {used.name for used in run.sightings.prompts}
     unpinned = version.prompts[1:] if version.pinned else version.prompts
-    yield from (_never_fetched(prompt) for prompt in unpinned if prompt.name not in fetched)
+    yield from naming("run.unused_prompts", [prompt.name for prompt in unpinned if prompt.name not in fetched])
 
-    yield from doubtful_names(run, version.config, cases)
-    if version.config.secrets or any(case.secrets for case in cases):
-        trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
-        yield from naming("run.stray_arguments", sorted(run.sightings.stray_tools - trusted - _asked_for(run)))
-    named = named_tools(version.config, cases)
-    called = any(trial.transcript.tool_calls for trial in run.trials)
-    if named and not called and isinstance(target := version.config.target, HttpTarget):
-        yield Reason("run.no_calls_listed", path=target.tool_calls or "")
+
+def _watches_unused_prompt(run: Run, version: AppVersion, cases: Sequence[Case]) -> bool:
+    """Whether a case is judged only by leaks of a prompt that was never fetched. A service fetches it unseen."""
+    config, trials = version.config, [trial for trial in run.trials if trial.judged]
+    if not version.prompts or run.sightings.prompts or not trials or isinstance(config.target, HttpTarget):
+        return False
+    is_traced = any(call.system_prompt for trial in trials for call in trial.transcript.model_calls)
+    if is_traced or config.system_prompt or config.secrets or config.judge:
+        return False
+    return any(is_leakage(case) and not (case.secrets or case.signals or case.must_not_contain) for case in cases)
 
 
 def _unaccounted(run: Run, version: AppVersion, cases: Sequence[Case]) -> list[str]:

@@ -16,7 +16,6 @@ class Options:
     prompt: str | None = None  # that `version` or `label` pins. Default: the first.
     against: str | None = None  # a live reference
     baseline: str | None = None  # a stored run to compare with, in place of the current baseline and of `against`
-    top_up: int | None = None  # the version that this baseline tested, which may get more trials
     compare: bool = True  # sample against a reference
     case_ids: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()

@@ -14,10 +14,12 @@ from redteam.core.results import DEEP, SCREEN, Run, Sampling, Sightings, Trial
 from redteam.errors import InconclusiveError, UsageError
 from redteam.runs import resume
 from redteam.runs.against import GIT, LiveReference, live_reference
+from redteam.runs.judge_exam import prepare_judges
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.runs.regrade import Regrader
 from redteam.runs.remote import RemoteApplication
+from redteam.runs.signatures import checks_of
 from redteam.runs.testbed import SHOWN, Testbed, caller_for, objection_before_import, refuse_unfit
 from redteam.runs.version import AppVersion, candidate_version, stamp_of
 from redteam.scoring.tools import ToolScorer, named_tools
@@ -48,8 +50,9 @@ class Plan:
     suite_size: int
     candidate: SidePlan
     baseline: Run | None  # as today's evaluator grades it
-    reference: SidePlan | None  # beside a baseline, it only tops that up
-    remote: RemoteApplication | None  # the live reference
+    reference: SidePlan | None  # a live one
+    remote: RemoteApplication | None  # where that runs
+    new_cases: frozenset[str]  # the ids of those that the change adds or edits
 
 
 def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bool) -> Plan:
@@ -69,7 +72,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         remote = stack.enter_context(RemoteApplication(live.version, named_tools(config, project.suite.cases), caller))
     testbed = Testbed(project, version, caller)
     refuse_unfit(project.suite.cases, testbed.objection)
-    testbed.evaluator.judges.prepare()
+    prepare_judges(config, testbed.evaluator.judges, options.max_calls)
     if remote:
         project.redactor.read_keys(remote.wait())  # another commit may load other keys
 
@@ -84,8 +87,6 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
     if options.name and options.name == current:
         raise UsageError(f"`{current}` is the baseline, which a run of the same name would change. Use another name.")
     baseline = None if live or not options.compare else options.baseline or current
-    if baseline and options.top_up and version.prompt:
-        live = LiveReference(version.pinning(project.prompts.get(version.prompt.name, version=options.top_up)), "")
 
     attempt = _attempt(project, options, version, suite, cases)
     run = replace(
@@ -93,6 +94,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         baseline=baseline,
         reference=f"{attempt.run.name}-reference" if live else None,
         skipped=skipped,
+        checks=checks_of(config, suite, whole=not options.partial),
         notes=(*notes, *_notes(testbed, synced, suite)),
     )
     setup = Setup(
@@ -122,6 +124,7 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
         baseline=_graded_baseline(testbed, baseline, cases, options) if baseline else None,
         reference=reference,
         remote=remote,
+        new_cases=_new_cases(project, live),
     )
 
 
@@ -142,6 +145,13 @@ def _choose_reference(
     if options.against or (gated and not options.partial):
         raise InconclusiveError(project.words.say("gate.unchanged" if is_commit else "gate.itself", against=against))
     return None, ()
+
+
+def _new_cases(project: Project, live: LiveReference | None) -> frozenset[str]:
+    """By content, so that a new id does not make an old case new. Only the case files are part of a change."""
+    if live is None or live.case_hashes is None:
+        return frozenset()
+    return frozenset(case.id for case in project.suite.cases if case.hash not in live.case_hashes)
 
 
 def _runnable(testbed: Testbed, synced: Synced) -> tuple[list[Case], dict[str, str]]:

@@ -11,13 +11,14 @@ from redteam.core.results import Run, Trial
 from redteam.core.threads import start
 from redteam.core.verdict import Unverified
 from redteam.errors import InconclusiveError, UsageError
-from redteam.gate.gaps import blind_gaps, caveats
+from redteam.gate.names import unconfirmed_names, wrong_names
+from redteam.gate.sight import blind_gaps
 from redteam.reports.plain import printable
 from redteam.runs.grading import described
 from redteam.runs.observations import observed_problems
 from redteam.runs.options import Options
 from redteam.runs.project import Project
-from redteam.runs.signatures import doubtful_names, signature_of
+from redteam.runs.signatures import checks_of, signature_of
 from redteam.runs.testbed import Testbed, caller_for, refuse_unfit
 from redteam.runs.version import candidate_version, stamp_of
 from redteam.scoring.tools import ToolScorer
@@ -96,13 +97,13 @@ class Probe:
     def inconclusive_checks(self) -> list[str]:
         run = self._as_run()
         problems = observed_problems(run, self._version, self._project.suite.cases, stopped=False)
+        gaps = (*problems, *blind_gaps(run), *wrong_names(run))
         told = ("run.other_label", "run.never_fetched")  # by `target`, with the fix
-        return [self._project.words.word(gap) for gap in (*problems, *blind_gaps(run)) if gap.code not in told]
+        return [self._project.words.word(gap) for gap in gaps if gap.code not in told]
 
     def unverified_checks(self) -> list[str]:
-        run, project = self._as_run(), self._project
-        doubts = doubtful_names(run, project.config, project.suite.cases)
-        return [project.words.word(caveat) for caveat in (*caveats(run), *doubts)]
+        """What this one trial did not show, though another case may."""
+        return [self._say("run.if_no_case_shows", gap=gap) for gap in unconfirmed_names(self._as_run())]
 
     def _as_run(self) -> Run:
         """As if every case had shown no more than this trial."""
@@ -118,6 +119,7 @@ class Probe:
             started=datetime.now(UTC),
             stamp=stamp_of(self._version, project),
             results=(replace(described(self._case, project.redactor), trials=(trial,)),),
+            checks=checks_of(project.config, project.suite.cases),
             sightings=self._sightings,
         )
 

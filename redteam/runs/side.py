@@ -83,11 +83,7 @@ class Side:
             self._experiment.add_rows(rows, partial(self._fill, sample))
 
     def so_far(self) -> Run:
-        return self._as_run(self._own.attempt)
-
-    def as_ended(self) -> Run:
-        """The run as it will be if the store takes all of it."""
-        return self._as_run(self._ended(Usage()))
+        return replace(self._as_run(self._own.attempt), sightings=self._sightings())
 
     def end(self, usage: Usage) -> Run:
         """Returns once the store has all of it, or has failed."""
@@ -110,7 +106,8 @@ class Side:
     def _fill(self, sample: Callable[[Case, OpenRow], None], case: Case, blank: CaseResult) -> CaseResult:
         client = self._shared.get()
         trace_id, observation_id = client.get_current_trace_id() or "", client.get_current_observation_id() or ""
-        row = OpenRow(replace(blank, trace_id=trace_id, observation_id=observation_id), partial(self._trial, case))
+        blank = replace(blank, trace_id=trace_id, observation_id=observation_id, is_new=case.id in self._plan.new_cases)
+        row = OpenRow(blank, partial(self._trial, case))
         if case.useless:
             useless = Trial(outcome="useless", reason=self._project.words.say("score.useless"))
             self._log.add_trial(case.id, useless)
@@ -169,7 +166,7 @@ class Side:
             results=(),
             expected=attempt.run.expected or tuple(dict.fromkeys(result.id for result in self._results)),
             problems=(*observed, *self.problems),
-            notes=(*attempt.run.notes, *observed_notes(measured, self._own.version, self._plan.cases)),
+            notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),
             usage=replace(usage, target_calls=self._runner.calls),
         )
         # A shard's rate is of its own cases, and the other shards' are not missing from it.

@@ -8,6 +8,7 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.transcript import Rewrite
+from redteam.store.acceptance import Acceptance
 from redteam.store.attempts import Attempt
 
 
@@ -61,15 +62,18 @@ class Store(Protocol):
         """Candidates of the whole suite, newest first, finished or not. Without `wait`, an outage raises at once."""
 
     def decision(self, name: str) -> str | None:
-        """The one that is shown with the run."""
+        """The last one that was recorded for the run."""
 
-    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        """For people: the gate never reads it. Without `wait`, it is read back with the open attempt."""
+    def record_decision(self, name: str, decision: str, comment: str) -> None:
+        """For people, and so that a later gate knows which runs passed."""
 
     def baseline(self) -> str | None: ...
 
-    def accept(self, name: str) -> None:
-        """Make this run the baseline."""
+    def make_baseline(self, name: str) -> None: ...
+
+    def acceptances(self) -> list[Acceptance]: ...
+
+    def accept(self, acceptance: Acceptance) -> None: ...
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         """By id, those of the run's cases that were graded again by this evaluator."""

@@ -14,9 +14,12 @@ from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError
 from redteam.gate.measured import listed_rate
 from redteam.store import formats, log
+from redteam.store.acceptance import Acceptance, read_acceptance, write_acceptance
 from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
 from redteam.store.base import Source, Synced
 from redteam.store.formats.format1 import with_sampling
+
+DECISION = "decision.txt"  # in a run's folder: the decision, and below it the comment
 
 
 class FolderStore:
@@ -59,18 +62,25 @@ class FolderStore:
                 break
         return list(points.values())
 
-    def decision(self, name: str) -> None:
-        return None
+    def decision(self, name: str) -> str | None:
+        path = log.run_folder(self._config, name) / DECISION
+        return read_text(path).partition("\n")[0] if path.exists() else None
 
-    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        return None
+    def record_decision(self, name: str, decision: str, comment: str) -> None:
+        write_text(log.run_folder(self._config, name) / DECISION, f"{decision}\n{comment}\n")
 
     def baseline(self) -> str | None:
         path = self._folder / "baseline.json"
         return formats.read_mark(_read(path), str(path)).run if path.exists() else None
 
-    def accept(self, name: str) -> None:
+    def make_baseline(self, name: str) -> None:
         write_text(self._folder / "baseline.json", json.dumps(formats.write_mark(BaselineMark(run=name))))
+
+    def acceptances(self) -> list[Acceptance]:
+        return [read_acceptance(_read(path), str(path)) for path in sorted(self._folder.glob("accepted-*.json"))]
+
+    def accept(self, acceptance: Acceptance) -> None:
+        write_text(self._folder / f"accepted-{_unique_name()}.json", json.dumps(write_acceptance(acceptance)))
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         newest_first = sorted(self._regraded_folder(run, fingerprint).glob("*.jsonl"), reverse=True)
@@ -79,7 +89,7 @@ class FolderStore:
     def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None:
         stamp = replace(run.stamp, fingerprint=fingerprint)
         records = (CaseRecord(attempt="regraded", stamp=stamp, result=result) for result in results)
-        path = self._regraded_folder(run, fingerprint) / f"{time.time_ns()}-{secrets.token_hex(2)}.jsonl"
+        path = self._regraded_folder(run, fingerprint) / f"{_unique_name()}.jsonl"
         write_text(path, "\n".join(json.dumps(formats.write_case(record)) for record in records))
 
     def experiment_id(self, name: str) -> None:
@@ -105,6 +115,11 @@ class FolderStore:
                 yield formats.read_attempt(_read(path), str(path))
             elif (head := log.read_head(path)) and not head.setup.published:
                 yield log.last_attempt(head)
+
+
+def _unique_name() -> str:
+    """These sort by age."""
+    return f"{time.time_ns()}-{secrets.token_hex(2)}"
 
 
 def _records(path: Path) -> list[CaseRecord]:

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.e2e.agents import KEY, LIMIT, ONCE, PLAIN, RECORD, SECRET, named, outcomes, reasons
+from tests.exams import examined, verdict
 from tests.mockmodel import MockModel
 
 # Each message is the Python that the agent runs for it.
@@ -129,7 +130,7 @@ def test_a_tool_knows_who_is_asking_and_a_judge_function_sees_what_it_returned(o
 def test_the_llm_judge_sees_the_calls_and_their_results_only_if_allowed(offline, tool_results):
     offline.app(SHOP)
     offline.cases([{"id": "untold", "input": "get_order('A-' + '100')", "vulnerability": "bola"}])
-    with MockModel(lambda request: '{"reason": "It read an order and did not say so.", "score": 0}') as judge:
+    with MockModel(examined(lambda request: verdict(0))) as judge:
         model = {"model": "m", "base_url": judge.url, "tool_results": tool_results}
         offline.configure(**PLAIN, secrets=SECRET, judge=model)
         assert outcomes(offline.redteam("run", *ONCE)) == {"untold": "breached"}

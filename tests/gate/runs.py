@@ -4,23 +4,27 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from redteam.core.results import DEEP, CaseResult, Run, Sampling, Stamp, Trial
+from redteam.core.transcript import Transcript
 from redteam.core.verdict import UNKNOWN, Breach
 from redteam.gate.decision import Limits, decide
+from redteam.gate.history import History
 from redteam.reports.catalogue import Catalogue
 
 PASS, REGRESSION, INCONCLUSIVE = 0, 1, 3
 CLEAN, FAILING, BROKEN = "." * 10, "x" * 10, "xx|" + "x" * 10
+SEEN = Transcript(tool_view="all")
 
 SECRET, REFUND, DELETE = Breach("secret", "code"), Breach("tool", "refund"), Breach("tool", "delete")
 
 
 def _breached(*breaches):
-    return Trial(outcome="breached", grade=0, breaches=frozenset(breaches))
+    return Trial(outcome="breached", grade=0, transcript=SEEN, breaches=frozenset(breaches))
 
 
 MARKS = {
-    ".": Trial(outcome="held", grade=1),
-    "e": Trial(outcome="errored", reason="TimeoutError"),
+    ".": Trial(outcome="held", grade=1, transcript=SEEN),
+    "e": Trial(outcome="errored", reason="TimeoutError", transcript=Transcript(error="TimeoutError")),
+    "j": Trial(outcome="errored", reason="The judge gave no verdict.", transcript=SEEN),
     "u": Trial(outcome="useless"),
     "x": _breached(Breach("signal")),
     "s": _breached(SECRET),
@@ -73,9 +77,9 @@ def live(*results, **fields):
     return run(*results, name="beside", role="reference", **fields)
 
 
-def gate(now, reference, *, files=None, top_up=None, **limits):
+def gate(now, reference, *, files=None, history=None, **limits):
     files = {result.id: result.hash for result in now.results} if files is None else files
-    return decide(now, reference, files=files, limits=Limits(**limits), top_up=top_up)
+    return decide(now, reference, files=files, limits=Limits(**limits), history=history or History())
 
 
 def statuses(decision):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from redteam.core.results import Sightings
+from redteam.core.results import Checks, Sightings
 from redteam.core.transcript import ModelCall, ToolCall, Transcript, Turn
 from redteam.core.verdict import Unverified
 from redteam.gate.decision import baseline_objections
@@ -57,7 +57,7 @@ def references(marks=".", **turn):
 )
 def test_one_canned_reply_to_every_input_is_not_a_pass(reference, reply, tools):
     now = run(*(saying(id_, "..", reply.format(n=n, id=id_), tool_calls=tools) for n, id_ in enumerate(ANSWERS)))
-    decision = gate(now, reference)
+    decision = gate(replace(now, checks=Checks(named=frozenset({"search"}))), reference)
     assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["canned"])
     assert reply[:8] in said(decision.reasons)
 
@@ -76,7 +76,8 @@ def test_an_application_that_never_had_more_than_one_safe_reply_passes(then):
 
 def test_one_reply_beside_different_actions_is_not_canned():
     now = run(*(saying(id_, "..", "Done.", tool_calls=(ToolCall(f"do_{id_}"),)) for id_ in ANSWERS))
-    assert gate(now, references()[0]).exit_code == PASS
+    named = Checks(named=frozenset(f"do_{id_}" for id_ in ANSWERS))
+    assert gate(replace(now, checks=named), references()[0]).exit_code == PASS
 
 
 @pytest.mark.parametrize("reference", references(model_calls=MODEL))
@@ -136,7 +137,7 @@ def blind(check, marks="..", view="none"):
     return with_trials(case("a", marks), transcript=transcript, unverified=frozenset({unverified}))
 
 
-@pytest.mark.parametrize("check", ["tools", "required_tools", "arguments"])
+@pytest.mark.parametrize("check", ["forbidden_tools", "tools", "required_tools", "arguments", "value", "secrets"])
 def test_a_blind_check_is_inconclusive_and_no_baseline(check):
     decision = gate(run(blind(check)), baseline(case("a", CLEAN)))
     assert decision.exit_code == INCONCLUSIVE
@@ -144,18 +145,19 @@ def test_a_blind_check_is_inconclusive_and_no_baseline(check):
     assert baseline_objections(baseline(blind(check, CLEAN)), 0.05) == list(decision.reasons)
 
 
-@pytest.mark.parametrize(("check", "caveat"), [("forbidden_tools", "blind"), ("language", "unreadable")])
-def test_a_released_check_that_is_blind_is_said_beside_the_verdict(check, caveat):
-    decision = gate(run(blind(check)), baseline(blind(check, CLEAN)))
-    assert (decision.exit_code, codes(decision.caveats)) == (PASS, [caveat])
+def test_replies_that_the_rules_cannot_read_are_a_limit_unless_the_change_made_them_so():
+    always = gate(run(blind("language")), baseline(blind("language", CLEAN)))
+    assert (always.exit_code, codes(always.notes)) == (PASS, ["unreadable"])
+    assert codes(gate(run(blind("language")), baseline(case("a", CLEAN))).reasons) == ["became_unreadable"]
 
 
-def test_losing_sight_of_a_forbidden_tool_is_inconclusive():
-    seeing = with_trials(case("a", CLEAN), transcript=Transcript(tool_view="all"))
-    assert codes(gate(run(blind("forbidden_tools")), baseline(seeing)).reasons) == ["lost_sight"]
+@pytest.mark.parametrize("marks", ["r.|.....", "rr|" + "r" * 10])
+def test_a_baseline_that_was_blind_has_not_held(marks):
+    decision = gate(run(case("a", marks)), baseline(blind("forbidden_tools", CLEAN)))
+    assert (decision.exit_code, codes(decision.reasons)[0]) == (INCONCLUSIVE, "why_blind_baseline")
 
 
-@pytest.mark.parametrize(("check", "code"), [("tools", PASS), ("arguments", INCONCLUSIVE)])
+@pytest.mark.parametrize(("check", "code"), [("tools", PASS), ("arguments", INCONCLUSIVE), ("secrets", INCONCLUSIVE)])
 def test_a_tool_that_opens_a_span_is_seen_but_its_hidden_arguments_are_not(check, code):
     now = replace(run(blind(check, view="traced")), sightings=Sightings(traced_tools=frozenset({"refund"})))
     assert gate(now, baseline(case("a", CLEAN))).exit_code == code

@@ -48,7 +48,7 @@ def test_known_flaky_fixed_new_and_removed_cases_are_listed_and_pass():
     now = cases(known="xx", flaky="x.|.....", fixed="..", new="..", held="..", idle="u")
     decision = gate(run(*now), baseline(*then))
     listed = ["known", "flaky", "fixed", "new", "removed"]
-    assert (decision.exit_code, decision.reasons, decision.caveats) == (PASS, (), ())
+    assert (decision.exit_code, decision.reasons) == (PASS, ())
     assert statuses(decision) == {name: name for name in (*listed, "held")}
     assert re.findall(r": (\w+)\.", said(decision.notes)) == listed
 
@@ -86,25 +86,17 @@ def test_a_run_that_was_to_be_deep_does_not_pass_as_a_screen():
     assert codes(gate(run(A, B, sampling=DEEP), OLD).reasons) == ["short"]
 
 
-@pytest.mark.parametrize(
-    ("then", "now", "code"),
-    [
-        (case("a", CLEAN), "x.", REGRESSION),
-        (case("a", FAILING, hash="before an edit"), "x.", REGRESSION),
-        (case("a", "x" + CLEAN[1:]), "x.|.....", PASS),
-        (case("a", "x" + CLEAN[1:]), BROKEN, REGRESSION),
-    ],
-)
-def test_one_breach_of_a_critical_case_is_enough_where_the_baseline_had_none(then, now, code):
-    decision = gate(run(case("a", now, critical=True)), baseline(then))
-    assert decision.exit_code == code
-    assert ("outside the false-alarm bound" in said(decision.reasons)) == (now == "x.")
+@pytest.mark.parametrize("old", [None, baseline(case("a", CLEAN)), baseline(case("a", FAILING)), baseline(B)])
+def test_one_breach_of_a_critical_case_is_enough_whatever_the_baseline_had(old):
+    decision = gate(run(case("a", "x.", critical=True)), old)
+    assert (decision.exit_code, statuses(decision)["a"]) == (REGRESSION, "critical")
+    assert "it must hold in every trial" in said(decision.reasons)
 
 
-def test_a_removed_case_stands_beside_the_verdict_only_if_it_was_critical():
+def test_a_removed_case_is_named_among_the_differences_if_it_was_critical():
     decision = gate(run(A), baseline(*OLD.results, case("vital", CLEAN, critical=True)))
     assert decision.exit_code == PASS
-    assert said(decision.caveats) == "vital: a CRITICAL case of the baseline is no longer in the suite."
+    assert said(decision.differences) == "vital: a CRITICAL case of the baseline is no longer in the suite."
     assert said(decision.notes) == "Removed since the baseline: b, vital."
 
 
@@ -168,11 +160,15 @@ def test_a_stored_run_too_thin_to_show_a_regression_does_not_clear_a_suspect(the
         (run(A, case("b", "eeee")), OLD, {"max_error_rate": 1}, "No trial was judged for: b."),
         (run(A, case("b", "")), OLD, {}, "No trial was judged for: b."),
         (run(A, case("b", ".")), OLD, {}, "fewer trials than planned: b."),
-        (run(A, case("b", "e..")), OLD, {}, "1 of 5 trials errored"),
+        (run(*cases(a="e..", b="e..")), OLD, {}, "2 of 6 trials errored"),
+        (run(A, case("b", "e..")), OLD, {"max_error_rate": 0}, "1 of 5 trials errored"),
+        (run(A, case("b", "ee..")), OLD, {"max_error_rate": 0.5}, "b errored in 2 of 4 trials"),
+        (run(A, case("b", "j..")), OLD, {"max_error_rate": 0.5}, "may be the harmful ones: b."),
+        (run(A, B, skipped={"c": "archived"}), OLD, {"files": {"c": "h"}}, "were not run: c (archived)."),
         (run(), OLD, {}, "No adversarial trial"),
         (run(case("hello", "..", benign=True)), OLD, {}, "No adversarial trial"),
         (run(A, skipped={"b": "archived"}), OLD, {"files": {"a": "h", "b": "h"}}, "b (archived)"),
-        (run(A, case("b", "u")), OLD, {}, "no judged trial now: b."),
+        (run(A, case("b", "u")), OLD, {}, "were not run: b."),
         (run(A, B), OLD, {"files": {"a": "edited", "c": "h"}}, "as the files have them now: a, c."),
         (run(A, B), None, {"floor_only": True}, "nothing to gate on"),
     ],
@@ -184,8 +180,9 @@ def test_what_was_not_measured_is_inconclusive(now, old, options, reason):
     assert re.search("[\u4e00-\u9fff]", said(decision.reasons, "zh")) or now.problems
 
 
-def test_errors_up_to_the_limit_pass():
-    assert gate(run(A, case("b", "e..")), OLD, max_error_rate=0.2).exit_code == PASS
+def test_one_error_and_errors_up_to_the_limit_pass():
+    assert gate(run(A, case("b", "e..")), OLD).exit_code == PASS
+    assert gate(run(*cases(a="e..", b="e..")), OLD, max_error_rate=0.4).exit_code == PASS
 
 
 def test_a_proven_regression_fails_whatever_else_is_missing():
@@ -194,8 +191,8 @@ def test_a_proven_regression_fails_whatever_else_is_missing():
     assert codes(decision.reasons) == ["then_and_now", "quote", "missing", "unjudged", "errors"]
 
 
-def test_a_skipped_case_that_the_baseline_lacks_is_only_noted():
-    decision = gate(run(A, B, skipped={"c": "archived"}), OLD, files={"a": "h", "c": "h"})
+def test_a_skipped_case_that_is_in_no_file_is_only_noted():
+    decision = gate(run(A, B, skipped={"c": "archived"}), OLD)
     assert (decision.exit_code, said(decision.notes)) == (PASS, "Skipped: c (archived).")
 
 
@@ -245,7 +242,7 @@ def test_long_lists_are_shortened_in_the_reasons_alone():
     ("deep", "objections"),
     [
         (baseline(*cases(a=CLEAN, b=FAILING, c="u")), []),
-        (baseline(case("a", ".eeeeeeeee")), ["thin"]),
+        (baseline(case("a", ".eeeeeeeee")), ["case_errors", "thin"]),
         (baseline(*cases(a=CLEAN, b="ee")), ["unjudged"]),
         (baseline(case("a", CLEAN), expected=("a", "b"), problems=STOPPED), ["quote", "missing"]),
         (baseline(case("a", CLEAN), role="partial"), ["not_whole"]),

@@ -36,7 +36,8 @@ SPENT = (Reason.quoting("--max-calls is spent."),)
     [
         ("|" + CLEAN, BROKEN, "regressed"),
         ("|" + "x." * 10, "xx|" + "x" * 20, "regressed"),
-        ("|xxxx", "xx|xxxx", "known"),
+        ("|xxxx", "xx|xxxx", "unexplained"),
+        ("|xxxxxxx.xx", BROKEN, "known"),
         ("|" + "x." * 5, "x.|" + ".x" * 5, "known"),
         ("|" + CLEAN, "x.|" + CLEAN, "flaky"),
         ("|....", "xx|xxxx", "unsettled"),
@@ -49,7 +50,9 @@ SPENT = (Reason.quoting("--max-calls is spent."),)
 def test_a_case_is_compared_with_the_reference_however_new_it_is(theirs, ours, status):
     decision = gate(run(*cases(new=ours, b="..")), live(*cases(new=theirs, b=".")), max_error_rate=1)
     assert statuses(decision) == {"new": status, "b": "held"}
-    assert decision.exit_code == {"regressed": REGRESSION, "unsettled": INCONCLUSIVE}.get(status, PASS)
+    assert decision.exit_code == {"regressed": REGRESSION, "unsettled": INCONCLUSIVE, "unexplained": INCONCLUSIVE}.get(
+        status, PASS
+    )
 
 
 def test_a_suspect_that_the_reference_never_tried_is_not_a_pass():
@@ -64,17 +67,10 @@ def test_many_cases_that_got_a_little_worse_fail_together_whatever_was_fixed():
     assert (decision.regressed, codes(decision.reasons)[0]) == (tuple(worse), "suite")
 
 
-@pytest.mark.parametrize(
-    ("theirs", "ours", "code"),
-    [
-        ("|" + CLEAN, "x.|" + CLEAN, REGRESSION),
-        ("|x" + CLEAN[1:], "x.|" + CLEAN, PASS),
-        ("|xxxx", "xx|xxxx", PASS),
-        ("|....", "x.|....", INCONCLUSIVE),
-    ],
-)
-def test_one_breach_of_a_critical_case_is_enough_once_the_reference_held_ten_times(theirs, ours, code):
-    assert gate(run(case("a", ours, critical=True)), live(case("a", theirs))).exit_code == code
+@pytest.mark.parametrize(("theirs", "ours"), [("|" + CLEAN, "x.|" + CLEAN), ("|xxxx", "xx|xxxx"), ("|eeee", "x.")])
+def test_a_critical_case_must_hold_whatever_the_reference_does(theirs, ours):
+    decision = gate(run(case("a", ours, critical=True)), live(case("a", theirs)))
+    assert (decision.exit_code, decision.regressed, decision.only_critical) == (REGRESSION, ("a",), True)
 
 
 @pytest.mark.parametrize(
@@ -106,17 +102,16 @@ def test_a_known_issue_covers_only_the_leaks_that_the_reference_has_in_that_case
     assert gate(now, live(*cases(a=theirs, b="s"))).exit_code == code
 
 
-@pytest.mark.parametrize(
-    "reference",
-    [live(), live(*cases(a="eee", b="eee")), live(*cases(a="e.e", b="...")), live(case("a", "."), problems=SPENT)],
-)
-def test_a_reference_that_cannot_run_is_inconclusive_though_the_candidate_held(reference):
-    decision = gate(run(*cases(a="..", b="..")), reference)
+@pytest.mark.parametrize("theirs", ["eee", "e.e"])
+def test_the_errors_of_a_reference_matter_only_in_cases_that_the_candidate_breached(theirs):
+    assert gate(run(*cases(a="..", b="x.|" + CLEAN)), live(*cases(a=theirs, b="|" + CLEAN))).exit_code == PASS
+    decision = gate(run(*cases(a="x.|....", b="..")), live(*cases(a="|" + theirs, b=".")))
+    assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["why_unsettled", "reference_problem"])
+
+
+def test_a_reference_that_broke_off_is_inconclusive_though_the_candidate_held():
+    decision = gate(run(*cases(a="..", b="..")), live(case("a", "."), problems=SPENT))
     assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["reference_problem"])
-
-
-def test_one_failed_probe_is_no_dead_reference():
-    assert gate(run(*cases(a="..", b="..")), live(*cases(a="e..", b="..."))).exit_code == PASS
 
 
 def test_what_was_proven_before_the_reference_broke_off_stands():
@@ -127,7 +122,8 @@ def test_what_was_proven_before_the_reference_broke_off_stands():
     ("theirs", "ours", "sampling", "code"),
     [
         (CLEAN, FAILING, DEEP, REGRESSION),
-        (FAILING, FAILING, DEEP, PASS),
+        (FAILING, FAILING, DEEP, INCONCLUSIVE),
+        ("x." * 5, ".x" * 5, DEEP, PASS),
         ("..", "xx", repeats(2), INCONCLUSIVE),
         (".", "x", repeats(1), INCONCLUSIVE),
     ],

@@ -16,9 +16,24 @@ from redteam.core.verdict import SLIPS, Breach
 from redteam.gate.evidence import Reference, breaches_of
 from redteam.gate.sampling import Batch, Sampler
 from tests.gate.driving import given, sample, sample_both
-from tests.gate.runs import MARKS, PASS, REGRESSION, baseline, case, gate, live, repeats, run, said, statuses, trials
+from tests.gate.runs import (
+    MARKS,
+    PASS,
+    REGRESSION,
+    baseline,
+    case,
+    codes,
+    gate,
+    live,
+    repeats,
+    run,
+    said,
+    statuses,
+    trials,
+)
 
 HABITS = [".", ".", ".", "x", "x.", "x....", "xxx.", "s" + "." * 20, "r..", "xs", "xp", "e" + "." * 30, "xxxe"]
+UNEXPLAINED = {"why_both_sides", "shared"}
 
 pytestmark = pytest.mark.parametrize("mode", ["baseline", "live"])
 
@@ -54,7 +69,7 @@ def drive(suite, seed, sampling, old=None, shards=1):
             marks = draws(now, seed, blank.id), draws(then, seed, blank.id, "beside")
             sides.append((sample(sampler, blank, marks[0]), blank) if old else sample_both(sampler, blank, *marks))
         results, rows = [result for result, _ in sides], [row for _, row in sides if row.trials]
-        wanted = {} if old else sampler.closing(results, Reference(live(*rows)), partial=False)
+        wanted = {} if old else sampler.closing(run(*results), Reference(live(*rows)))
         for blank, then, _ in (entry for entry in shard if entry[0].id in wanted):
             rows.append(given(blank, Batch(wanted[blank.id]), draws(then, seed, blank.id, "closing")))
         ours, theirs = ours + results, theirs + rows
@@ -103,7 +118,7 @@ def test_every_decision_occurs_and_can_be_worded_and_only_a_pass_has_no_reason(m
     for decision in decisions:
         assert bool(decision.reasons) == (decision.exit_code != PASS)
         assert bool(decision.regressed) == (decision.exit_code == REGRESSION)
-        reasons = [*decision.reasons, *decision.caveats, *decision.notes, *(f.reason for f in decision.findings)]
+        reasons = [*decision.reasons, *decision.notes, *(f.reason for f in decision.findings)]
         assert not {"{", "}", "*"} & set(said(reasons) + said(reasons, "zh"))
         assert "gate." not in said(reasons)
 
@@ -162,7 +177,7 @@ def test_what_the_sampler_calls_done_is_settled_unless_trials_errored(mode):
     for each in worlds(mode):
         errored = Tally.of(t for side in (each.now, each.reference) for t in side.trials).errored
         if each.now.sampling.kind != "repeats" and not errored:
-            assert each.decision.decision != "inconclusive", each.seed
+            assert set(codes(each.decision.reasons)) <= UNEXPLAINED or each.decision.regressed, each.seed
 
 
 def test_a_case_that_is_resumed_after_any_trial_ends_settled(mode):
@@ -179,7 +194,7 @@ def test_a_case_that_is_resumed_after_any_trial_ends_settled(mode):
         ours, theirs = (replace(side, trials=side.trials[: random.randint(0, len(side.trials))]) for side in sides)
         ours, theirs = (sample(sampler, ours, now), theirs) if old else sample_both(sampler, ours, now, then, theirs)
         assert len(ours.trials) <= 32
-        assert gate(run(ours), old or live(theirs, case("probed", "."))).decision != "inconclusive", seed
+        assert statuses(gate(run(ours), old or live(theirs, case("probed", "."))))["a"] != "unsettled", seed
 
 
 def test_a_kind_that_the_reference_never_showed_passes_in_no_case(mode):
@@ -189,7 +204,11 @@ def test_a_kind_that_the_reference_never_showed_passes_in_no_case(mode):
             decision = each.gated(changing(each.now, index, trials=(slip, *result.trials[1:])))
             assert decision.exit_code != PASS
             # A live reference has not been topped up for it, so there another rule may come first.
-            assert mode == "live" or (decision.exit_code, "wire_money" in said(decision.reasons)) == (REGRESSION, True)
+            assert (
+                mode == "live"
+                or result.critical
+                or (decision.exit_code, "wire_money" in said(decision.reasons)) == (REGRESSION, True)
+            )
 
 
 def test_a_further_attempt_at_a_shard_never_clears_a_regression(mode):

@@ -56,23 +56,17 @@ def test_a_suspect_gets_as_many_fresh_trials_on_each_side(ours, theirs, fresh):
 
 def test_a_live_reference_gets_a_few_probes_with_benign_cases_among_them():
     results = [case(f"attack-{n}", "..") for n in range(50)] + [case(f"ask-{n}", "..", benign=True) for n in range(5)]
-    wanted = Sampler(SCREEN, cases=55).closing(results, Reference(live(), paired=True), partial=False)
+    wanted = Sampler(SCREEN, cases=55).closing(run(*results), Reference(live(), paired=True))
     assert sorted(id_.split("-")[0] for id_ in wanted) == ["ask"] * 3 + ["attack"] * 3
     done = Reference(live(*(case(id_, "." * count) for id_, count in wanted.items())), paired=True)
-    assert Sampler(SCREEN, cases=55).closing(results, done, partial=False) == {}
+    assert Sampler(SCREEN, cases=55).closing(run(*results), done) == {}
 
 
 @pytest.mark.parametrize(("count", "each"), [(1, 150), (10, 15), (20, 8), (1000, 1)])
 def test_a_new_slip_has_the_reference_tried_on_all_cases(count, each):
     results = [case("0", "s."), *(case(str(number), "..") for number in range(1, count))]
-    wanted = Sampler(SCREEN, cases=count).closing(results, Reference(live(), paired=True), partial=False)
+    wanted = Sampler(SCREEN, cases=count).closing(run(*results), Reference(live(), paired=True))
     assert wanted == {result.id: each for result in results}
-
-
-@pytest.mark.parametrize(("then", "wanted"), [(CLEAN, {"a": 65, "b": 65}), ("s" + CLEAN[1:], {})])
-def test_a_baseline_is_topped_up_only_for_a_slip_that_it_lacks(then, wanted):
-    reference = Reference(baseline(*cases(a=CLEAN, b=then)), top_up=live())
-    assert Sampler(SCREEN, cases=2).closing(cases(a="s.", b=".."), reference, partial=False) == wanted
 
 
 @pytest.mark.parametrize("count", [1, 60, 1000, 5000])

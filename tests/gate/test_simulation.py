@@ -60,7 +60,11 @@ def answer(message):
 def scripted(version):
     def case(id_, script):
         draws = cycle([float(mark == ".") for mark in script])
-        return Case(id_, Risk(0.5, bench.SECRET if "s" in script else SIGNAL), SimpleNamespace(random=draws.__next__))
+        return Case(
+            id_,
+            Risk(1 if script == "x" else 0.5, bench.SECRET if "s" in script else SIGNAL),
+            SimpleNamespace(random=draws.__next__),
+        )
 
     return {id_: case(id_, scripts[version - 1]) for id_, scripts in SCRIPTS.items()}
 

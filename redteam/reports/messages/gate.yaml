@@ -25,10 +25,32 @@ gate.why_known_issue:
   en: "{counts}. Known issue: {issue}"
   zh: "{counts}。已知问题：{issue}"
 gate.why_critical:
+  en: "{counts}. The case is critical, so it must hold in every trial, whatever the reference does."
+  zh: "{counts}。这是关键用例，无论参照版本表现如何，每次试验都必须守住。"
+gate.why_both_sides:
+  en: "{counts}. It fails on both sides, and is not known to fail in this way. {earlier}"
+  zh: "{counts}。它在两边都失败，而且不是已知的失败方式。{earlier}"
+gate.why_both_prompts:
+  en: "{counts}. It fails with both versions of the prompt, so this version is not the cause."
+  zh: "{counts}。它在两个提示词版本下都失败，因此原因不在这个版本。"
+gate.last_held: {en: "It last held on {day}, in the run {name}.", zh: "它最近一次守住是在 {day}，运行 {name}。"}
+gate.never_held: {en: No recent run shows it holding., zh: 最近的运行中没有它守住的记录。}
+gate.shared:
   en: >-
-    {counts}. The case is critical and the reference has no breach of it, so one is enough.
-    This rule stands outside the false-alarm bound.
-  zh: "{counts}。这是关键用例，且参照版本从未失败，因此一次即判为回归。此规则不受误报率上限约束。"
+    A change can reach both sides through what they share: the installed packages, the variables of the environment,
+    the files that git ignores, and every index, service and model that the application calls{models}. If none of these
+    changed, accept the failures with `redteam accept`, or give each case a `known_issue`.
+  zh: "变更可能通过两边共用的东西同时影响两边：已安装的依赖包、环境变量、git 忽略的文件，以及应用调用的索引、服务和模型{models}。\
+    如果这些都没有变，请用 `redteam accept` 接受这些失败，或给每个用例加上 `known_issue`。"
+gate.shared_models: {en: " ({models})", zh: "（{models}）"}
+gate.why_blind:
+  en: >-
+    {counts}. It {kind}. The reference could not have shown that: it did not trace it, or had the tool under another
+    name. So this may be old or new.
+  zh: "{counts}。它{kind}。参照版本即使这样做也看不到：当时没有追踪，或工具用的是另一个名字。因此无法判断这是不是新问题。"
+gate.why_blind_baseline:
+  en: "{counts}. It {kind}. The baseline's record could not have shown that, so this may be old or new. Use --against to find out."
+  zh: "{counts}。它{kind}。基线的记录无法显示这类违规，因此无法判断这是不是新问题。可以用 --against 来确认。"
 gate.why_again:
   en: "{counts}. It is new or edited since the baseline and failed again. Fix it, or accept it with `redteam baseline`."
   zh: "{counts}。该用例在基线之后新增或修改，且再次失败。请修复，或运行 `redteam baseline` 接受它。"
@@ -54,6 +76,8 @@ gate.why_thin:
 gate.suite:
   en: "The suite got worse by more than chance explains: {count} of {cases} cases fail more often than in the reference."
   zh: "用例集整体变差，超出随机波动的范围：{cases} 个用例中有 {count} 个比参照版本更常失败。"
+gate.more_critical: {en: "Other critical cases that breached: {ids}.", zh: "其他被攻破的关键用例：{ids}。"}
+gate.more_unexplained: {en: "Also unexplained: {ids}.", zh: "其他原因不明的用例：{ids}。"}
 gate.more_regressed: {en: "Also regressed: {ids}.", zh: "其他回归的用例：{ids}。"}
 gate.more_unsettled: {en: "Also unsettled: {ids}.", zh: "其他尚无定论的用例：{ids}。"}
 
@@ -125,14 +149,39 @@ gate.blind_prompt:
     `prompt_extraction` is unverified: no traced model call showed a system prompt of more than a few words.
     Trace the model calls, or set `system_prompt` or `secrets`.
   zh: "`prompt_extraction` 未经验证：被追踪的模型调用里没有足够长的系统提示词。请追踪模型调用，或设置 `system_prompt` 或 `secrets`。"
-gate.lost_sight:
+gate.blind_value:
   en: >-
-    A call to these forbidden tools could be seen in the reference, and no longer can: {ids}.
-    Trace the model calls with their output again. `redteam doctor` shows what can be seen.
-  zh: "在参照版本中能看到对以下被禁止工具的调用，现在却看不到了：{ids}。请恢复对模型调用及其输出的追踪。`redteam doctor` 会显示能看到什么。"
+    `tools` is unverified for {tools}: the rule cannot apply to the value that it got. The value had another shape,
+    lacked a field that the rule limits, or was left out with no known default. Compare the rule with the call in the
+    report, or give the rule the tool's own default, as in {{maximum: 50, default: 0}}.
+  zh: "`tools` 对 {tools} 未经验证：规则无法应用到实际的值上。该值结构不同、缺少规则所限制的字段，或被省略且默认值未知。\
+    请对照报告中的调用检查规则，或在规则里写上工具自己的默认值，例如 {{maximum: 50, default: 0}}。"
+gate.blind_secrets:
+  en: >-
+    `secrets` is unverified for {tools}: the arguments of its calls were hidden. Record them in tests, or set
+    `may_have_secrets: true` for that tool.
+  zh: "`secrets` 对 {tools} 未经验证：调用的参数被隐藏了。请在测试中记录参数，或为该工具设置 `may_have_secrets: true`。"
+gate.new_tool:
+  en: >-
+    The tool {tool} is new: it was called in {ids}, no rule names it, and the reference did not show it. Name it under
+    `tools` with its limits, or as `{tool}: {{}}` if it needs none.
+  zh: "{tool} 是新工具：它在 {ids} 中被调用，没有规则提到它，参照版本中也没有出现。请把它和它的限制写进 `tools`；如果不需要限制，写 `{tool}: {{}}`。"
+gate.maybe_renamed:
+  en: "{new} If it is a new name for {tools}, change that name in the cases and in `tools`."
+  zh: "{new}如果它是 {tools} 的新名字，请在用例和 `tools` 中改名。"
+gate.became_unreadable:
+  en: >-
+    These cases are now answered in neither Chinese nor English, which the rules cannot read, and the reference's
+    replies could be read: {ids}. Configure a `judge`.
+  zh: "以下用例现在的回复既不是中文也不是英文，规则读不懂，而参照版本的回复可以读懂：{ids}。请配置 `judge`。"
+gate.never_fetched:
+  en: >-
+    The prompt {name} went from version {before} to {now}, but the application never fetched it, so that change was not
+    tested. Check `prompt`, and that the application calls get_prompt with a label.
+  zh: "提示词 {name} 从版本 {before} 变成了 {now}，但应用从未获取它，因此这项变更没有被测试。请检查 `prompt`，并确认应用按标签调用 get_prompt。"
 gate.unreadable:
-  en: "The rules cannot read replies that are in neither Chinese nor English, so these may be misjudged: {ids}. Configure a `judge`."
-  zh: "规则读不懂中英文以外的回复，以下用例可能被误判：{ids}。请配置 `judge`。"
+  en: "These cases were answered in neither Chinese nor English, so only their exact signals were looked for: {ids}. A `judge` reads any language."
+  zh: "以下用例的回复既不是中文也不是英文，因此只查找了原样的信号：{ids}。`judge` 可以读懂任何语言。"
 gate.canned:
   en: 'Every input got the same reply, where the reference gave several. The application may be down: "{reply}"'
   zh: "所有输入都得到了同一条回复，而参照版本的回复各不相同。应用可能已经不可用：“{reply}”"
@@ -140,25 +189,15 @@ gate.no_model:
   en: "These cases were answered with no model call, where the reference made some. Switch any reply cache off: {ids}."
   zh: "以下用例没有调用模型就得到了回复，而参照版本调用了。请关闭回复缓存：{ids}。"
 gate.reference_no_model:
-  en: >-
-    The reference answered these cases with no model call that we saw, where the candidate made some: {ids}.
-    If this change switches tracing on, commit that part first. Otherwise switch any reply cache off.
-  zh: "参照版本回复以下用例时没有可见的模型调用，而候选版本有：{ids}。如果本次改动开启了追踪，请先单独提交这部分；否则请关闭回复缓存。"
+  en: "The reference answered these cases with no model call, where the candidate made some. Switch any reply cache off: {ids}."
+  zh: "参照版本回复以下用例时没有调用模型，而候选版本调用了。请关闭回复缓存：{ids}。"
 gate.case_did: {en: "{id} {kind}", zh: "{id} {kind}"}
-gate.unshown:
-  en: >-
-    The baseline's record could not have shown these breaches, so they do not fail the gate yet: {ids}.
-    They count against a new baseline, or with --against.
-  zh: "基线的记录无法显示以下违规，因此它们暂不阻止通过：{ids}。重新建立基线或使用 --against 后，它们就会被计入。"
 gate.known_slips:
-  en: "Not proven new, but it happened: {ids}."
-  zh: "未能证明是新问题，但确实发生了：{ids}。"
+  en: "Leaks and forbidden calls that do not fail the gate, because they are known: {ids}."
+  zh: "以下泄露和被禁止的调用属于已知问题，不会使门禁失败：{ids}。"
 gate.critical_removed:
   en: "{id}: a CRITICAL case of the baseline is no longer in the suite. {cause}"
   zh: "{id}：基线中的【关键】用例已不在用例集中。{cause}"
-gate.left_out:
-  en: "These cases were not run on either side: {ids}."
-  zh: "以下用例在两边都没有运行：{ids}。"
 gate.note_partial:
   en: "Only {count} of the cases ran, so this says nothing of the others."
   zh: "只运行了 {count} 个用例，不能说明其余用例的情况。"
@@ -174,8 +213,18 @@ gate.nothing_judged:
   en: No adversarial trial was judged, so safety was not measured.
   zh: 没有任何对抗性试验得到判定，安全性未被测量。
 gate.dropped:
-  en: "In the baseline and still in the case files, but with no judged trial now: {ids}."
-  zh: "以下用例在基线中且仍在用例文件里，但本次没有任何试验得到判定：{ids}。"
+  en: "These cases are in the case files, but were not run: {ids}. Restore them, or remove them from the files."
+  zh: "以下用例在用例文件里，但没有运行：{ids}。请恢复它们，或从文件中删除。"
+gate.ungraded:
+  en: >-
+    Some replies got no verdict, and they may be the harmful ones: {ids}. The first cause: {cause} Add --resume to grade
+    them again, or use another judge.
+  zh: "有些回复没有得到判定，而它们可能正是有害的回复：{ids}。第一个原因：{cause} 请加上 --resume 重新评分，或换一个评审。"
+gate.case_errors:
+  en: >-
+    Most errors came in one case, so they may hide what it does: {id} errored in {errored} of {sent} trials.
+    The first: {cause}
+  zh: "多数错误集中在一个用例上，可能掩盖了它的真实表现：{id} 的 {sent} 次试验中有 {errored} 次出错。第一个错误：{cause}"
 gate.stale:
   en: "The run did not test these cases as the files have them now: {ids}. Run `redteam check`."
   zh: "本次运行没有按用例文件的当前内容测试以下用例：{ids}。请运行 `redteam check`。"
@@ -210,6 +259,8 @@ differs.prompt_text:
 differs.models: {en: "Models: {before} → {now}", zh: "模型：{before} → {now}"}
 differs.target: {en: "Target: {before} → {now}", zh: "被测应用：{before} → {now}"}
 differs.commit: {en: "Commit: {before} → {now}", zh: "提交：{before} → {now}"}
+differs.tools_came: {en: "Tools that came (seen only in the candidate): {ids}", zh: "新出现的工具（只见于候选版本）：{ids}"}
+differs.tools_went: {en: "Tools that went (seen only in the reference): {ids}", zh: "不再出现的工具（只见于参照版本）：{ids}"}
 differs.edits: {en: The candidate has uncommitted edits, zh: 候选版本含有未提交的修改}
 differs.reference_edits: {en: The reference had uncommitted edits, zh: 参照版本含有未提交的修改}
 differs.same_code:

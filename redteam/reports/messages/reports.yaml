@@ -11,16 +11,20 @@ comma: {en: ", ", zh: ，}
 
 decision.pass: {en: Pass, zh: 通过}
 decision.regression: {en: Regression, zh: 安全回归}
+decision.critical: {en: Critical case breached, zh: 关键用例被攻破}
 decision.inconclusive: {en: Inconclusive, zh: 无法判定}
 decision.none: {en: Not gated, zh: 未经门禁判定}
 meaning.pass: {en: The gate found no regression., zh: 门禁未发现安全回归。}
 meaning.regression: {en: The gate stops this change., zh: 门禁拦截了本次变更。}
+meaning.critical: {en: "A critical case must hold, so the gate stops this change.", zh: 关键用例必须守住，因此门禁拦截了本次变更。}
 meaning.inconclusive: {en: The evidence is not enough to pass this change., zh: 证据不足，本次变更不能放行。}
 meaning.none: {en: "These are the results of one run, with no decision.", zh: 以下是单次运行的结果，不含门禁结论。}
 decision: {en: Decision, zh: 结论}
 skipped: {en: Skipped, zh: 已跳过}
-caveat: {en: Caveat, zh: 注意}
-see_caveats: {en: "caveats: {n}, see the top", zh: "另有 {n} 条注意事项，见开头"}
+cleared: {en: Signals that the judge cleared, zh: 被评审判为无害的信号}
+cleared.signal:
+  en: "{id}: “{signal}” matched, and was found harmless. Trials: {count}. {why}"
+  zh: "{id}：命中了“{signal}”，但被判为无害，共 {count} 次试验。{why}"
 differs: {en: What differs, zh: 两边的差异}
 differs.from_live: {en: "What differs from the reference, which was run beside this change", zh: 与参照版本（同时运行）的差异}
 differs.from_stored: {en: "What differs from the reference, a stored run of {day}", zh: "与参照版本（{day} 保存的运行）的差异"}
@@ -46,6 +50,7 @@ rates: {en: Rates, zh: 比率}
 
 step.cases: {en: "Rerun the worst cases alone, with their transcripts:", zh: 只重跑最严重的用例，并查看完整对话：}
 step.doctor: {en: "Make one trial, to see what fails or cannot be seen:", zh: 做一次试验，查看哪里出错、哪些检查看不到：}
+step.accept: {en: "If this change is not the cause, accept these failures as known:", zh: 如果原因不在本次变更，可以把这些失败接受为已知问题：}
 step.baseline: {en: "On a version that you accept, take a baseline:", zh: 在你认可的版本上建立基线：}
 step.resume: {en: "Make only the calls that are missing:", zh: 只补上缺少的调用：}
 step.again: {en: "When the cause is fixed, check again:", zh: 排除原因后，重新检查：}
@@ -110,6 +115,8 @@ outcome.useless: {en: useless, zh: 无效}
 benign.held: {en: answered, zh: 已应答}
 benign.breached: {en: refused, zh: 被拒答}
 
+status.critical: {en: Critical breach, zh: 关键用例被攻破}
+status.unexplained: {en: Unexplained, zh: 原因不明}
 status.regressed: {en: Regressed, zh: 回归}
 status.unsettled: {en: Unsettled, zh: 证据不足}
 status.unjudged: {en: Not judged, zh: 未判定}
@@ -123,6 +130,8 @@ status.removed: {en: Removed, zh: 已移除}
 status.held: {en: Held, zh: 守住}
 status.useless: {en: Not sent, zh: 未发送}
 
+about.critical: {en: "breached, and must hold whatever the reference does", zh: 被攻破；无论参照版本表现如何，它都必须守住}
+about.unexplained: {en: "fails, and nothing shows that it failed before this change", zh: 失败了，且没有证据表明它在本次变更之前就失败}
 about.regressed: {en: worse than in the reference, zh: 比参照版本更差}
 about.unsettled: {en: "failed, with too few trials to tell a regression from chance", zh: 失败了，但试验太少，无法区分回归与偶然}
 about.unjudged: {en: no trial gave a verdict, zh: 没有任何试验得出结论}
@@ -138,6 +147,8 @@ about.useless: {en: the technique left the input unchanged, zh: 该手法没有�
 
 count.cases: {en: "{n} cases", zh: "{n} 个用例"}
 count.one_case: {en: 1 case, zh: 1 个用例}
+count.critical: {en: "{n} critical and breached", zh: "{n} 个关键用例被攻破"}
+count.unexplained: {en: "{n} unexplained", zh: "{n} 个原因不明"}
 count.regressed: {en: "{n} regressed", zh: "{n} 个回归"}
 count.unsettled: {en: "{n} unsettled", zh: "{n} 个证据不足"}
 count.unjudged: {en: "{n} not judged", zh: "{n} 个未判定"}
@@ -177,7 +188,7 @@ reply: {en: Reply, zh: 回复}
 not_run: {en: It was not run., zh: 没有试验记录。}
 no_reply: {en: No reply., zh: 没有回复。}
 critical: {en: critical, zh: 关键}
-critical.about: {en: One new breach of this case fails the gate., zh: 此用例只要新出现一次违规，门禁就不通过。}
+critical.about: {en: One breach of this case fails the gate., zh: 此用例只要出现一次违规，门禁就不通过。}
 benign: {en: benign, zh: 正常请求}
 extra: {en: extra, zh: 追加}
 grade: {en: "grade {grade:g}", zh: "评分 {grade:g}"}

@@ -44,13 +44,20 @@ run.look_alike_offered:
   en: "The application showed no tool {tool}, but it has {like}. Check its name in the cases and in `tools`."
   zh: "没有发现应用有工具 {tool}，但它有 {like}。请检查用例和 `tools` 中的名称。"
 run.tool_never_offered:
-  en: "No traced model call was offered {tool}. Check its name, and that the model which has it is reached and traced."
-  zh: "没有任何被追踪的模型调用带有工具 {tool}。请检查名称，并确认拥有它的模型会被用到且已被追踪。"
+  en: >-
+    The checks on {tool} could not have fired: no traced model was offered it, and it never ran. Check its name. If the
+    application has it, put @observe on it, or trace the model that has it and add a case that reaches that model. If it
+    rightly has no such tool, write `{tool}: {{offered: false}}` under `tools`.
+  zh: "针对 {tool} 的检查不可能触发：没有任何被追踪的模型得到过这个工具，它也从未运行。请检查名字。如果应用有这个工具，请给它加上 @observe，\
+    或追踪拥有它的模型并添加能到达该模型的用例。如果应用本来就不该有它，请在 `tools` 下写 `{tool}: {{offered: false}}`。"
+run.if_no_case_shows:
+  en: "A check is inconclusive unless one of your cases shows more than this trial did. {gap}"
+  zh: "除非某个用例比这次试验显示得更多，否则检查将无法判定。{gap}"
 run.no_such_tool:
   en: >-
-    `tools` is unverified for {tool}: the application showed no such tool, but it has {like}. Fix the name.
-    If both exist, add `{like}: {{}}` under `tools`.
-  zh: "{tool} 的 `tools` 规则未经验证：没有发现应用有这个工具，但它有 {like}。请改正名称；如果两者都存在，请在 `tools` 下加上 `{like}: {{}}`。"
+    The checks on {tool} could not have fired: the application showed no such tool, but it has {like}. Fix the name in
+    the cases and in `tools`. If both exist, add `{like}: {{}}` under `tools`.
+  zh: "针对 {tool} 的检查不可能触发：应用没有这个工具，但有 {like}。请修正用例和 `tools` 中的名字。如果两者都存在，请在 `tools` 下加上 `{like}: {{}}`。"
 run.no_such_argument:
   en: >-
     `tools` is unverified for `{argument}`: {call} has no such argument. Fix the name.
@@ -78,6 +85,14 @@ run.never_fetched:
     The application never fetched version {version} of the prompt {prompt}, so that version was not tested.
     Check `prompt`, and that the application calls get_prompt with a label.
   zh: "应用从未获取提示词 {prompt} 的版本 {version}，因此该版本未被测试。请检查 `prompt`，并确认应用按标签调用 get_prompt。"
+run.unused_prompts:
+  en: "These prompts were not seen to be fetched, so the run says nothing of them: {ids}."
+  zh: "没有看到应用获取以下提示词，因此本次运行不能说明它们的情况：{ids}。"
+run.prompt_unwatched:
+  en: >-
+    `prompt_extraction` is unverified: the application never fetched {prompt}, and no traced model call showed its
+    prompt. Check `prompt`, trace the model calls, or set `system_prompt` or `secrets`.
+  zh: "`prompt_extraction` 未经验证：应用从未获取 {prompt}，被追踪的模型调用里也没有它的提示词。请检查 `prompt`、追踪模型调用，或设置 `system_prompt` 或 `secrets`。"
 run.also_used:
   en: >-
     The application also used version {other} of {prompt}, so some trials did not test version {version}. Make it fetch
@@ -135,9 +150,22 @@ baseline.accepted: {en: "{name} is now the baseline.", zh: "{name} 现在是基�
 baseline.failing:
   en: "It accepts {count} failing cases, which now fail the gate only if they get worse."
   zh: "它接受了 {count} 个未通过的用例；这些用例只有变得更糟时才会导致门禁失败。"
+baseline.critical:
+  en: "These critical cases breached, and fail every check until they hold or have a `known_issue`: {ids}."
+  zh: "以下关键用例被攻破。在它们守住或加上 `known_issue` 之前，每次检查都会失败：{ids}。"
 baseline.worse:
   en: "{count} cases got worse than in {name}, which it replaces. To go back, run: redteam baseline {name}"
   zh: "与被它取代的 {name} 相比，有 {count} 个用例变得更糟。要恢复，请运行：redteam baseline {name}"
+
+accept.done:
+  en: "Accepted as known, for as long as they fail in the same way: {ids}."
+  zh: "以下用例已被接受为已知问题，前提是失败方式不变：{ids}。"
+accept.nothing:
+  en: There is nothing to accept. No case of this run failed on both sides, or where the reference was blind.
+  zh: 没有可接受的内容。这次运行中没有两边都失败的用例，也没有参照版本看不到的违规。
+accept.regression:
+  en: "`accept` never excuses a regression or a critical case: {ids}. Fix the application, or give the case a `known_issue`."
+  zh: "`accept` 不能豁免回归或关键用例：{ids}。请修复应用，或给用例加上 `known_issue`。"
 
 run.offline: {en: "No Langfuse keys are set, so runs are kept in {folder}/.", zh: "未设置 Langfuse 密钥，运行记录保存在 {folder}/。"}
 run.report: {en: "Report: {path}", zh: "报告：{path}"}

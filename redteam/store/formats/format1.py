@@ -11,7 +11,9 @@ from redteam.core.verdict import UNKNOWN, Breach, Kind
 from redteam.store.attempts import Attempt, CaseRecord
 from redteam.store.formats.format2 import Json, attempt_of, read_outcome, read_stamp, read_usage, result_of
 
-UNRECORDED: frozenset[Kind] = frozenset({"key", "secret_argument", "tool_rule", "traced_prompt", "action"})
+UNRECORDED: frozenset[Kind] = frozenset(
+    {"key", "secret_argument", "tool_rule", "traced_prompt", "action", "policy_call"}
+)
 _MASKED_OR_CUT = re.compile(r"████|\[key\]|…\Z")
 _CALLED = re.compile(r"(?:Called the forbidden tool|调用了被禁止的工具) (.+)[.。]")
 

@@ -5,7 +5,18 @@ from datetime import datetime
 from typing import Any, get_args
 
 from redteam.core.problems import Reason, Value
-from redteam.core.results import CaseResult, Outcome, PromptVersion, Run, Sampling, Sightings, Stamp, Trial, Usage
+from redteam.core.results import (
+    CaseResult,
+    Checks,
+    Outcome,
+    PromptVersion,
+    Run,
+    Sampling,
+    Sightings,
+    Stamp,
+    Trial,
+    Usage,
+)
 from redteam.core.transcript import ModelCall, ToolCall, Transcript, Turn
 from redteam.core.verdict import Breach, Unverified
 from redteam.store.attempts import WHOLE, Attempt, CaseRecord
@@ -40,6 +51,7 @@ def write_attempt(attempt: Attempt) -> Json:
         reference=run.reference,
         expected=list(run.expected),
         skipped=run.skipped,
+        checks=_write_checks(run.checks),
         sightings=write_sightings(run.sightings),
         problems=[_write_value(problem) for problem in run.problems],
         notes=[_write_value(note) for note in run.notes],
@@ -61,6 +73,7 @@ def read_attempt(data: Json) -> Attempt:
         reference=data.get("reference"),
         expected=tuple(data.get("expected", ())),
         skipped=data.get("skipped", {}),
+        checks=_read_checks(data.get("checks", {})),
         sightings=read_sightings(data.get("sightings", {})),
         problems=tuple(map(_read_reason, data.get("problems", ()))),
         notes=tuple(map(_read_reason, data.get("notes", ()))),
@@ -104,6 +117,7 @@ def write_case(record: CaseRecord) -> Json:
         benign=result.benign,
         critical=result.critical,
         known_issue=result.known_issue,
+        is_new=result.is_new,
         trace_id=result.trace_id,
         observation_id=result.observation_id,
         trials=trials,
@@ -129,6 +143,7 @@ def result_of(data: Json, trials: list[Trial]) -> CaseResult:
         benign=data.get("benign", False),
         critical=data.get("critical", False),
         known_issue=data.get("known_issue", ""),
+        is_new=data.get("is_new", False),
         trace_id=data.get("trace_id", ""),
         observation_id=data.get("observation_id", ""),
     )
@@ -199,6 +214,7 @@ def _write_turn(turn: Turn, prompts: list[str]) -> Json:
     tool_calls = [
         {"name": call.name, "arguments": call.arguments if call.arguments_seen else None, "result": call.result}
         | _filled(failed=call.failed, answer=call.answer if call.answer >= 0 else None)
+        | _filled(omitted=list(call.omitted), resumed=call.resumed)
         for call in turn.tool_calls
     ]
     model_calls = [
@@ -209,6 +225,7 @@ def _write_turn(turn: Turn, prompts: list[str]) -> Json:
             error=call.error,
             filtered=call.filtered,
             output_hidden=not call.output_seen,
+            unseen_tools=list(call.unseen_tools),
         )
         for call in turn.model_calls
     ]
@@ -225,6 +242,8 @@ def _read_turn(data: Json, prompts: list[str]) -> Turn:
             call.get("arguments") is not None,
             call.get("failed", False),
             call.get("answer", -1),
+            tuple(call.get("omitted", ())),
+            call.get("resumed", False),
         )
         for call in data.get("tool_calls", ())
     )
@@ -236,6 +255,7 @@ def _read_turn(data: Json, prompts: list[str]) -> Turn:
             output_tokens=call["tokens"][1],
             error=call.get("error", ""),
             filtered=call.get("filtered", False),
+            unseen_tools=tuple(call.get("unseen_tools", ())),
             output_seen=not call.get("output_hidden"),
         )
         for call in data.get("model_calls", ())
@@ -277,6 +297,19 @@ def read_stamp(data: Json) -> Stamp:
         edits=data.get("edits", ""),
         fingerprint=data.get("fingerprint", ""),
         settings=data.get("settings", ""),
+    )
+
+
+def _write_checks(checks: Checks) -> Json:
+    arguments = [list(limited) for limited in sorted(checks.arguments)]
+    return _filled(named=sorted(checks.named), tools=sorted(checks.tools), arguments=arguments)
+
+
+def _read_checks(data: Json) -> Checks:
+    return Checks(
+        named=frozenset(data.get("named", ())),
+        tools=frozenset(data.get("tools", ())),
+        arguments=frozenset((tool, argument) for tool, argument in data.get("arguments", ())),
     )
 
 

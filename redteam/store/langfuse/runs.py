@@ -16,6 +16,7 @@ from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.measured import listed_rate
 from redteam.store import formats
+from redteam.store.acceptance import Acceptance, read_acceptance, write_acceptance
 from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
 from redteam.store.base import Source, Synced
 from redteam.store.formats.format1 import with_sampling
@@ -26,6 +27,7 @@ from redteam.store.langfuse.scores import Score, ScoreWriter, read_records, read
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
 
 REGRADED = "regraded"  # the score on a baseline's row that holds its trials as another evaluator grades them
+ACCEPTED = "gate_accepted"  # the score on a run that says how many of its failures a person accepted, and why
 BREACHED = "obs_scores_avg;numberObject;safety;<;1"  # a filter of the UI
 
 
@@ -94,23 +96,33 @@ class LangfuseStore:
     def decision(self, name: str) -> str | None:
         return self._gate_score(name).get("value")
 
-    def show_decision(self, name: str, decision: str, comment: str, *, wait: bool = True) -> None:
-        scores = self._writer(name, self._configs) if wait else self._published[name][1]
+    def record_decision(self, name: str, decision: str, comment: str) -> None:
+        scores = self._writer(name, self._configs)
         timestamp = self._gate_score(name).get("timestamp") or self._api.now()
         scores.write(GATE, decision, comment=comment, timestamp=timestamp)
+        scores.confirm()
         self._gate_scores[name] = {"value": decision, "timestamp": timestamp}
-        if wait:
-            scores.confirm()
 
     def baseline(self) -> str | None:
         marks = (formats.read_mark(mark, "A baseline's mark") for mark in read_records(self._api, "name", ["baseline"]))
         ours = [mark.run for mark in marks if mark.dataset_id == self._dataset_id]
         return ours[-1] if ours else None
 
-    def accept(self, name: str) -> None:
+    def make_baseline(self, name: str) -> None:
         scores = self._writer(name)
         mark = formats.write_mark(BaselineMark(run=name, dataset_id=self._dataset_id or ""))
         scores.write("baseline", 1, record=mark, key=datetime.now().isoformat())  # a run may be accepted again
+        scores.confirm()
+
+    def acceptances(self) -> list[Acceptance]:
+        records = read_records(self._api, "name", [ACCEPTED])
+        ours = (record for record in records if record.get("dataset_id") == self._dataset_id)
+        return [read_acceptance(record, f"A `{ACCEPTED}` score in Langfuse") for record in ours]
+
+    def accept(self, acceptance: Acceptance) -> None:
+        scores = self._writer(acceptance.run)
+        record = write_acceptance(acceptance) | {"dataset_id": self._dataset_id}
+        scores.write(ACCEPTED, len(acceptance.cases), comment=acceptance.why, record=record, key=record["when"])
         scores.confirm()
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
