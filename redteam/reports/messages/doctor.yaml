@@ -30,7 +30,9 @@ doctor.reasoning: {en: "It also gave {count} characters of reasoning.", zh: "另
 
 doctor.called: {en: "It called {calls}.", zh: "调用了 {calls}。"}
 doctor.no_calls: {en: We saw no call., zh: 没有看到调用。}
-doctor.sees_all: {en: Every call can be seen., zh: 所有调用都可见。}
+doctor.sees_all:
+  en: Every call that its traced models ask for, or that its replies list, can be seen.
+  zh: 被追踪的模型所请求的调用，以及回复中列出的调用，都可见。
 doctor.sees_traced:
   en: Only a tool with a span of its own can be seen, since no model call's output was readable.
   zh: 读不到模型调用的输出，因此只能看到有独立 span 的工具。
