@@ -16,6 +16,7 @@ from redteam.coverage.subject import CALLED, SCHEMAS, Shared, Subject
 from redteam.coverage.weakening import weakened
 from redteam.errors import UsageError
 from redteam.runs import resume
+from redteam.runs.judge_exam import prepare_judges
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.runs.remote import RemoteApplication
@@ -56,7 +57,7 @@ class Lab:
         self.project, self.version, self.operator = project, version, operator
         self.testbed = testbed = Testbed(project, version, caller_for(project, options.max_calls))
         refuse_unfit(project.suite.cases, testbed.objection)
-        testbed.evaluator.judges.prepare()
+        prepare_judges(config, testbed.evaluator.judges)
         added = [case for case in project.sync(dry_run=True).added if not testbed.objection(case)]
         testbed.watch_tools_of(added)
         self.cases = [case for case in (*project.suite.cases, *added) if not case.useless]
