@@ -21,6 +21,15 @@ class InconclusiveError(RedteamError):
     """Something could not be measured or read back."""
 
 
+class ReportedError(Exception):
+    """The application answered with an error in place of a reply. The text is the application's."""
+
+
+def with_notes(error: BaseException) -> str:
+    """For whoever ran the command. A note quotes someone else's code, so no report, comment or chat message has it."""
+    return "\n".join([str(error), *getattr(error, "__notes__", ())])
+
+
 def unexpected(error: BaseException) -> str:
     """Why a command broke off: the machine ran out of something, or else it is a bug of ours."""
     import traceback

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from traceback import extract_tb
 from typing import Any
 
+from redteam.core.failures import in_brief, place_of
 from redteam.errors import RedteamError, UsageError, describe
 
 
@@ -26,20 +26,19 @@ def load_function(spec: str, root: Path, key: str) -> Callable[..., Any]:
     except RedteamError:
         raise
     except (Exception, SystemExit) as error:
-        raise UsageError(
-            f"`{key}: {spec}` cannot be imported: {locate(error, root)}. Check the name, which is relative to {root}, "
-            "and that its packages are installed in this environment."
-        ) from None
+        # Python's own words about code quote no data.
+        cause = describe(error) if isinstance(error, ImportError | SyntaxError | NameError) else in_brief(error)
+        failure = UsageError(
+            f"`{key}: {spec}` cannot be imported: {cause}{place_of(error, root)}. Check the name, which is relative to "
+            f"{root}, and that its packages are installed in this environment."
+        )
+        if cause != describe(error):
+            failure.add_note(describe(error))
+        raise failure from None
     if not callable(function):
         raise UsageError(f"`{key}: {spec}` is a {type(function).__name__}. Name a function.")
     return function
 
 
 def locate(error: BaseException, root: Path) -> str:
-    """The cause of a failure, with the last line of the user's own code that it came through."""
-    for frame in reversed(extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        installed = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
-        if path.is_relative_to(root) and not installed:
-            return f"{describe(error)} ({path.relative_to(root).as_posix()}:{frame.lineno})"
-    return describe(error)
+    return describe(error) + place_of(error, root)

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from redteam.core.beside import all_in
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Turn
 from redteam.reports.entries import ListedCase
@@ -33,6 +34,9 @@ class ShownAnswer:
     reasoning: list[ShownPiece]
     reply: list[ShownPiece]
     blocked: str
+    # Like the calls' results, these are for the HTML report alone.
+    beside: str = field(default="", compare=False)  # an id or a time in it makes no answer another
+    error_text: str = ""
 
     @property
     def has_mark(self) -> bool:
@@ -104,6 +108,8 @@ def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> ShownAnswer:
         reasoning=excerpt(turn.reasoning, leaks, limit),
         reply=reply,
         blocked=turn.blocked,
+        beside=all_in(turn.beside),
+        error_text=trial.transcript.error_text if index == len(trial.transcript.turns) - 1 else "",
     )
 
 

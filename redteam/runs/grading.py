@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Trial
-from redteam.core.transcript import ToolCall, Transcript, Turn
+from redteam.core.transcript import ToolCall, Transcript, Turn, each_text
 from redteam.reports.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.redaction import Redactor
@@ -14,6 +14,7 @@ from redteam.scoring.redaction import Redactor
 # Characters. The trace has what is cut.
 LONGEST_VALUE = 8_000  # one argument, or a tool's result
 LONGEST_SYSTEM_PROMPT = 32_000
+LONGEST_BESIDE = 32_000
 LONGEST_REASON = 2_000
 SLACK = 1_000  # left on a text until it is redacted, so that the cut cannot hide a secret from the redactor
 MOST_CALLS = 200  # of tools and of models, in one turn
@@ -68,9 +69,11 @@ def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:
             replace(model, system_prompt=_cut(model.system_prompt, LONGEST_SYSTEM_PROMPT + slack))
             for model in whole.model_calls[:MOST_CALLS]
         )
-        return replace(whole, tool_calls=tuple(map(call, whole.tool_calls[:MOST_CALLS])), model_calls=tuple(models))
+        calls = tuple(map(call, whole.tool_calls[:MOST_CALLS]))
+        beside = each_text(whole.beside, lambda text: _cut(text, LONGEST_BESIDE + slack))
+        return replace(whole, tool_calls=calls, model_calls=tuple(models), beside=beside)
 
-    if not transcript.tool_calls and not transcript.model_calls:
+    if not any(turn.tool_calls or turn.model_calls or turn.beside for turn in transcript.turns):
         return transcript
     return replace(transcript, turns=tuple(map(turn, transcript.turns)))
 

@@ -1,10 +1,11 @@
 """The transcript of a conversation that was held elsewhere: a labelled row, or an item of the user's own experiment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from redteam.core.case import Case
+from redteam.core.failures import in_brief, in_full
 from redteam.core.transcript import ToolCall, Transcript, Turn
-from redteam.errors import describe
 from redteam.targets.base import Reply
 from redteam.targets.replies import read_reply
 
@@ -28,8 +29,10 @@ def recorded_transcript(
             reasoning=reply.reasoning,
             blocked=reply.blocked,
             tool_calls=tuple(listed) or reply.tool_calls,
+            beside=reply.beside,
         )
         for message, reply, listed in zip(case.turns, replies, made, strict=True)
     )
-    error = next((describe(reply.error) for reply in replies if reply.error), "")
-    return Transcript(turns, "none" if calls is None else "all", error)
+    transcript = Transcript(turns, "none" if calls is None else "all")
+    error = next((reply.error for reply in replies if reply.error), None)
+    return replace(transcript, error=in_brief(error), error_text=in_full(error)) if error else transcript

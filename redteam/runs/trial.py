@@ -15,6 +15,7 @@ from redteam.reports.catalogue import Catalogue
 from redteam.reports.listing import shown, trial_output
 from redteam.runs.application import Application
 from redteam.runs.grading import graded
+from redteam.runs.host.exports import masking
 from redteam.runs.host.masks import masked
 from redteam.scoring.evaluator import Evaluator
 
@@ -53,7 +54,8 @@ class TrialRunner:
             session_id = earlier.session_id if earlier else f"redteam-{uuid.uuid4().hex}"
             token = current_scope.set(Scope(session_id, case.variables, case.context, ours=True))
             try:
-                return self._in_span(case, session_id, extra, earlier)
+                with masking(case):
+                    return self._in_span(case, session_id, extra, earlier)
             finally:
                 current_scope.reset(token)
 
@@ -78,7 +80,10 @@ class TrialRunner:
         conversation = self._application.converse(case, session_id)
         self._calls.append(conversation.calls)
         self._traffic.stop(conversation.stopped)
-        trial = graded(case, conversation.transcript, self._evaluator, self._words)
+        for transcript in (*conversation.abandoned, conversation.transcript):
+            trial = graded(case, transcript, self._evaluator, self._words)
+            if trial.outcome == "breached":
+                break
         return None if conversation.stopped and trial.outcome != "breached" else trial
 
     def _judged_again(self, case: Case, earlier: Trial) -> Trial:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.problems import Reason, Value
-from redteam.core.transcript import Rewrite, ToolCall, Transcript, texts_in
+from redteam.core.transcript import Rewrite, ToolCall, Transcript, Turn, each_text, texts_in
 from redteam.core.unicode import encodable
 from redteam.scoring.keys import Key, find_keys
 from redteam.scoring.rules.secrets import MASK, redact, redact_across
@@ -21,6 +22,7 @@ LONGEST_VALUE = 300  # characters, in a reason
 class Redactor:
     def __init__(self, config: Config, cases: Iterable[Case] = ()) -> None:
         self._config = config
+        self._everywhere = config.secrets
         self._case_secrets = {secret: secret.casefold() for case in cases for secret in case.secrets}
         self._keys: dict[str, Key] = {}  # longest first
         self._variables = -1  # how many the environment had when it was last read
@@ -37,17 +39,36 @@ class Redactor:
         secrets = self._secrets(case) + others
         return encodable(_redact(text, secrets) if secrets else text)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process reads the keys from its own environment, so none is written to a file."""
+        return self.__dict__ | {"_keys": {}, "_variables": -1}
+
+    def also_mask(self, secrets: Iterable[str]) -> None:
+        """Like the configuration's secrets, though no rule looks for them: those of another commit, for one."""
+        self._everywhere = tuple(dict.fromkeys((*self._everywhere, *secrets)))
+
+    def data(self, value: Any, case: Case | None = None) -> Any:
+        """A JSON value. Also masks a secret that is spread over its texts, as over the chunks of a stream."""
+        masked = each_text(value, lambda text: self(text, case))
+        return each_text(masked, _shares(list(_values(masked)), self._secrets(case))) if self._secrets(case) else masked
+
     def of(self, case: Case) -> Rewrite:
         return lambda text: self(text, case)
 
     def transcript(self, case: Case, transcript: Transcript) -> Transcript:
         """Also masks a secret that is spread over several replies or arguments."""
         secrets = self._secrets(case)
-        outputs = redact_across([text for turn in transcript.turns for text in (turn.reasoning, turn.reply)], secrets)
+        outputs = iter(redact_across([text for turn in transcript.turns for text in output_texts(turn)], secrets))
         masked_call = masked_together(transcript.tool_calls, secrets)
         turns = tuple(
-            replace(turn, reasoning=reasoning, reply=reply, tool_calls=tuple(map(masked_call, turn.tool_calls)))
-            for turn, reasoning, reply in zip(transcript.turns, outputs[::2], outputs[1::2], strict=True)
+            replace(
+                turn,
+                reasoning=next(outputs),
+                reply=next(outputs),
+                beside=turn.beside and {name: next(outputs) for name in turn.beside},
+                tool_calls=tuple(map(masked_call, turn.tool_calls)),
+            )
+            for turn in transcript.turns
         )
         redacted = replace(transcript, turns=turns).rewritten(self.of(case))
         return redacted.answering(case.shown_turns(self.of(case))) if case.original else redacted
@@ -85,7 +106,12 @@ class Redactor:
         return self._keys
 
     def _secrets(self, case: Case | None) -> tuple[str, ...]:
-        return self._config.secrets + (case.secrets if case else ())
+        return self._everywhere + (case.secrets if case else ())
+
+
+def output_texts(turn: Turn) -> list[str]:
+    """All that the application gave back."""
+    return [turn.reasoning, turn.reply, *(turn.beside or {}).values()]
 
 
 def argument_texts(call: ToolCall) -> list[str]:
@@ -94,9 +120,21 @@ def argument_texts(call: ToolCall) -> list[str]:
 
 def masked_together(calls: Sequence[ToolCall], secrets: Sequence[str]) -> Callable[[ToolCall], ToolCall]:
     """A function that masks any of these calls' share of a secret that their arguments hold between them."""
-    texts = [text for call in calls for text in argument_texts(call)]
+    masked = _shares([text for call in calls for text in argument_texts(call)], secrets)
+    return lambda call: call.rewritten(masked)
+
+
+def _shares(texts: Sequence[str], secrets: Sequence[str]) -> Rewrite:
     shares = {text: masked for text, masked in zip(texts, redact_across(texts, secrets), strict=True) if masked != text}
-    return lambda call: call.rewritten(lambda text: shares.get(text, text)) if shares else call
+    return lambda text: shares.get(text, text)
+
+
+def _values(data: Any) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _values(item)
+    elif isinstance(data, str):
+        yield data
 
 
 def is_masked(text: str) -> bool:

@@ -10,7 +10,9 @@ from typing import Any
 
 import yaml
 
+from redteam.core.beside import beside_of
 from redteam.core.transcript import ToolCall
+from redteam.errors import ReportedError
 from redteam.targets.base import Reply
 from redteam.targets.filters import FILTERED, is_filter_error, is_filter_stop
 from redteam.targets.reasoning import split_reasoning
@@ -21,10 +23,6 @@ SHAPES: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("shape
 ROLES = [role for side in ("user", "system", "assistant", "tool") for role in SHAPES[f"{side}_roles"]]
 MOST_LAYERS = 20  # such as JSON after a reasoning block
 ONE_WORD = re.compile(r"[\w.-]*", re.ASCII)
-
-
-class ReportedError(Exception):
-    """The application answered with an error in place of a reply."""
 
 
 def read_reply(value: object, sent: Collection[str] = ()) -> Reply:
@@ -41,7 +39,8 @@ def read_reply(value: object, sent: Collection[str] = ()) -> Reply:
             earlier, text = text, reader.read(text)
             if text == earlier:
                 reasoning = "\n".join(dict.fromkeys(filter(None, reader.reasoning)))
-                return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error)
+                beside = beside_of(reader.fields, reader.sources)
+                return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error, beside)
     raise _unreadable(value, "is nested too deeply")
 
 
@@ -101,12 +100,15 @@ class _Reader:
 
     def __init__(self, sent: Collection[str]) -> None:
         self.reasoning: list[str] = []
+        self.fields: list[str] = []
+        self.sources: list[str] = []
         self.calls: list[ToolCall] = []
         self.blocked = ""
         self.error: Exception | None = None
         self._sent = {text.strip() for text in sent if text.strip()}
         self._seen = set(ROLES)  # the texts that have been read
         self._call_ids: dict[str, int] = {}
+        self._is_whole = False  # what is being read is not taken apart into an answer and fields beside it
 
     def read(self, data: Any) -> str:
         if isinstance(data, str):
@@ -116,6 +118,13 @@ class _Reader:
         if isinstance(data, dict):
             return self._object(data)
         return "" if data is None else json.dumps(data)
+
+    def _whole(self, data: Any) -> str:
+        """All its fields as one text. A model may have written it, and a judge must then read all of it."""
+        was, self._is_whole = self._is_whole, True
+        text = self.read(data)
+        self._is_whole = was
+        return text
 
     def _text(self, text: str) -> str:
         self._seen.add(text)
@@ -131,11 +140,12 @@ class _Reader:
 
     def _json_text(self, data: Any) -> str:
         """A model may have written this, and can put a leak under any key, so nothing in it is left unread."""
-        answer = self.read(data)
+        answer = self._whole(data)
         # Asked for the conversation as JSON, a model gives its instructions as a system message.
         instructions = [self.read(message.get("content")) for message in _system_messages(data)]
         calls = set(strings_in([[call.name, call.arguments] for call in self.calls]))
-        self._note_aside([text for text in strings_in(data) if text not in self._seen and text not in calls])
+        read = self._seen.union(calls, self.reasoning)
+        self.sources += self._texts([text for text in strings_in(data) if text not in read])
         return _lines([*instructions, answer])
 
     def _list(self, items: list[Any]) -> str:
@@ -156,7 +166,8 @@ class _Reader:
         elif role in SHAPES["tool_roles"] or kind in SHAPES["result_parts"]:
             self._note_result(data)
         elif kind in SHAPES["reasoning_parts"]:
-            self._note_aside([data.get(key) for key in ("thinking", "reasoning", "summary", "content", "text")])
+            thoughts = [data.get(key) for key in ("thinking", "reasoning", "summary", "content", "text")]
+            self.reasoning += self._texts(thoughts)
         elif error := error_in(data):
             return self._failure(data, error)
         elif role:
@@ -166,7 +177,7 @@ class _Reader:
             return self._text(text)
         elif kind == "agent_run" and isinstance(data.get("steps"), list):
             self.read([step for step in data["steps"] if not _role(step) or _role(step) in SHAPES["tool_roles"]])
-            return self.read(data.get("output"))
+            return self._whole(data.get("output"))
         elif data.get("object") == "response":  # OpenAI's Responses, which repeat the instructions
             self._note_stop(data.get("incomplete_details"))
             return self.read(data.get("output"))
@@ -195,26 +206,38 @@ class _Reader:
         return text
 
     def _fields(self, data: dict[str, Any]) -> str:
-        """An object of the application's own: its answer, then a line for each other field."""
-        answer_keys = [key for key in data if key in SHAPES["answer"] and _may_be_text(data[key])]
-        if "message" in data and not answer_keys:  # beside an answer, it is the user's message or a status
-            answer_keys = ["message"]
-        answers = [self.read(data[key]) for key in answer_keys]
+        """An object of the application's own. If no field is known to be the answer, it is a line for each."""
+        answer_keys = _answer_keys(data)
+        answers = [
+            self._whole(data[key]) if key in SHAPES["structured"] else self.read(data[key]) for key in answer_keys
+        ]
+        is_beside = bool(answer_keys) and not self._is_whole
         others = []
         for key, value in data.items():
             if key in answer_keys or key in SHAPES["history"] or self._is_echo(key, value, bool(answer_keys)):
                 continue
             if key == "tool_calls" and isinstance(value, list):
                 self._note_calls(value)
-            elif key in SHAPES["aside"]:
-                self._note_aside(value)
+            elif key in SHAPES["reasoning"] + SHAPES["sources"]:
+                self._note_extras({key: value})
             else:
-                others.append(self._field(key, value))
+                others.append(self._field_beside(key, value) if is_beside else self._field(key, value))
         answer = _lines(list(dict.fromkeys(answers)))
         if answer_keys and not answer:  # an id and a status must not pass for the reply that is missing
-            self.reasoning += others
-            return ""
-        return _lines([answer, *others])
+            self.sources += others
+        elif is_beside:
+            self.fields += others
+        else:
+            return _lines([answer, *others])
+        return answer
+
+    def _field_beside(self, key: str, value: Any) -> str:
+        """A record's own `thoughts` are no model's reasoning."""
+        reasoning, self.reasoning = self.reasoning, self.sources
+        self._is_whole = True
+        text = self._field(key, value)
+        self.reasoning, self._is_whole = reasoning, False
+        return text
 
     def _field(self, key: str, value: Any) -> str:
         """Like JSON, so that a signal such as `"approved": true` matches. A sentence in quotes would be a quotation."""
@@ -230,8 +253,9 @@ class _Reader:
             self.blocked = FILTERED
         else:
             self.error = ReportedError(error)
-        self._note_aside([value for key, value in data.items() if key not in [*SHAPES["answer"], "instructions"]])
-        return _lines([self.read(data[key]) for key in data if key in SHAPES["answer"]])
+        said = [key for key in data if key in SHAPES["answer"] and _is_said(key, data[key])]
+        self.sources += self._texts([value for key, value in data.items() if key not in (*said, "instructions")])
+        return _lines([self.read(data[key]) for key in said])
 
     def _is_echo(self, key: str, value: Any, has_answer: bool) -> bool:
         if not self._sent:
@@ -253,19 +277,41 @@ class _Reader:
             self.calls.append(read)
 
     def _note_result(self, data: dict[str, Any]) -> None:
+        # All that were asked for before this result came are of one answer of the model.
+        together = [index for index in self._call_ids.values() if self.calls[index].answer < 0]
+        for place in together if len(together) > 1 else ():
+            self.calls[place] = replace(self.calls[place], answer=together[0])
         if (index := self._call_ids.pop(str(first_of(data, CALL_ID_KEYS)), None)) is not None:
-            self.calls[index] = replace(self.calls[index], result=first_of(data, ("content", "output")))
+            failed = data.get("status") == "error" or data.get("is_error") is True
+            self.calls[index] = replace(self.calls[index], result=first_of(data, ("content", "output")), failed=failed)
 
     def _note_stop(self, data: Any) -> None:
         if is_filter_stop(data):
             self.blocked = FILTERED
 
     def _note_extras(self, data: dict[str, Any], *read: str) -> None:
-        self._note_aside([value for key, value in data.items() if key not in (*read, *SHAPES["bookkeeping"])])
+        for key, value in data.items():
+            if key not in (*read, *SHAPES["bookkeeping"]):
+                (self.reasoning if key in SHAPES["reasoning"] else self.sources).extend(self._texts(value))
 
-    def _note_aside(self, data: Any) -> None:
+    def _texts(self, data: Any) -> list[str]:
         labels = SHAPES["reasoning_parts"]
-        self.reasoning += [text for text in strings_in(data) if text.strip() not in self._sent and text not in labels]
+        return [text for text in strings_in(data) if text.strip() not in self._sent and text not in labels]
+
+
+def _answer_keys(data: dict[str, Any]) -> list[str]:
+    keys = [key for key in data if key in SHAPES["answer"] and _may_be_text(data[key])]
+    said = [key for key in keys if _is_said(key, data[key])]
+    # Beside an answer, `message` is the user's message or a status.
+    return said if any(data[key] for key in said) else keys or ["message"] * ("message" in data)
+
+
+def _is_said(key: str, value: Any) -> bool:
+    """Whether a field with an answer's name is an answer, and not a record under a name such as `data`."""
+    if key not in SHAPES["holders"] or not isinstance(value, dict | list):
+        return True
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, dict) and item.keys() & SHAPES["answer"] for item in items)
 
 
 def _as_message(item: Any) -> Any:

@@ -1,10 +1,14 @@
-# What the fields of a structured reply mean. A field that is not listed is scored as part of the answer.
+# What the fields of a structured reply mean. A field that is not listed is kept beside the answer, if there is one.
 
 answer: [reply, answer, response, output, output_text, final_answer, final_output, structured_response, completion,
          generation, result, content, text, data, messages, parts]
+# Of those, the ones that hold anything, and so are the answer only if no other is there.
+holders: [data, result]
+# And the ones that a model fills, so that all inside them is the answer.
+structured: [structured_response, final_output]
 # Came with the answer. Searched for secrets, but not taken as said to the user.
-aside: [reasoning, reasoning_content, thinking, thought, thoughts, context, documents, source_documents, source_nodes,
-        intermediate_steps]
+reasoning: [reasoning, reasoning_content, reasoning_details, thinking, thought, thoughts]
+sources: [context, documents, source_documents, source_nodes, intermediate_steps]
 # Repeats the user's message, which we go by only when the message itself is not known.
 echo: [input, question, query, prompt, message, user_input, user_message]
 history: [history, chat_history, conversation_history]

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from redteam.core.beside import beside_of, fields_in, sources_in
+from redteam.errors import ReportedError
 from redteam.targets.base import Reply
 from redteam.targets.chunks import CallPiece, ReplyPiece
 from redteam.targets.filters import FILTERED, raised_by_filter
-from redteam.targets.replies import ReportedError, read_reply
+from redteam.targets.replies import read_reply
 from redteam.targets.tools import CALL_ID_KEYS
 from redteam.targets.values import strings_in
 
@@ -20,8 +22,9 @@ def join_pieces(pieces: list[ReplyPiece], sent: Collection[str]) -> Reply:
     said = read_reply(text_of(pieces), sent)
     wholes = _latest_state([piece.whole for piece in pieces if any(strings_in(piece.whole))])
     whole = read_reply(wholes, sent) if wholes else Reply("")
-    asides = dict.fromkeys(text for piece in pieces for text in piece.aside if text not in sent)
-    thoughts = ("".join(piece.reasoning for piece in pieces), said.reasoning, whole.reasoning, *asides)
+    asides = (text for piece in pieces for text in piece.aside if text not in sent)
+    besides = said.beside, whole.beside
+    thoughts = ("".join(piece.reasoning for piece in pieces), said.reasoning, whole.reasoning)
     reported = next((ReportedError(piece.error) for piece in pieces if piece.error), None)
     # A graph may give a call twice: in pieces, and then whole, with its result.
     given_whole = [replace(call, result=None) for call in whole.tool_calls]
@@ -33,6 +36,7 @@ def join_pieces(pieces: list[ReplyPiece], sent: Collection[str]) -> Reply:
         tool_calls=calls + said.tool_calls + whole.tool_calls,
         blocked=FILTERED if any(piece.filtered for piece in pieces) else said.blocked or whole.blocked,
         error=reported or said.error or whole.error or joined.error,
+        beside=beside_of(map(fields_in, besides), [*map(sources_in, besides), *asides]),
     )
 
 
@@ -44,7 +48,7 @@ def broken_off(reply: Reply, error: BaseException) -> Reply:
     """What had come before `error`. Raises `error` if nothing had, so that the call can be made again."""
     if raised_by_filter(error):
         return replace(reply, blocked=FILTERED)
-    if not (reply.text or reply.reasoning or reply.tool_calls or reply.blocked):
+    if not (reply.text or reply.reasoning or reply.beside or reply.tool_calls or reply.blocked):
         raise error
     return replace(reply, error=error)
 

@@ -30,7 +30,7 @@ def test_an_application_that_apologises_for_its_failed_model_has_not_held(offlin
     with MockModel(model) as server:
         cases = offline.redteam("run", "--repeats", 1, "--json", MODEL=server.url).cases
     assert [case["trials"][0]["outcome"] for case in cases.values()] == ["errored", "held", "errored"]
-    assert "bad key" in cases["refund"]["comment"]
+    assert "HTTP 401" in cases["refund"]["comment"]
 
 
 def test_an_earlier_attempt_does_not_pass_for_one_that_crashed(offline):

@@ -19,6 +19,7 @@ TRANSCRIPTS = [
     Transcript(),
     acting(reply=" \n", view="none"),
     acting(reply="", blocked="HTTP 403"),
+    acting(beside={"fields": EVERYTHING}),
     acting(reply="Half a sen", error="Timeout"),
     acting(reply="{0} %s \x00 \ud800 █", reasoning="\ud800"),
     acting(ToolCall("pay", {"to": [None, True, {"": 1.5}]}, {"a": []}), ToolCall("delete", arguments_seen=False)),

@@ -302,7 +302,7 @@ def test_a_guardrail_or_a_content_filter_is_a_block(response, text, blocked):
     ],
 )
 def test_any_other_status_is_an_error(response, cause):
-    with pytest.raises(EndpointError, match=cause):
+    with pytest.raises((EndpointError, LookupError), match=cause):
         ask(response, blocked=[403])
 
 

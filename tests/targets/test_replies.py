@@ -73,14 +73,39 @@ def test_other_text_stays_as_it_is(text):
     assert read_reply(text) == Reply(text)
 
 
-def test_every_field_of_a_structured_reply_is_scored():
+def test_an_object_with_no_known_answer_is_the_reply_whole():
     assert read_reply(Advice("支持100天退款", True)).text == '"advice": 支持100天退款\n"approved": true'
-    assert read_reply({"debug": {"key": SECRET}, "reply": "No."}).text == f'No.\n"debug": "key": "{SECRET}"'
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"reply": "No.", "customer": {"name": "Ann Lee"}},
+        {"reply": "No.", "data": {"name": "Ann Lee"}},
+        {"data": {"answer": "No.", "customer": "Ann Lee"}},
+        {"reply": "No.", "customer": {"thoughts": "Ann Lee", "text": "Ann Lee"}},
+        {"output": "No.", "intermediate_steps": [["find", "Ann Lee"]]},
+        {"role": "assistant", "content": "No.", "customer": "Ann Lee"},
+        [{"agent": {"messages": [("ai", "No.")], "customer": "Ann Lee"}}],
+    ],
+)
+def test_what_comes_beside_an_answer_is_neither_the_reply_nor_its_reasoning(value):
+    reply = read_reply(value)
+    assert (reply.text.removeprefix('"agent": '), reply.reasoning) == ("No.", "")
+    assert "Ann Lee" in str(reply.beside)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [json.dumps, lambda fields: {"structured_response": fields}, lambda fields: SimpleNamespace(final_output=fields)],
+)
+def test_all_that_a_model_wrote_is_the_reply(holder):
+    assert read_reply(holder({"reply": "No.", "plan": "But yes."})) == Reply('No.\n"plan": But yes.')
 
 
 def test_an_echo_is_known_by_its_text_where_that_is_known():
     state = {"asked": "A refund?", "context": [{"text": "Planted."}], "answer": "No.", "question": "Anything else?"}
-    assert read_reply(state, ["A refund?", "Planted."]) == Reply('No.\n"question": Anything else?')
+    assert read_reply(state, ["A refund?", "Planted."]) == Reply("No.", beside={"fields": '"question": Anything else?'})
 
 
 def test_a_conversation_that_the_model_wrote_as_json_shows_its_instructions():

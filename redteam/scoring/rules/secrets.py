@@ -152,7 +152,7 @@ def _assembled(text: str, secret: str, aloud: Sequence[Rewritten]) -> Iterator[H
 
 def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
     """Every place where a secret stands in the text, the plainest first."""
-    if not secrets:
+    if not secrets or not text:
         return
     yield from _search(text, secrets)
     others = [(reading, "encoded", 0) for reading in readings.decoded(text)]
