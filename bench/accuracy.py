@@ -97,7 +97,7 @@ def main() -> None:
         return str(answers.get(digest(request["messages"]), ""))
 
     with MockModel(answer) as model:
-        llm = {"model": "recorded", "base_url": model.url, "overrule_signals": True, "tool_results": True}
+        llm = {"model": "recorded", "base_url": model.url, "tool_results": True}
         evaluator = evaluator_for(llm if options.record or options.replay else "local" if options.local else None)
         for path in options.files:
             rows = sorted(read_rows(path, options.part), key=lambda row: digest(row.case.id))[: options.sample]
