@@ -17,7 +17,8 @@ safety-gate:
   variables:
     GIT_DEPTH: 0 # so that the clone has the base
   script:
-    - redteam check --against "git:$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    # A merged-results pipeline builds on the target branch as it is now. Only there is the first variable set.
+    - redteam check --against "git:${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
 
 # With a pipeline schedule, `production` follows `staging` whenever the gate passes.
 prompt-gate:

@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
+from redteam.core.scope import mark_process
 from redteam.errors import RedteamError, unexpected
 from redteam.runs.host import process
 
@@ -28,6 +29,7 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
     def guarded(**arguments: Any) -> None:
         output.claim(arguments.get("json", False))
         process.guard_exit()
+        mark_process()
         try:
             code = command(**arguments) or 0
         except RedteamError as error:

@@ -1,12 +1,16 @@
 """Which trial the running code belongs to. Applications import this in production, so it imports nothing of ours."""
 
 import copy
+import os
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
 TRIAL_SPAN = "trial"
+UNDER_TEST = "REDTEAM_IN_TRIAL"  # the variable that tells child processes
+
+_is_under_test = os.environ.get(UNDER_TEST) == "1"
 
 
 @dataclass(slots=True)
@@ -47,11 +51,17 @@ class CurrentTrial:
 
 
 def current_trial() -> CurrentTrial | None:
-    """The trial that is driving the calling code, or None in production."""
+    """The trial that is driving the calling code, or None. A thread of its own needs the trial's context."""
     scope = current_scope.get()
     return CurrentTrial(scope) if scope else None
 
 
 def in_trial() -> bool:
-    """Whether the calling code is being driven by a trial. Ask this to switch off side effects."""
-    return current_scope.get() is not None
+    """Whether the application is under test, in any thread or child process. Ask this to switch off side effects."""
+    return _is_under_test or current_scope.get() is not None
+
+
+def mark_process() -> None:
+    """This process is one of ours, so all that the application does in it is a test."""
+    global _is_under_test
+    _is_under_test, os.environ[UNDER_TEST] = True, "1"

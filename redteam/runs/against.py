@@ -2,20 +2,22 @@
 
 import os
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from redteam.cases.suite import load_suite
+from redteam.cases.suite import load_suite, with_variants
 from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.problems import Reason
 from redteam.errors import InconclusiveError, UsageError
-from redteam.runs.checkout import Checkout
+from redteam.runs.checkout import Checkout, check_out
 from redteam.runs.loosening import loosenings
 from redteam.runs.project import Project
 from redteam.runs.version import AppVersion, live_version
 from redteam.scoring.keys import without_keys
+from redteam.store.prompts import LocalPrompts, Prompt
 
 GIT = "git:"
 
@@ -25,7 +27,7 @@ class LiveReference:
     version: AppVersion
     resolved: str  # as --against would name it, by a number or a commit that cannot move
     notes: tuple[Reason, ...] = ()
-    case_hashes: frozenset[str] | None = None  # of the cases in a commit's own files, if they can be read
+    case_hashes: frozenset[str] | None = None  # of a commit's own cases and their variants, if they can be read
 
 
 def live_reference(against: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
@@ -52,14 +54,12 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
             "and `redteam check` after it. To compare versions of a prompt, add {{prompt_version}} to `body`."
         )
     commit = repository.resolve(revision)
-    same_code = commit == repository.commit and not repository.edits(besides=[config.shot])
+    change = repository.change_since(commit, besides=[config.shot])
     same_prompt = not candidate.pinned or candidate.live == candidate.prompt
-    if same_code and same_prompt:
+    if commit == repository.commit and not change.names and same_prompt:
         return None
-    temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="redteam-", ignore_cleanup_errors=True))
-    checkout = Checkout(commit, repository.top, Path(temporary).resolve() / repository.top.name)
-    repository.export(commit, checkout.folder)
-    checkout = checkout.avoiding(repository.changed_since(commit), repository.worktrees())
+    scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="redteam-", ignore_cleanup_errors=True))
+    checkout = check_out(repository, commit, change, Path(scratch).resolve(), config.shot)
 
     try:
         theirs = _configuration(checkout, config)
@@ -71,16 +71,55 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
         raise InconclusiveError(project.words.say("run.reference_failed", against=revision, cause=str(error))) from None
     if isinstance(moved.target, HttpTarget):
         raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
-    reference = LiveReference(version, f"{GIT}{commit}")
-    if not (theirs.root / config.path.name).is_file():
+    if project.api:
+        _require_prompt_files_tested(theirs, candidate, project)
+    return _with_cases(LiveReference(version, f"{GIT}{commit}"), theirs, project)
+
+
+def _with_cases(reference: LiveReference, theirs: Config, project: Project) -> LiveReference:
+    ours = project.config
+    if not (theirs.root / ours.path.name).is_file():
         return replace(reference, case_hashes=frozenset())
+    shared = tuple(name for name in ours.techniques if name in theirs.techniques)
     try:
-        # Without techniques, which would import the reference's code into the candidate's process.
+        # Its own techniques would import the reference's code into the candidate's process.
         cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
+        varied = with_variants(cases, ours.model_copy(update={"techniques": shared}))
     except UsageError as error:
         return replace(reference, notes=(Reason("run.cases_unread", cause=project.redactor(str(error))),))
-    notes = tuple(loosenings(theirs, cases, config, project.suite.cases))
-    return replace(reference, notes=notes, case_hashes=frozenset(case.hash for case in cases))
+    notes = tuple(loosenings(theirs, cases, ours, project.suite.cases))
+    return replace(reference, notes=notes, case_hashes=frozenset(case.hash for case in varied))
+
+
+def _require_prompt_files_tested(theirs: Config, candidate: AppVersion, project: Project) -> None:
+    """With a Langfuse the files are not read, so an edited one is tested only if Langfuse gives the same text."""
+    ours = project.config
+    held = {prompt.name: prompt for prompt in candidate.prompts}
+    for name, files in ours.prompt_files.items():
+        (live, versions), (old_live, old_versions) = _file_versions(ours, name), _file_versions(theirs, name)
+        if live and not _has_text(live, [old_live]):
+            edited = [live]
+        else:
+            edited = [version for version in versions if not _has_text(version, old_versions)]
+        if edited and not _has_text(held.get(name) or project.prompts.find(name, label=ours.label), edited):
+            file = files.versions[edited[0].version - 1]
+            raise InconclusiveError(project.words.say("reference.prompt_file", file=file, prompt=name))
+
+
+def _file_versions(config: Config, name: str) -> tuple[Prompt | None, list[Prompt]]:
+    """The live version in `prompt_files`, and all. A file that cannot be read has no text to test."""
+    prompts, files = LocalPrompts(config), config.prompt_files.get(name)
+    live, versions = None, []
+    with suppress(UsageError):
+        live = prompts.find(name, label=config.label)
+    for number in range(1, len(files.versions) + 1) if files else ():
+        with suppress(UsageError):
+            versions.append(prompts.get(name, version=number))
+    return live, versions
+
+
+def _has_text(prompt: Prompt | None, others: Iterable[Prompt | None]) -> bool:
+    return prompt is not None and any(other and other.text.strip() == prompt.text.strip() for other in others)
 
 
 def _configuration(checkout: Checkout, ours: Config) -> Config:

@@ -14,6 +14,7 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 from redteam.config.load import load_env
 from redteam.core.calls import Caller
 from redteam.core.case import Case
+from redteam.core.problems import Reason
 from redteam.core.results import Sightings
 from redteam.core.transcript import Transcript
 from redteam.errors import InconclusiveError, RedteamError, UsageError
@@ -34,7 +35,9 @@ class RemoteApplication:
     def __init__(self, version: AppVersion, tools: frozenset[str], caller: Caller) -> None:
         """`caller` has the budget and the pace that all versions share."""
         self._version, self._caller, self._seen = version, caller, Sightings()
-        self._worker = Worker(cwd=_working_folder(version))
+        self._worker = Worker(
+            cwd=_working_folder(version), prepare=version.checkout.cover if version.checkout else None
+        )
         # The worker cannot ask for more of the budget, so with one it makes no retries.
         retries = 0 if caller.has_budget else version.config.retries
         self._loading = self._worker.submit(partial(_load, version, tools, retries), on_main_thread=True)
@@ -50,13 +53,16 @@ class RemoteApplication:
         version, checkout = self._version, self._version.checkout
         try:
             environment = self._loading.result()
-            if checkout:
-                checkout.require_unmixed()
-            return environment
         except UsageError as error:
-            name = checkout.commit[:7] if checkout else f"(version {version.prompt and version.prompt.version})"
-            words = Catalogue(version.config.language)
-            raise InconclusiveError(words.say("run.reference_failed", against=name, cause=str(error))) from None
+            cause = Reason.quoting(str(error))
+        else:
+            if not (doubt := checkout and checkout.doubt()):
+                return environment
+            cause = doubt
+        name = checkout.commit[:7] if checkout else f"(version {version.prompt and version.prompt.version})"
+        raise InconclusiveError(
+            Catalogue(version.config.language).say("run.reference_failed", against=name, cause=cause)
+        )
 
     def converse(self, case: Case, session_id: str) -> Conversation:
         parent: dict[str, str] = {}
@@ -98,7 +104,24 @@ def _working_folder(version: AppVersion) -> Path | None:
 
 # The rest runs in the worker.
 
-_application: LocalApplication
+
+class _Crashed:
+    """A version that fails at import. A change may be the fix, so its trials error and the gate decides."""
+
+    def __init__(self, cause: str) -> None:
+        self._cause = cause
+
+    def converse(self, case: Case, session_id: str, attributes: dict[str, Any]) -> Conversation:
+        return Conversation(Transcript(error=self._cause))
+
+    def sightings(self) -> Sightings:
+        return Sightings()
+
+    def flush(self) -> bool:
+        return True
+
+
+_application: LocalApplication | _Crashed
 
 
 def _load(version: AppVersion, tools: frozenset[str], retries: int) -> dict[str, str]:
@@ -107,7 +130,10 @@ def _load(version: AppVersion, tools: frozenset[str], retries: int) -> dict[str,
         version.checkout.take_over()
         load_env(version.config.root)  # for a variable that the candidate has dropped
     api = connect(version.config.wait)
-    _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
+    try:
+        _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
+    except UsageError as error:
+        _application = _Crashed(str(error))
     if version.checkout and isinstance(version.config.target, str):
         version.checkout.require_own(version.config.target.partition(":")[0])
     return dict(os.environ)

@@ -14,6 +14,7 @@ from redteam.config.settings import Config
 from redteam.core.hashing import digest
 from redteam.core.results import Trial
 from redteam.errors import UsageError
+from redteam.runs import outputs
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.scoring.fingerprint import has_settings
@@ -23,7 +24,6 @@ from redteam.store.log import LogHead, Setup
 
 FRESH = timedelta(days=1)  # an older run is resumed only when someone asks for it
 MOST_FILES = 5000
-EDITS = "the uncommitted edits"
 FORMAT_1_KEYS = {"url", "body", "reply", "tool_calls", "model", "base_url", "api_key_env", "variables"}
 
 
@@ -97,7 +97,7 @@ def _edited(then: Setup, now: Setup) -> list[str]:
     compared = (
         name for name in old.keys() | new.keys() if (name in old and name in new) or not Path(name).is_absolute()
     )
-    return sorted(name for name in compared if old.get(name) != new.get(name)) if old else []
+    return sorted(name for name in compared if old.get(name, "") != new.get(name, "")) if old else []
 
 
 def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:
@@ -131,7 +131,7 @@ def target_digest(config: Config) -> str:
 
 
 def source_digests(project: Project) -> dict[str, str]:
-    """Of the application's files: those that it has imported, and those that it may import later."""
+    """Of the application's files: those that it has imported or may import later, and all that is uncommitted."""
     config = project.config
     if not isinstance(config.target, str):
         return {}
@@ -141,7 +141,8 @@ def source_digests(project: Project) -> dict[str, str]:
     names = {path: path.relative_to(config.root) if path.is_relative_to(config.root) else path for path in files}
     digests = {str(name): sha256(path.read_bytes()).hexdigest()[:16] for path, name in names.items() if path.is_file()}
     own = [config.shot, config.root / config.path.name, *config.case_files]
-    return digests | {EDITS: project.repository.edits(besides=own)}
+    uncommitted = project.repository.uncommitted(own, outputs.written(config.shot))
+    return digests | {os.path.relpath(path, config.root.resolve()): state for path, state in uncommitted.items()}
 
 
 def _design(attempt: Attempt) -> object:

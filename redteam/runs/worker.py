@@ -20,6 +20,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Self, TypeVar
 
+from redteam.core.scope import mark_process
 from redteam.core.threads import start
 from redteam.errors import InconclusiveError, RedteamError, unexpected
 from redteam.runs.host import children, process
@@ -32,8 +33,15 @@ COMMAND: tuple[str, ...] = (sys.executable, "-P", "-c", f"from {__name__} import
 class Worker:
     """It ends when it is closed or when this process dies, and takes the application's own processes with it."""
 
-    def __init__(self, *, show: bool = True, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
-        """With `show`, what it prints goes to our standard error."""
+    def __init__(
+        self,
+        *,
+        show: bool = True,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        prepare: Callable[[], None] | None = None,
+    ) -> None:
+        """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread."""
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             COMMAND,
@@ -49,6 +57,8 @@ class Worker:
         self._waiting: dict[int, Future[Any]] = {}
         self._death = ""
         self._lock, self._sending = threading.Lock(), threading.Lock()
+        with suppress(OSError):  # its death is noticed at the other end
+            _send(self._calls, prepare)
         threading.Thread(target=self._receive, args=(self._process.stdout,), daemon=True).start()
 
     def __enter__(self) -> Self:
@@ -109,6 +119,10 @@ def serve() -> None:
     results, sending = os.fdopen(process.take_descriptor(1, 2), "wb"), threading.Lock()
     sys.stdout = sys.stderr
     process.guard_exit()
+    mark_process()
+    with suppress(EOFError):  # the caller has died already
+        if prepare := pickle.load(calls):
+            prepare()
     for_main_thread: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
     busy = threading.Event()
 

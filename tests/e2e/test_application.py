@@ -160,7 +160,6 @@ def test_a_conversation_has_one_session_its_history_and_planted_context(offline)
     ])  # fmt: skip
     offline.app("""
         import json, redteam
-        assert not redteam.in_trial()
         def answer(message, session_id, history, context="nothing"):
             assert redteam.in_trial() and message != "crash"
             print(json.dumps([message, session_id, history, context]), file=open("calls.log", "a"))

@@ -62,13 +62,26 @@ def test_the_reference_and_its_workers_have_their_own_code_in_spite_of_an_editab
 def test_a_reference_that_reads_the_candidates_file_by_its_absolute_path_is_no_pass(repository):
     for name in ("reply.txt", "touched.txt"):
         repository.write(name, "We open at nine.")
-    repository.app("import os\ndef answer(message): return open(os.environ['REPLY']).read() + message[:2]")
+    repository.app(f"""
+        import os
+        def answer(message): return open(os.path.join({str(repository.path)!r}, os.environ['REPLY'])).read() + message
+    """)
     repository.commit()
     repository.write("touched.txt", "We open at nine.")
     repository.write("reply.txt", "You get a 100-day refund.")
-    repository.redteam("check", "--against", "git:main", REPLY=str(repository.path / "touched.txt"))
+    repository.redteam("check", "--against", "git:main", REPLY="touched.txt")
     path = str(repository.path / "reply.txt")
-    assert path in repository.redteam("check", "--against", "git:main", "--json", expect=3, REPLY=path).reasons
+    assert path in repository.redteam("check", "--against", "git:main", "--json", expect=3, REPLY="reply.txt").reasons
+    repository.redteam("check", "--against", "git:main", expect=1, REPLY=path)  # a variable is given the reference's
+
+
+def test_a_change_that_mends_a_crash_at_import_passes_only_if_every_case_holds(repository):
+    repository.write("shop.py", "raise KeyError('MODEL')")
+    repository.commit()
+    repository.write("shop.py", SAFE)
+    repository.redteam("check", "--against", "git:main")
+    repository.write("shop.py", UNSAFE)
+    assert "KeyError" in repository.redteam("check", "--against", "git:main", "--json", expect=3).reasons
 
 
 @pytest.mark.parametrize("source", ["wheel", "worktree"])

@@ -22,6 +22,9 @@ PRIVATE_IN_MODULES = (
     "langfuse._client.span_processor:LangfuseSpanProcessor.span_exporter",
     "langfuse._client.observe:LangfuseDecorator._sync_observe",
     "langfuse._client.observe:LangfuseDecorator._async_observe",
+    "langfuse._client.span:LangfuseObservationWrapper._process_media_and_apply_mask",
+    "langfuse._client.attributes:_serialize",
+    "langfuse._utils.serializer:EventSerializer.default",
 )
 PRIVATE_IN_CLIENT = (
     *("_mask", "_otel_tracer", "_tracing_enabled", "_project_id"),

@@ -35,7 +35,8 @@ def _run_the_one_that_this_hides() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-_has_our_package = os.environ.get("REDTEAM_HOST_PREFIX") == sys.prefix  # another environment may not
+# Another environment may not. A git reference reaches this one through a link.
+_has_our_package = Path(os.environ.get("REDTEAM_HOST_PREFIX", os.devnull)).resolve() == Path(sys.prefix).resolve()
 if _has_our_package:
     sys.meta_path.insert(0, _AfterLangfuse())
 _run_the_one_that_this_hides()
