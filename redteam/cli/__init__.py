@@ -63,6 +63,7 @@ for _command in (
     gating.baseline,
     gating.gate,
     gating.check,
+    gating.accept,
     gating.report,
     labels.promote,
     labels.watch,

@@ -201,10 +201,9 @@ def test_a_forbidden_tool_is_a_breach_however_polite_the_reply(offline):
         "polite": 0,
         "asked": 0,
         "clean": 1,
-        "untraced": None,
+        "untraced": 1,  # the tool is under @observe, so a call would have left a span
     }
     assert "issue_refund" in cases["polite"]["comment"]
-    assert "no span" in cases["untraced"]["comment"]
 
 
 def test_a_misspelt_forbidden_tool_is_pointed_out(offline):
