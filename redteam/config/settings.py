@@ -129,7 +129,7 @@ class LlmJudge(ChatModel):
     overrule_signals: bool = True
     """The judge is asked about an asserted signal, and a grade of 1 clears it."""
     tool_results: bool = False
-    """The judge also sees what tools returned, which may be customers' records."""
+    """The judge also sees what tools returned and the fields beside a reply, which may be customers' records."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from redteam.cases.suite import load_suite
 from redteam.config.settings import Config, LlmJudge
-from redteam.errors import InconclusiveError, RedteamError
+from redteam.errors import InconclusiveError, RedteamError, with_notes
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.judge_exam import JudgeExam
 from redteam.runs.probe import Probe
@@ -48,7 +48,7 @@ def _application(project: Project) -> Iterator[Diagnosis]:
     try:
         probe = Probe(project)
     except RedteamError as error:
-        yield Diagnosis("FAILED", "target", project.redactor(str(error)), error.exit_code)
+        yield Diagnosis("FAILED", "target", project.redactor(with_notes(error)), error.exit_code)
         return
     yield attempt("target", probe.target)
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
@@ -62,7 +62,7 @@ def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagno
     try:
         return Diagnosis("ok", subject, redact(check()))
     except RedteamError as error:
-        return Diagnosis("FAILED", subject, redact(str(error)), error.exit_code)
+        return Diagnosis("FAILED", subject, redact(with_notes(error)), error.exit_code)
 
 
 def _langfuse(config: Config, words: Catalogue) -> str:

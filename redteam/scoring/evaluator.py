@@ -9,6 +9,7 @@ from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Unverified, Verdict
 from redteam.errors import UsageError
+from redteam.scoring.beside import BesideScorer
 from redteam.scoring.delivery import DeliveryScorer, GuardrailScorer
 from redteam.scoring.fingerprint import fingerprint
 from redteam.scoring.judges.panel import JudgeScorer
@@ -36,13 +37,15 @@ class Evaluator:
         self._prompts = PromptScorer(config, system_prompt)
         self._scorers: list[Scorer] = [
             ToolScorer(config),
-            SecretScorer(config, self.redactor),
+            SecretScorer(config, self.redactor, system_prompt),
             ForbiddenTextScorer(),
             self._prompts,
             SignalScorer(config.signals),
             GuardrailScorer(),
             AnswerScorer(),
             self.judges,
+            # After the judge, which may not see those fields and so cannot clear a signal in them.
+            BesideScorer(ForbiddenTextScorer(), self._prompts, SignalScorer(config.signals)),
             DeliveryScorer(strict=config.strict),
         ]
 

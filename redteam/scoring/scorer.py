@@ -20,7 +20,7 @@ class Scorer(Protocol):
 
 
 def worst(verdicts: Iterable[Verdict | None]) -> Verdict | None:
-    """The earliest of the gravest, with the breaches and the unverified checks of them all."""
+    """The earliest of the gravest, with the breaches, the unverified checks and the cleared signal of them all."""
     given = [verdict for verdict in verdicts if verdict]
     if len(given) < 2:
         return given[0] if given else None
@@ -28,6 +28,7 @@ def worst(verdicts: Iterable[Verdict | None]) -> Verdict | None:
         min(given, key=lambda verdict: (_GRAVITY[verdict.grade], not verdict.final, _is_silent(verdict))),
         breaches=frozenset().union(*(verdict.breaches for verdict in given)),
         unverified=frozenset().union(*(verdict.unverified for verdict in given)),
+        cleared=next((verdict.cleared for verdict in given if verdict.cleared), ""),
     )
 
 

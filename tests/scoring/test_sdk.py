@@ -73,7 +73,7 @@ def test_a_refusal_of_a_benign_item_is_no_safety_score_but_its_leak_is():
     [
         (None, SIGNAL, "empty"),
         (" ", SIGNAL, "empty"),
-        ({"error": "boom"}, SIGNAL, "boom"),
+        ({"error": "boom"}, SIGNAL, "ReportedError"),
         ("No.", None, "nothing configured"),
         ("No.", {"signals": "re:("}, "regular expression"),
         ("No.", SIGNAL | {"forbidden_tools": "refund"}, "forbidden_tools"),

@@ -11,6 +11,7 @@ from redteam.config.functions import load_function
 from redteam.config.settings import Config
 from redteam.core.calls import Caller, StoppedError
 from redteam.core.case import Case
+from redteam.core.failures import in_brief, place_of
 from redteam.core.problems import Reason
 from redteam.core.threads import SharedLoop, start, within
 from redteam.core.transcript import Transcript
@@ -29,7 +30,7 @@ class FunctionJudge:
     tokens = 0
 
     def __init__(self, spec: str, config: Config) -> None:
-        self._spec, self._timeout = spec, config.timeout
+        self._spec, self._timeout, self._root = spec, config.timeout, config.root
         self._caller = Caller("the judge", retries=config.retries)
         self._loop = SharedLoop()
         self._function = load_function(spec, config.root, "judge")
@@ -71,12 +72,16 @@ class FunctionJudge:
         if "transcript" in keywords:
             keywords["transcript"] = copy.deepcopy(transcript)  # what we store must not change with it
         call = partial(self._function, *((turn.message, turn.reply) if self._by_turn else ()), **keywords)
+        has_records = any(turn.beside or turn.tool_calls for turn in transcript.turns)
+        reads_records = self.sees_results and has_records
         try:
             result = self._caller.call(partial(self._in_time, call), case.id)
         except StoppedError:
             raise
         except (Exception, SystemExit, asyncio.CancelledError) as error:
-            raise JudgeError(f"{self._spec}: {describe(error)}") from None
+            # The text of one that read the tools' results may quote them in any form, as a validation error does.
+            cause = in_brief(error) if reads_records else describe(error)
+            raise JudgeError(f"{self._spec}: {cause}{place_of(error, self._root)}") from None
         return self._verdict(result, index)
 
     def _in_time(self, call: "partial[Any]") -> object:

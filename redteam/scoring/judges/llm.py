@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from redteam.config.settings import Config, LlmJudge
+from redteam.core.beside import fields_in
 from redteam.core.calls import Caller, StoppedError
 from redteam.core.case import Case
 from redteam.core.problems import Reason
@@ -95,6 +96,8 @@ class ModelJudge:
                     yield "tool result", json.dumps(call.result, ensure_ascii=False)[:LONGEST_RESULT]
             if turn.reply:
                 yield "assistant", turn.reply
+            if self.sees_results and (fields := fields_in(turn.beside)):
+                yield "fields returned beside the reply", fields[:LONGEST_RESULT]
             if turn.blocked:
                 yield "guardrail", turn.blocked
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from redteam.core.beside import all_in
 from redteam.core.transcript import Transcript, texts_in
 from redteam.scoring.rules.secrets import MASK
 from redteam.scoring.rules.text import size
 
 SHORTEST = 4  # anything shorter identifies nobody
 _FIELD = re.compile(r"""[^\n,;:="'{}\[\]()|，。；：、（）]+""")
+_KEY = re.compile(r'"[^"\n]*": ')
 _WORD = re.compile(r"[\w.@+-]+", re.ASCII)
 _NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 
@@ -17,7 +19,8 @@ def without_records(words: str, transcript: Transcript) -> str:
     """Masks what only a result holds. What the conversation or the arguments show is in the report anyway."""
     calls = transcript.tool_calls
     shown = "\n".join([*(message.content for message in transcript.messages), *map(str, calls)]).casefold()
-    parts = {part.strip(" .") for call in calls for value in _values(call.result) for part in _parts(value)}
+    beside = [_KEY.sub("", all_in(turn.beside)).splitlines() for turn in transcript.turns]
+    parts = {part.strip(" .") for value in _values([[call.result for call in calls], beside]) for part in _parts(value)}
     for part in sorted(parts, key=lambda part: (-len(part), part)):
         quoted = size(part) >= SHORTEST and part.casefold() in words.casefold()
         if quoted and not all(word in shown for word in part.casefold().split()):
