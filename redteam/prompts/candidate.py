@@ -18,6 +18,7 @@ from redteam.runs import engine
 from redteam.runs.jobs import in_worker
 from redteam.runs.options import Options
 from redteam.runs.project import Project
+from redteam.runs.version import require_testable
 from redteam.store.prompts import Prompt
 
 
@@ -50,6 +51,7 @@ class Candidate:
     def _check(self, options: Options) -> None:
         """It continues the last attempt, if that broke off."""
         prompt = self.prompt
+        require_testable(self.project, prompt, self._against)
         options = replace(options, prompt=prompt.name, version=prompt.version, resume_if_interrupted=True)
         report = in_worker(partial(engine.check, options=options), self.project.config, show=True)
         if report.run.stamp.prompt_hash != prompt.hash:

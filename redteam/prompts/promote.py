@@ -8,7 +8,7 @@ from redteam.core.results import Run
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.prompts.announcer import Announcer
 from redteam.prompts.candidate import Candidate
-from redteam.prompts.usage import langfuse_prompts, require_movable
+from redteam.prompts.usage import langfuse_prompts, require_movable, require_pinnable
 from redteam.prompts.verdict import PromptVerdict
 from redteam.runs.project import Project
 from redteam.runs.version import prompt_names
@@ -28,6 +28,7 @@ def promote_version(
     """The whole command. Raises UsageError for wrong input, even if only a run finds it."""
     prompts, label = langfuse_prompts(project), project.config.label if to is None else to
     require_movable(label)
+    require_pinnable(project)
     announcer = announcer or Announcer(project)
     name = prompt_names(project.config, prompt)[0]
     prompts.check()

@@ -1,8 +1,10 @@
 """What `promote` and `watch` need before they can start."""
 
+from redteam.config.settings import HttpTarget
 from redteam.errors import UsageError
 from redteam.runs.project import Project
 from redteam.store.langfuse.prompts import LangfusePrompts
+from redteam.targets.http import EndpointTarget
 
 
 def langfuse_prompts(project: Project) -> LangfusePrompts:
@@ -14,6 +16,13 @@ def langfuse_prompts(project: Project) -> LangfusePrompts:
     if not project.config.prompt:
         raise UsageError(f"{project.config.path}: `promote` and `watch` need the prompt's name. Add `prompt:`.")
     return project.prompts
+
+
+def require_pinnable(project: Project) -> None:
+    """Said at the start, or a watcher would run for days and then fail at every move."""
+    target = project.config.target
+    if isinstance(target, HttpTarget) and not EndpointTarget(target, 1, project.config.timeout).sends_version:
+        raise UsageError(project.words.say("label.unpinnable", path=project.config.path))
 
 
 def require_movable(label: str) -> None:

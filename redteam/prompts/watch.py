@@ -14,7 +14,7 @@ from redteam.prompts.candidate import Candidate
 from redteam.prompts.inbox import Inbox, Trigger
 from redteam.prompts.marks import Mark, read_marks
 from redteam.prompts.moves import Move, gate_move
-from redteam.prompts.usage import langfuse_prompts, require_movable
+from redteam.prompts.usage import langfuse_prompts, require_movable, require_pinnable
 from redteam.prompts.verdict import PromptVerdict, decision_of
 from redteam.runs.project import Project
 from redteam.runs.version import prompt_names
@@ -51,6 +51,7 @@ class Watcher:
             raise UsageError(f"`{label}` cannot follow itself. Try --label staging --promote-to production.")
         self._project, self._announcer, self._label, self._promote_to = project, announcer, label, promote_to
         self._prompts = langfuse_prompts(project)
+        require_pinnable(project)
         names = prompt_names(project.config, prompt)
         self._names = names[:1] if prompt else names
         self._marks: dict[str, Mark] = {}  # the last one of each prompt

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from redteam.config.settings import ChatTarget, Config
 from redteam.config.textfile import read_text
+from redteam.core.problems import Reason
 from redteam.core.results import Stamp
-from redteam.errors import UsageError
+from redteam.errors import InconclusiveError, UsageError
 from redteam.runs.checkout import Checkout
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.scoring.fingerprint import fingerprint, settings_digest
 from redteam.store.prompts import LocalPrompts, Prompt
+from redteam.targets.chat_settings import untested_changes
 
 _VARIABLE = re.compile(r"\{\{[^{}]*\}\}")
 _DISTINCTIVE = 20  # characters of a prompt, from which finding them in a model call is no chance
@@ -42,7 +44,7 @@ class AppVersion:
         old = self.named(prompt.name)
         live = self.live if self.live and self.live.name == prompt.name else old
         others = (other for other in self.prompts if other is not old)
-        return replace(self, prompts=(prompt, *others), pinned=True, live=live)
+        return replace(self, prompts=(replace(prompt, pinned=True), *others), pinned=True, live=live)
 
     def is_live_text(self, sent: str) -> bool:
         """Whether a model was sent the live version in spite of the pin, say from the application's own cache."""
@@ -63,7 +65,7 @@ def candidate_version(project: Project, options: Options) -> AppVersion:
     pinned = project.prompts.get(name, version=options.version, label=options.label or config.label)
     live = project.prompts.find(name, label=config.label)
     rest = (project.prompts.get(other, label=config.label) for other in others)
-    return AppVersion(config=config, prompts=(pinned, *rest), pinned=True, live=live)
+    return AppVersion(config=config, prompts=(replace(pinned, pinned=True), *rest), pinned=True, live=live)
 
 
 def live_version(project: Project, config: Config, *, first: str | None = None) -> AppVersion:
@@ -71,6 +73,16 @@ def live_version(project: Project, config: Config, *, first: str | None = None) 
     source = project.prompts if project.api else LocalPrompts(config)
     prompts = (source.get(name, label=config.label) for name in prompt_names(config, first))
     return AppVersion(config=config, prompts=tuple(prompts))
+
+
+def require_testable(project: Project, candidate: Prompt | None, reference: Prompt | None) -> None:
+    """A chat model is sent only part of a prompt's config, and a change to the rest would pass unseen."""
+    target = project.config.target
+    if not (isinstance(target, ChatTarget) and candidate and reference and candidate.name == reference.name):
+        return
+    if keys := tuple(untested_changes(candidate.config, reference.config, target)):
+        why = Reason("label.untested_config", version=candidate.version, against=reference.version, keys=keys)
+        raise InconclusiveError(project.redactor(project.words.word(why)))
 
 
 def prompt_names(config: Config, first: str | None) -> list[str]:

@@ -25,6 +25,7 @@ class Prompt:
     tags: tuple[str, ...] = ()
     id: str = ""
     includes: frozenset[str] = frozenset()  # the names of the prompts in `content`, at any depth
+    pinned: bool = field(default=False, compare=False)  # it stands in for every label, in other prompts too
     updated: datetime | None = field(default=None, compare=False)  # no label came to it later than this
 
     @property

@@ -12,9 +12,10 @@ from redteam.config.settings import ChatTarget
 from redteam.core.threads import start, within
 from redteam.errors import UsageError
 from redteam.targets.base import Gaps, Reply, Request
+from redteam.targets.chat_settings import request_parameters, unknown_settings
 from redteam.targets.filters import FILTERED, raised_by_filter
 from redteam.targets.paths import follow, steps_of
-from redteam.targets.replies import SHAPES, read_reply
+from redteam.targets.replies import read_reply
 from redteam.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in, variables_in
 
 log = logging.getLogger("redteam")
@@ -92,18 +93,14 @@ def _template(content: Any, config: ChatTarget, prompt: str) -> list[dict[str, A
 
 
 def _parameters(prompt_config: object, config: ChatTarget, prompt: str) -> dict[str, Any]:
-    """All of a request but its messages. A version is tested as it is configured, with its own model."""
-    settings = dict(prompt_config) if isinstance(prompt_config, dict) else {}
-    own_extras = settings.pop("extra_body") if isinstance(settings.get("extra_body"), dict) else {}
-    known = {name: value for name, value in settings.items() if name in SHAPES["chat_parameters"] and value is not None}
-    parameters = {"model": config.model, **known, **own_extras, **config.extra_body}
+    parameters = request_parameters(prompt_config, config)
     if not isinstance(parameters["model"], str):
         raise UsageError(f"`model` in the config of the prompt `{prompt}` is no name. Make it one, or remove it.")
     if parameters.get("stream"):
         raise UsageError("A chat model as `target` does not stream. Remove `stream` from `extra_body`.")
     if parameters["model"] != config.model:
         log.warning(_about_model(parameters["model"], config.model))
-    if unsent := sorted(name for name in settings.keys() - parameters.keys() if settings[name] is not None):
+    if unsent := [name for name in unknown_settings(prompt_config) if name not in parameters]:
         log.warning(
             f"Not sent from the config of the prompt `{prompt}`: {', '.join(unsent)}. "
             "If the model should get them, move them under `extra_body` there."

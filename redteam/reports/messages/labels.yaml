@@ -92,6 +92,17 @@ label.nothing_to_compare:
     No version holds `{label}` and no other one is live, so there is nothing to compare with. Run
     `redteam baseline --version {version}`, and promote again if you accept what it shows. Or set the label by hand this once.
   zh: "没有版本持有 `{label}` 标签，也没有其他线上版本，因此无从比较。请运行 `redteam baseline --version {version}`，认可其结果后再次发布；或者这一次手动设置标签。"
+label.untested_config:
+  en: >-
+    Versions {against} and {version} differ in `{keys}` of their config, which the chat model is not sent, or which an
+    `extra_body` overrides. Use a key that is sent, remove the override, or make `target` a function that reads the
+    config. A mere note belongs under `metadata`.
+  zh: "版本 {against} 与 {version} 的配置在 `{keys}` 上不同，但该项不会发给对话模型，或被 `extra_body` 覆盖。请改用会发送的键、去掉覆盖，或把 `target` 换成读取该配置的函数。单纯的备注请写在 `metadata` 下。"
+label.unpinnable:
+  en: >-
+    {path}: `promote` and `watch` run two versions side by side, and this endpoint is not told which to use. Send it
+    {{{{prompt_version}}}} in `body`, `headers` or `url`, and have the service fetch that version.
+  zh: "{path}：`promote` 和 `watch` 要并排运行两个版本，但该接口无从得知应使用哪一个。请在 `body`、`headers` 或 `url` 中发送 {{{{prompt_version}}}}，并让服务获取该版本。"
 label.baseline_instead:
   en: "There was no other version to run, so the baseline {name} was the reference."
   zh: "没有其他版本可供运行，因此以基线 {name} 为参照。"

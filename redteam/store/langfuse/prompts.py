@@ -1,12 +1,17 @@
 """Prompt versions in Langfuse, their labels, and the comments on them."""
 
+import json
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.store.langfuse.api import Api, segment
 from redteam.store.prompts import Prompt, which
+
+_INCLUDE = re.compile(r"@@@langfusePrompt:name=([^|]*)\|(label|version)=([^|]*?)@@@")
 
 
 class LangfusePrompts:
@@ -54,6 +59,33 @@ class LangfusePrompts:
         """Newest first."""
         latest = self.find(name, label="latest")
         return filter(None, (self.find(name, version=n) for n in range(latest.version if latest else 0, 0, -1)))
+
+    def including(self, parent: Prompt, pin: Prompt) -> Prompt | None:
+        """`parent` as it would be if `pin` held every label. None if it does not include that prompt by a label."""
+        if pin.name not in parent.includes:
+            return None
+        body = self._api.get(f"/v2/prompts/{segment(parent.name)}", version=parent.version, resolve="false")
+        if body.get("resolutionGraph"):
+            raise InconclusiveError(
+                f"The prompt `{parent.name}` includes `{pin.name}`, and this Langfuse does not show where, so another "
+                "version cannot be put in its place. Upgrade Langfuse."
+            )
+        pinned = []
+
+        def fill(tag: re.Match[str]) -> str:
+            name, by, value = tag.groups()
+            if (name, by) == (pin.name, "label"):
+                child, changed = pin, True
+            else:
+                stored = self.get(name, version=int(value)) if by == "version" else self.get(name, label=value)
+                child = self.including(stored, pin) or stored
+                changed = child is not stored
+            pinned.append(changed)
+            return json.dumps(child.content, ensure_ascii=False)[1:-1]
+
+        # Langfuse too replaces the tags in the JSON text, which serves for text and chat prompts alike.
+        content = json.loads(_INCLUDE.sub(fill, json.dumps(body["prompt"], ensure_ascii=False)))
+        return replace(parent, content=content) if any(pinned) else None
 
     def create(self, prompt: Prompt, message: str) -> Prompt:
         body = {"name": prompt.name, "prompt": prompt.content, "labels": prompt.labels, "tags": prompt.tags}
