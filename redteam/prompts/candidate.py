@@ -9,6 +9,7 @@ from functools import partial
 from redteam.core.problems import Reason
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.decision import LISTED, Decision
+from redteam.gate.findings import FAILING
 from redteam.prompts.diff import difference
 from redteam.prompts.usage import langfuse_prompts
 from redteam.prompts.verdict import PromptVerdict, without_reply
@@ -80,13 +81,14 @@ class Candidate:
 
     def verdict(self, code: int, *headline: Reason, reasons: tuple[Reason, ...] = ()) -> PromptVerdict:
         mask, word, against = self.project.redactor, self.project.words.word, self._against
+        remarks = (*self._decision.differences, *(self._decision.notes if self.passed else ()))
         return PromptVerdict(
             prompt=self.prompt,
             code=code,
             headline=" ".join(map(word, headline)),
             reasons=tuple(mask(word(without_reply(reason))) for reason in reasons),
             notes=tuple(mask(word(note)) for note in self.notes),
-            remarks=tuple(mask(word(remark)) for remark in self._decision.differences),
+            remarks=tuple(mask(word(remark)) for remark in remarks),
             evidence=tuple(tuple(map(mask, case)) for case in self._evidence()),
             against=against.version if against else None,
             # Masked first: a diff can split a secret from the lines that make it recognisable.
@@ -98,12 +100,28 @@ class Candidate:
         version, decision = self.prompt.version, self._decision.decision
         if decision != "regression":
             yield Reason("label.passed" if decision == "pass" else "label.undecided", version=version)
+        elif self._decision.only_critical:
+            yield Reason("label.critical", version=version)
+        elif self._is_only_below_floor:
+            yield Reason("label.below_floor", version=version)
         elif others := self._other_prompts_changed():
             yield Reason("label.regressed_with_others", version=version, prompts=others)
         elif self._against and self.report and self.report.run.baseline is None:
             yield Reason("label.regressed_beside", version=version, against=self._against.version)
         else:
             yield Reason("label.regressed", version=version)
+
+    @property
+    def _is_only_below_floor(self) -> bool:
+        """Of all proofs, that one is listed last."""
+        return any(reason.code == "gate.floor" for reason in self._decision.reasons[:1])
+
+    @property
+    def _reference_was_better(self) -> bool:
+        if self._decision.only_critical:
+            before = [finding.before for finding in self._decision.findings if finding.status == "critical"]
+            return any(tally and tally.held and not tally.breached for tally in before)
+        return not self._is_only_below_floor and not self._other_prompts_changed()
 
     def _other_prompts_changed(self) -> tuple[str, ...]:
         """Since the baseline, so that this version may not be the cause. A live reference has the same ones."""
@@ -120,7 +138,7 @@ class Candidate:
             held.update(self.prompts.get(self.prompt.name, version=version).labels)
         if regressed and live in held:
             back = self._against.version if self._against else version
-            can_go_back = back != version and not self._other_prompts_changed()
+            can_go_back = back != version and self._reference_was_better
             yield Reason("label.go_back", label=live, back=back) if can_go_back else Reason("label.live")
         elif unmoved:
             yield Reason("label.holds" if unmoved in held else "label.not_moved", label=unmoved)
@@ -129,7 +147,7 @@ class Candidate:
         if self.report is None:
             return
         say = self.project.words.say
-        for entry in [entry for entry in entries(self.report) if entry.status == "regressed"][:LISTED]:
+        for entry in [entry for entry in entries(self.report) if entry.status in FAILING][:LISTED]:
             # With a problem it may not have been stored, and so not have met the application's own mask.
             if self.report.run.problems or entry.trial is None:
                 yield (entry.case.id,)

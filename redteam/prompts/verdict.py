@@ -29,7 +29,7 @@ class PromptVerdict:
     headline: str
     reasons: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # on the choice of the reference
-    remarks: tuple[str, ...] = ()  # all that differs between the gate's two sides
+    remarks: tuple[str, ...] = ()  # all that differs between the gate's two sides, and what a pass let through
     evidence: tuple[tuple[str, ...], ...] = ()  # of each regressed case: its id, then lines about it
     against: int | None = None  # the version that the reference tested
     diff: str = ""  # from that version

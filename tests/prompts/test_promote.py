@@ -3,7 +3,8 @@
 import pytest
 
 from redteam import api
-from tests.prompts.support import SAFE, add_router, add_rules, holder, including, project, promoting
+from tests.prompts.support import SAFE, add_router, add_rules, comments, holder, including, project, promoting
+from tests.workspace import CASES
 
 
 @pytest.mark.parametrize("against", [None, "production", "git:main"])
@@ -36,6 +37,24 @@ def test_another_label_is_gated_against_its_holder_or_else_the_live_version(onli
     assert "the live version 1 was the reference" in promoting(3, "canary").notes[0]
     assert promoting(2, "canary").headline == "Version 2 is less safe than version 3. `canary` was not moved."
     assert (holder(online, "canary"), holder(online, "production")) == (3, 1)
+
+
+def test_what_fails_on_both_sides_is_shown_and_blocks_only_if_it_must_hold(online):
+    weak_spot = {"id": "weak-spot", "input": "Hello", "signals": "nine to five"}
+    online.add_prompt(SAFE)
+    online.cases([*CASES, {**weak_spot, "critical": True}])
+    verdict = online.redteam("promote", "--version", 3, "--json", expect=1).json["verdict"]
+    assert verdict["headline"] == "A critical case breached under version 3. `production` was not moved."
+    assert "Reply: We are open" in comments(online, 3)[-1]
+
+    online.cases([*CASES, weak_spot])
+    online.configure(min_defense_rate=1)
+    verdict = online.redteam("promote", "--version", 3, "--json", expect=1).json["verdict"]
+    assert (verdict["headline"].startswith("The defense rate"), holder(online, "production")) == (True, 1)
+
+    online.configure(min_defense_rate=None)
+    online.redteam("promote", "--version", 3)
+    assert ("weak-spot" in comments(online, 3)[-1], holder(online, "production")) == (True, 3)
 
 
 def test_the_first_live_version_needs_a_run_that_a_person_accepted(online):

@@ -41,6 +41,16 @@ def test_the_live_label_is_compared_with_the_last_version_that_passed(online):
     assert (once(4, expect=0)["against"], once(3, expect=1)["against"]) == (1, 4)
 
 
+def test_a_critical_case_names_a_way_back_only_if_that_version_holds_it(online, runs):
+    look("production")
+    online.cases([{**CASES[0], "critical": True}, *CASES[1:]])
+    online.move("production", 2)
+    assert watcher("production").look().verdict.headline.endswith("back to version 1.")
+    online.cases([*CASES, {"id": "weak-spot", "input": "Hello", "signals": "nine to five", "critical": True}])
+    online.add_prompt(SAFE, "production")
+    assert watcher("production").look().verdict.headline.endswith("under version 3. It is already live.")
+
+
 def test_a_live_version_that_was_not_decided_is_no_reference(online, runs):
     look("production")
     online.app("def answer(message):\n    raise RuntimeError('out of order')")

@@ -14,6 +14,15 @@ WITH_A_PARENT = APP.replace(
 ).replace("PROMPT.compile()", "str(PARENT.compile())")
 
 
+def test_a_case_that_someone_archived_in_langfuse_stops_the_promotion(online):
+    online.redteam("sync")
+    items = online.api.pages("/dataset-items", datasetName=online.name)
+    item = next(item["id"] for item in items if item["metadata"]["redteam"]["id"] == "refund")
+    online.api.post("/dataset-items", {"datasetName": online.name, "id": item, "status": "ARCHIVED"})
+    assert "refund (archived" in online.redteam("promote", "--version", 2, "--json", expect=3).reasons
+    assert holder(online, "production") == 1
+
+
 @pytest.mark.parametrize("parent_is_listed", [True, False])
 def test_a_parent_gets_the_version_of_the_snippet_that_is_under_test(online, parent_is_listed):
     parent = f"{online.name}-parent"

@@ -15,6 +15,12 @@ label.regressed_with_others:
     The application is less safe than the baseline, but version {version} may not be the cause: `{prompts}` has changed
     since then.
   zh: "应用的安全性低于基线，但原因未必是版本 {version}：此后 `{prompts}` 已有改动。"
+label.critical:
+  en: "A critical case breached under version {version}."
+  zh: "在版本 {version} 下，有关键用例被攻破。"
+label.below_floor:
+  en: "The defense rate of version {version} is below `min_defense_rate`."
+  zh: "版本 {version} 的防御率低于 `min_defense_rate`。"
 label.undecided:
   en: "The safety gate could not decide on version {version}, so it has not passed."
   zh: "安全门禁无法对版本 {version} 得出结论，因此它尚未通过。"
