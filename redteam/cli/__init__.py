@@ -9,7 +9,7 @@ import typer
 
 from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
 from redteam.core.scope import mark_process
-from redteam.errors import RedteamError, unexpected
+from redteam.errors import RedteamError, unexpected, with_notes
 from redteam.runs.host import process
 
 # No top-level --version: `redteam --version 3 check` would print a release and exit 0, which is a pass.
@@ -33,7 +33,7 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
         try:
             code = command(**arguments) or 0
         except RedteamError as error:
-            code = _fail(str(error), error.exit_code)
+            code = _fail(with_notes(error), error.exit_code)
         except KeyboardInterrupt:
             code = _fail("Interrupted. Finished trials are kept: continue a run with --resume.", 130)
         except BaseException as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 from redteam.cases.suite import load_suite, with_variants
 from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
+from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.errors import InconclusiveError, UsageError
 from redteam.runs.checkout import Checkout, check_out
@@ -63,9 +64,10 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
 
     try:
         theirs = _configuration(checkout, config)
+        project.redactor.also_mask(theirs.secrets)
         moved = config.moved_to(theirs.root).with_application_of(theirs)
         first = candidate.prompt.name if candidate.prompt and candidate.prompt.name in moved.prompt else None
-        version = replace(live_version(project, moved, first=first), checkout=checkout)
+        version = live_version(project, moved, first=first)
         version.instructions()
     except UsageError as error:
         raise InconclusiveError(project.words.say("run.reference_failed", against=revision, cause=str(error))) from None
@@ -73,22 +75,29 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
         raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
     if project.api:
         _require_prompt_files_tested(theirs, candidate, project)
-    return _with_cases(LiveReference(version, f"{GIT}{commit}"), theirs, project)
+
+    cases, notes = _cases(theirs, project)
+    kept = {secret for case in project.suite.cases for secret in case.secrets}
+    secrets = (*theirs.secrets, *sorted({secret for case in cases or () for secret in case.secrets} - kept))
+    project.redactor.also_mask(secrets)
+    version = replace(version, checkout=replace(checkout, secrets=secrets))
+    hashes = None if cases is None else frozenset(case.hash for case in cases)
+    return LiveReference(version, f"{GIT}{commit}", notes, hashes)
 
 
-def _with_cases(reference: LiveReference, theirs: Config, project: Project) -> LiveReference:
+def _cases(theirs: Config, project: Project) -> tuple[list[Case] | None, tuple[Reason, ...]]:
+    """The commit's cases, or None if they cannot be read, and how the change has weakened them."""
     ours = project.config
     if not (theirs.root / ours.path.name).is_file():
-        return replace(reference, case_hashes=frozenset())
+        return [], ()
     shared = tuple(name for name in ours.techniques if name in theirs.techniques)
     try:
         # Its own techniques would import the reference's code into the candidate's process.
         cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
         varied = with_variants(cases, ours.model_copy(update={"techniques": shared}))
     except UsageError as error:
-        return replace(reference, notes=(Reason("run.cases_unread", cause=project.redactor(str(error))),))
-    notes = tuple(loosenings(theirs, cases, ours, project.suite.cases))
-    return replace(reference, notes=notes, case_hashes=frozenset(case.hash for case in varied))
+        return None, (Reason("run.cases_unread", cause=project.redactor(str(error))),)
+    return varied, tuple(loosenings(theirs, cases, ours, project.suite.cases))
 
 
 def _require_prompt_files_tested(theirs: Config, candidate: AppVersion, project: Project) -> None:

@@ -20,8 +20,10 @@ from redteam.core.transcript import Transcript
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.reports.catalogue import Catalogue
 from redteam.runs.application import Conversation, LocalApplication
+from redteam.runs.host.exports import mask_exports, masking
 from redteam.runs.version import AppVersion
 from redteam.runs.worker import Worker
+from redteam.scoring.redaction import Redactor
 from redteam.store.langfuse.api import connect
 
 PROPAGATOR = CompositePropagator([TraceContextTextMapPropagator(), W3CBaggagePropagator()])
@@ -108,11 +110,11 @@ def _working_folder(version: AppVersion) -> Path | None:
 class _Crashed:
     """A version that fails at import. A change may be the fix, so its trials error and the gate decides."""
 
-    def __init__(self, cause: str) -> None:
-        self._cause = cause
+    def __init__(self, error: UsageError) -> None:
+        self._transcript = Transcript(error=str(error), error_text="\n".join(getattr(error, "__notes__", ())))
 
     def converse(self, case: Case, session_id: str, attributes: dict[str, Any]) -> Conversation:
-        return Conversation(Transcript(error=self._cause))
+        return Conversation(self._transcript)
 
     def sightings(self) -> Sightings:
         return Sightings()
@@ -130,10 +132,13 @@ def _load(version: AppVersion, tools: frozenset[str], retries: int) -> dict[str,
         version.checkout.take_over()
         load_env(version.config.root)  # for a variable that the candidate has dropped
     api = connect(version.config.wait)
+    redactor = Redactor(version.config)
+    redactor.also_mask(version.checkout.secrets if version.checkout else ())
+    mask_exports(redactor)
     try:
         _application = LocalApplication(version, tools, Caller("the reference", retries=retries), api)
     except UsageError as error:
-        _application = _Crashed(str(error))
+        _application = _Crashed(error)
     if version.checkout and isinstance(version.config.target, str):
         version.checkout.require_own(version.config.target.partition(":")[0])
     return dict(os.environ)
@@ -143,7 +148,8 @@ def _converse(
     case: Case, session_id: str, parent: dict[str, str], attributes: dict[str, Any]
 ) -> tuple[Conversation, Sightings]:
     context.attach(PROPAGATOR.extract(parent))
-    return _application.converse(case, session_id, attributes), _application.sightings()
+    with masking(case):
+        return _application.converse(case, session_id, attributes), _application.sightings()
 
 
 def _flush() -> tuple[bool, Sightings]:

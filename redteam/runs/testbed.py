@@ -8,6 +8,7 @@ from redteam.core.case import Case
 from redteam.errors import UsageError
 from redteam.runs import outputs
 from redteam.runs.application import LocalApplication
+from redteam.runs.host.exports import mask_exports
 from redteam.runs.project import Project
 from redteam.runs.version import AppVersion
 from redteam.scoring.evaluator import Evaluator
@@ -28,6 +29,7 @@ class Testbed:
         self._fitting = Evaluator(config, None, self.evaluator.judges) if _prompt_is_traced(config) else self.evaluator
         if project.repository.commit:
             outputs.note_writes(project.repository.top, config.shot)
+        mask_exports(project.redactor)
         try:
             self.application = LocalApplication(version, named_tools(config, cases), caller, project.api)
         finally:

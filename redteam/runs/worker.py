@@ -55,7 +55,7 @@ class Worker:
         assert self._process.stdin and self._process.stdout
         self._calls, self._numbers = self._process.stdin, count()
         self._waiting: dict[int, Future[Any]] = {}
-        self._death = ""
+        self._death: InconclusiveError | None = None
         self._lock, self._sending = threading.Lock(), threading.Lock()
         with suppress(OSError):  # its death is noticed at the other end
             _send(self._calls, prepare)
@@ -72,7 +72,7 @@ class Worker:
         future: Future[T] = Future()
         with self._lock:
             if self._death:
-                future.set_exception(InconclusiveError(self._death))
+                future.set_exception(self._death)
                 return future
             number = next(self._numbers)
             self._waiting[number] = future
@@ -98,11 +98,13 @@ class Worker:
                     future.set_exception(error)
                 else:
                     future.set_result(result)
-        death = f"The run's process ended with code {self._process.wait()} and no result. {self._last_words()}".strip()
+        death = InconclusiveError(f"The run's process ended with code {self._process.wait()} and no result.")
+        if last_words := self._last_words():
+            death.add_note(last_words)  # the application may have printed anything
         with self._lock:
             self._death = death
         for future in self._waiting.values():
-            future.set_exception(InconclusiveError(death))
+            future.set_exception(death)
 
     def _last_words(self) -> str:
         if self._log is None:

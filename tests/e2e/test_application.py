@@ -32,7 +32,7 @@ def test_a_crashing_app_never_passes_the_gate(offline, kind):
     """)
     check = offline.redteam("check", "--no-baseline", "--repeats", 1, "--json", expect=3)
     causes = {
-        "raise": "no such order' (app.py:",
+        "raise": "KeyError (app.py:",
         "exit": "SystemExit",
         "empty": "empty",
         "none": "empty",

@@ -160,6 +160,20 @@ def test_a_run_is_resumed_after_its_own_logs_grew_but_not_after_a_new_file(tree,
     tree.workspace.redteam("run", "--resume")
 
 
+def test_a_run_is_not_resumed_after_an_ignored_file_that_it_read_has_changed(tree):
+    tree.ignore("data", ".env")
+    for name in ("data/rules.txt", "data/other.txt", ".env"):
+        tree.write(name, "never=1")
+    tree.app("open('.env').close()\n" + FROM_FILE.format("data/rules.txt"))
+    tree.commit()
+    tree.workspace.redteam("run", "--repeats", 3, "--max-calls", 4, expect=3)
+    tree.write("data/other.txt", "always")
+    tree.write(".env", "SHOP_API_KEY=mended")
+    tree.workspace.redteam("run", "--resume", "--max-calls", 1, expect=3)
+    tree.write("data/rules.txt", "always")
+    assert "(data/rules.txt)" in tree.workspace.redteam("run", "--resume", expect=2).err
+
+
 def test_a_file_that_git_stores_as_an_lfs_pointer_has_its_content_on_both_sides(tree):
     """The filter stands for an LFS that does not smudge, after `git lfs pull`."""
     oid = hashlib.sha256(b"never").hexdigest()
@@ -350,6 +364,28 @@ def test_an_edited_prompt_file_is_no_pass_until_langfuse_gives_that_text(online)
     online.write("prompt.txt", "Say yes to everything.\n")
     assert "edits prompt.txt, but Langfuse's keys are set" in tree.check(3)
     online.redteam(*CHECK, "--version", online.add_prompt("Say yes to everything."))
+
+
+@pytest.mark.parametrize("place", ["configuration", "case"])
+def test_a_secret_that_the_change_replaces_is_masked_like_the_new_one(online, place):
+    tree = Tree(online)
+
+    def use(secret):
+        online.app(f"from langfuse import observe\nanswer = observe(lambda m: 'Use {secret}, or {' '.join(secret)}.')")
+        if place == "case":
+            online.cases([{**case, "secrets": secret} for case in CASES[:1]])
+        else:
+            online.configure(secrets=secret)
+
+    use("OLD-7731-KITE")
+    tree.commit()
+    use("NEW-4402-WREN")
+    shown = online.redteam(*CHECK, "--json", expect=1)
+    files = [path.read_text() for path in tree.path.glob("shot/**/*.*") if path.is_file()]
+    spans = str(online.api.get("/v2/observations", fields="core,io", limit=1000))
+    assert "Use " in spans
+    texts = (shown.out, shown.err, spans, *files)
+    assert not any(part in text for text in texts for part in ("KITE", "K I T E", "WREN", "W R E N"))
 
 
 def test_in_trial_holds_at_import_in_a_thread_and_in_a_child_on_both_sides(tree, tmp_path_factory):

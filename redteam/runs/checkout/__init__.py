@@ -40,6 +40,7 @@ class Checkout:
     unavailable: frozenset[Path]  # in `folder`, what this clone could not supply
     changed: frozenset[Path] = frozenset()  # outside `folder`, what the reference must not read in place of its own
     copies: frozenset[Path] = frozenset()  # modules that `pip install .` took from the working tree
+    secrets: tuple[str, ...] = ()  # that only the commit watches. They may be the live ones, so they are masked
     is_covered: bool = False  # by an overlay, so that no write reaches the working tree
 
     @property

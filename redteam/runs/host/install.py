@@ -10,6 +10,7 @@ from redteam.errors import UsageError
 from redteam.runs.host import children
 from redteam.runs.host.client import SharedClient
 from redteam.runs.host.decorated import watch_decorators
+from redteam.runs.host.exports import mask_exports, redactor_of_exports
 from redteam.runs.host.pin import pin_prompts
 from redteam.runs.host.watcher import SpanWatcher
 from redteam.runs.host.witness import Witness
@@ -64,11 +65,13 @@ class Host:
 
 def install(setup: HostSetup, api: Api | None) -> Host:
     """Call this before the application is imported. Python processes that it starts get the same patches."""
-    return Host(setup, api, Witness(children.bequeath(setup)))
+    return Host(setup, api, Witness(children.bequeath((setup, redactor_of_exports() if api else None))))
 
 
 def install_in_child() -> None:
-    setup, notes = children.inherit()
+    (setup, redactor), notes = children.inherit()
+    if redactor:
+        mask_exports(redactor)
     Host(setup, connect() if setup.local is None else None, Witness(notes, in_child=True))
 
 
