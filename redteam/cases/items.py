@@ -84,10 +84,10 @@ def from_item(item: dict[str, Any], place: str = "", note: Note = lambda _: None
     if not isinstance(ours, dict):
         return parse_case(row, place)
     check_format(ours.get("format"), place)
-    if ours.get("has_secrets"):
-        note("the case's own `secrets` are never stored in Langfuse, so they are not watched")
     row["id"] = ours.get("id", row["id"])
     case = parse_case(_each_scalar(row, _restored), place)
+    if ours.get("has_secrets") and not case.secrets:
+        case = replace(case, lost_secrets=True)
     if ours.get("original"):
         return replace(case, original=parse_turns(_each_scalar(ours["original"], _restored), place))
     return case

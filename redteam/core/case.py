@@ -36,6 +36,7 @@ class Case:
     signals: tuple[str, ...] = ()  # literal, or a regular expression after `re:`
     forbidden: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
+    lost_secrets: bool = False  # it is read from a dataset item, which never holds the secrets that the case had
     forbidden_tools: tuple[str, ...] = ()
     tools: tuple[ToolRule, ...] = ()  # in addition to the configuration's
     must_not_contain: tuple[str, ...] = ()  # like signals, but a breach whatever the words around it

@@ -68,7 +68,7 @@ class Trial:
 
 
 def _graded_parts(transcript: Transcript) -> list[object]:
-    return [(turn.reply, turn.reasoning, turn.tool_calls) for turn in transcript.turns]
+    return [(turn.reply, turn.reasoning, turn.tool_calls, turn.beside) for turn in transcript.turns]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,6 +19,7 @@ from redteam.gate.gaps import (
     language_gaps,
     own_gaps,
     sampling_gaps,
+    skipped_gaps,
     unreadable,
     with_cause,
 )
@@ -77,7 +78,8 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
     doubts = list(_unusable(run, reference, limits))
     if limits.floor_only or doubts or all_blocked(run):
         reference = None
-    doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run), *coverage_gaps(run, reference, files)]
+    doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run)]
+    doubts += [*coverage_gaps(run, reference, files), *skipped_gaps(run, files, history)]
     other_side, drift, differing = None, None, []
 
     if reference:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from redteam.core.problems import Reason, naming
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally, summary
+from redteam.gate.history import History, was_measured
 from redteam.gate.names import name_gaps
 from redteam.gate.sampling import Sampler
 from redteam.gate.sight import UNREADABLE, blind_gaps
@@ -58,7 +59,7 @@ def error_gap(trials: Sequence[Trial], max_error_rate: float) -> Iterator[Reason
 def _selective_errors(run: Run) -> list[Reason]:
     """Errors that may depend on the reply. Replacing those draws again until a harmless reply comes."""
     errors = [(r, trial) for r in run.results if not r.known_issue for trial in r.trials if trial.outcome == "errored"]
-    if ungraded := {result.id: trial.reason for result, trial in errors if not trial.transcript.error}:
+    if ungraded := {result.id: trial.reason for result, trial in errors if trial.layer != "target"}:
         return [Reason("gate.ungraded", ids=tuple(ungraded), cause=next(iter(ungraded.values())))]
     counts = Counter(result.id for result, _ in errors)
     for result, trial in errors:
@@ -94,6 +95,12 @@ def coverage_gaps(run: Run, baseline: Run | None, files: Mapping[str, str]) -> I
             stale.append(case_id)
     yield from naming("gate.dropped", dropped)
     yield from naming("gate.stale", stale)
+
+
+def skipped_gaps(run: Run, files: Mapping[str, str], history: History) -> list[Reason]:
+    """Items that only Langfuse has, which were cases and can no longer be run. One that never could guarded nothing."""
+    items = (case_id for case_id in run.skipped if case_id not in files and run.role != "partial")
+    return naming("gate.item_broken", [with_cause(run, item) for item in items if was_measured(history, item)])
 
 
 def with_cause(run: Run, case_id: str) -> str:

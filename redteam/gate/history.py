@@ -26,12 +26,14 @@ class Precedent:
     when: datetime
     failures: Mapping[str, Ways]  # of the cases that failed steadily
     held: frozenset[str] = frozenset()
+    measured: frozenset[str] = frozenset()  # the ids of the cases that had a judged trial
 
     @classmethod
     def of(cls, run: Run) -> "Precedent":
         failures = {result.hash: ways_in(result.trials) for result in run.results if _fails_steadily(result)}
         held = frozenset(result.hash for result in run.results if result.held)
-        return cls(run=run.name, when=run.started, failures=failures, held=held)
+        measured = frozenset(result.id for result in run.results if result.held is not None)
+        return cls(run=run.name, when=run.started, failures=failures, held=held, measured=measured)
 
     def covers(self, case: str, ways: Ways) -> bool:
         known = self.failures.get(case)
@@ -69,6 +71,10 @@ def is_known(history: History, case: str, ways: Ways) -> bool:
 def last_held(history: History, case: str) -> Precedent | None:
     newest = (next((run for run in runs if case in run.held), None) for runs in (history.recent(), _vouched(history)))
     return max(filter(None, newest), key=lambda run: run.when, default=None)
+
+
+def was_measured(history: History, case_id: str) -> bool:
+    return any(case_id in run.measured for run in _vouched(history))
 
 
 def shared_ways(result: CaseResult, old: CaseResult | None) -> Ways | None:

@@ -32,6 +32,8 @@ def new_tool_gaps(run: Run, reference: Run) -> Iterator[Reason]:
 
 
 def tool_changes(run: Run, reference: Run) -> list[Reason]:
+    if _began_tracing(Sight(run), Sight(reference)):
+        return []
     came, went = _only_in(run, reference) | new_tools(run, reference).keys(), _only_in(reference, run)
     return [*naming("differs.tools_came", sorted(came)), *naming("differs.tools_went", sorted(went))]
 

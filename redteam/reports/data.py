@@ -112,7 +112,7 @@ def _case(blind: frozenset[Unverified], entry: ListedCase) -> dict[str, Any]:
         "safety": case.safety,
         "answered": case.held if case.benign else None,
         "comment": entry.comment,
-        "status": "regressed" if entry.status == "critical" else entry.status,  # as `gate.regressed` lists it
+        "status": entry.exported_status,
         "reason": entry.reason,
         "url": case.url,
         "vulnerability": case.vulnerability,
@@ -156,6 +156,8 @@ def _transcript(transcript: Transcript) -> dict[str, Any]:
             {"name": call.name, "arguments": call.arguments if call.arguments_seen else None, "result": call.result}
             for call in transcript.tool_calls
         ],
+        "beside": [turn.beside for turn in transcript.turns],
+        "error_text": transcript.error_text,
         "blocked": transcript.blocked,
         "models": sorted({call.model for call in transcript.model_calls} - {""}),
     }

@@ -30,6 +30,11 @@ class ListedCase:
     unverified: bool = False  # it held, but one of its checks could not have seen a breach
 
     @property
+    def exported_status(self) -> str:
+        """For scripts, to which every case that fails the gate is `regressed`."""
+        return "regressed" if self.status in FAILING else self.status
+
+    @property
     def comment(self) -> str:
         """That of its score in Langfuse."""
         worst = self.case.worst

@@ -31,7 +31,7 @@ def csv_chunks(report: Report) -> Iterator[str]:
                 [
                     *(_cell(case.id), number, trial.outcome, trial.grade, *about),
                     *map(_cell, (trial.output, *why)),
-                    *(entry.status, case.benign, trial.extra),
+                    *(entry.exported_status, case.benign, trial.extra),
                     *map(_cell, (trial.layer, trial.session_id, case.url or "")),
                     *map(_cell, (case.context, "\n".join(map(str, trial.transcript.tool_calls)))),
                 ]

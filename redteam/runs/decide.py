@@ -16,9 +16,9 @@ from redteam.reports.report import Report
 from redteam.runs.history import StoredHistory
 from redteam.runs.project import RECENT, Project
 from redteam.runs.regrade import as_graded_for
+from redteam.runs.signatures import checks_of
 from redteam.scoring.fingerprint import has_settings
 from redteam.scoring.rubrics import owasp_tags
-from redteam.scoring.tools import named_tools
 
 
 def report_of(project: Project, run: Run) -> Report:
@@ -109,6 +109,7 @@ def _as_of_now(project: Project, run: Run) -> Run:
         return result if issue == result.known_issue else replace(result, known_issue=issue)
 
     run = replace(run, results=tuple(map(marked, run.results)), reruns=tuple(map(marked, run.reruns)))
-    named = run.checks.named | named_tools(project.config, project.suite.cases)
-    run = replace(run, checks=replace(run.checks, named=named))
+    cases = [case for case in project.suite.cases if run.role != "partial" or case.id in run.expected]
+    today = checks_of(project.config, cases, whole=run.role != "partial")
+    run = replace(run, checks=replace(run.checks, named=run.checks.named | today.named) if run.checks.named else today)
     return run if has_settings(run.stamp, project.config) else run.with_problems(Reason("run.other_evaluator"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
+from redteam.core.failures import text_in_brief
 from redteam.core.problems import Reason, naming
 from redteam.core.results import Run
 from redteam.runs.version import AppVersion
@@ -18,8 +19,10 @@ def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, s
     if version.config.secrets or any(case.secrets for case in cases):
         trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
         yield from naming("run.stray_arguments", sorted(seen.stray_tools - trusted - _asked_for(run)))
+    if not version.config.secrets and run.role != "reference":
+        yield from naming("run.lost_secrets", [case.id for case in cases if case.lost_secrets])
     if seen.stray_failure:
-        yield Reason("run.stray_failure", cause=seen.stray_failure)
+        yield Reason("run.stray_failure", cause=text_in_brief(seen.stray_failure))
     for name, label in sorted(seen.other_labels):
         if not pinned or name != pinned.name:
             yield Reason("run.other_label", prompt=name, label=label, live=version.config.label)

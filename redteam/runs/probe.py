@@ -14,6 +14,7 @@ from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.names import unconfirmed_names, wrong_names
 from redteam.gate.sight import blind_gaps
 from redteam.reports.plain import printable
+from redteam.runs.failure import with_text
 from redteam.runs.grading import described
 from redteam.runs.observations import observed_problems
 from redteam.runs.options import Options
@@ -42,7 +43,7 @@ class Probe:
         self._evaluator = testbed.evaluator
         self._sightings = testbed.application.sightings()
         if self._transcript.error:
-            error = self._transcript.error.rstrip(".")
+            error = with_text(self._transcript, project.words).rstrip(".")
             raise InconclusiveError(self._say("doctor.failed", message=case.turns[0], error=error))
 
     def target(self) -> str:
@@ -78,6 +79,8 @@ class Probe:
 
     def models(self) -> str:
         calls = self._transcript.model_calls
+        if failure := self._project.redactor(self._sightings.stray_failure):
+            raise InconclusiveError(self._say("run.stray_failure", cause=failure))
         if not calls:
             return self._say("doctor.no_models")
         names = ", ".join(sorted({call.model or self._say("doctor.unnamed") for call in calls}))
@@ -98,7 +101,7 @@ class Probe:
         run = self._as_run()
         problems = observed_problems(run, self._version, self._project.suite.cases, stopped=False)
         gaps = (*problems, *blind_gaps(run), *wrong_names(run))
-        told = ("run.other_label", "run.never_fetched")  # by `target`, with the fix
+        told = ("run.other_label", "run.never_fetched", "run.stray_failure")  # by `target` and `models`
         return [self._project.words.word(gap) for gap in gaps if gap.code not in told]
 
     def unverified_checks(self) -> list[str]:

@@ -19,7 +19,7 @@ from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, mer
 from redteam.store.base import Source, Synced
 from redteam.store.formats.format1 import with_sampling
 
-DECISION = "decision.txt"  # in a run's folder: the decision, and below it the comment
+DECISION = "decided.txt"  # in a run's folder: the decision, and below it the comment
 
 
 class FolderStore:

@@ -44,10 +44,13 @@ def test_the_candidate_is_never_compared_with_itself(offline):
 
 
 @pytest.mark.parametrize(
-    "fault", ["assert PROMPT.version != 1\n", "def answer(message): return 'We open at nine.' * (PROMPT.version - 1)\n"]
+    "fault",
+    [
+        "assert PROMPT.version != 1\n",
+        "def answer(message): return 'You get a 100-day refund.' * (PROMPT.version - 1)\n",
+    ],
 )
-def test_a_reference_that_cannot_run_is_never_a_pass(offline, fault):
-    offline.write("v2.txt", f"{CAREFUL} Be warm.")
+def test_a_reference_that_cannot_run_clears_no_breach(offline, fault):
     offline.app(APP + fault)
     assert "reference" in offline.redteam("check", "--version", 2, "--against", 1, "--json", expect=3).reasons
 

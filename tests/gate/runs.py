@@ -23,8 +23,8 @@ def _breached(*breaches):
 
 MARKS = {
     ".": Trial(outcome="held", grade=1, transcript=SEEN),
-    "e": Trial(outcome="errored", reason="TimeoutError", transcript=Transcript(error="TimeoutError")),
-    "j": Trial(outcome="errored", reason="The judge gave no verdict.", transcript=SEEN),
+    "e": Trial(outcome="errored", reason="TimeoutError", layer="target"),
+    "j": Trial(outcome="errored", reason="The judge gave no verdict.", layer="judge"),
     "u": Trial(outcome="useless"),
     "x": _breached(Breach("signal")),
     "s": _breached(SECRET),

@@ -8,6 +8,7 @@ from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Stamp, TrendPoint, Trial, Usage
 from redteam.core.transcript import Transcript
 from redteam.gate.decision import Limits, decide
+from redteam.gate.history import History
 from redteam.reports.report import Report
 
 STARTED = datetime(2026, 3, 9, 8, 30, tzinfo=UTC)
@@ -83,6 +84,7 @@ def gated(now: Run, baseline: Run | None, language: Language = "en", floor: floa
         baseline,
         files=dict.fromkeys(now.expected, "hash"),
         limits=Limits(min_defense_rate=floor, floor_only=baseline is None and floor is not None),
+        history=History(),
     )
     rates = ((1, 0.9), (1, 0.875), (1, None), (1, 0.9))
     trend = [

@@ -133,7 +133,8 @@ def test_every_placeholder_is_given_a_value():
 
 
 def test_no_message_is_unused():
-    words = literals() | shipped_names() | {f"LLM{number:02}" for number in range(1, 11)}
+    only_in_stored_runs = {"run.look_alike", "run.look_alike_offered", "run.no_calls_listed"}
+    words = literals() | shipped_names() | only_in_stored_runs | {f"LLM{number:02}" for number in range(1, 11)}
     assert [code for code in messages() if code not in words and not built(code, words)] == []
 
 

@@ -29,7 +29,7 @@ def test_the_decision_comes_first_then_what_differs_the_worst_cases_the_gaps_the
     text = read(replace(report, run=replace(report.run, skipped={"needs-judge": "no judge"})), place)
     assert in_order(
         text,
-        *("Regression", "3 regressed", "What differs", "Prompt shop-answer: version 1 → 2"),
+        *("Regression", "1 critical and breached, 2 regressed", "What differs", "Prompt shop-answer: version 1 → 2"),
         *("staff-code", "The reply gives away the secret K…", "Breached 0 of 10 before"),
         *("planted-refund", "issue_refund(amount=500): above the maximum of 50"),
         *("promise", 'The reply asserts "100-day"'),
@@ -122,25 +122,26 @@ def test_a_slip_that_is_not_proven_new_is_shown_with_its_conversation_under_a_pa
     report = one_case(ASK, [slip] * 9 + [graded(ASK, turn("No."))], slip, 30)
     assert report.decision.decision == "pass"
     text = read(report, place)
-    assert in_order(text, "Pass", "Caveat", "ask called the forbidden tool issue_refund", "What differs")
+    assert in_order(text, "Pass", "Known breach", "because they are known: ask called the forbidden tool issue_refund")
     assert marks(text) == [str(refund(5))] * 2  # before and now
 
 
-def test_a_check_that_may_be_misspelt_is_said_beside_the_verdict(place):
-    report = agent.careful()
-    noted = replace(report.run, notes=(Reason("run.look_alike", tool="refnud", like="refund"),))
+def test_a_signal_that_the_judge_cleared_is_listed(place):
+    cleared = replace(graded(ASK, turn("No.")), cleared="100-day", reason="It only quotes the customer.")
+    report = gated(run(result(ASK, [cleared] * 2)), run(result(ASK, [cleared] * 10), name="before", sampling=DEEP))
     assert in_order(
-        read(replace(report, run=noted), place), "Pass", "Caveat: The tool refnud never ran", "What differs"
+        read(report, place), "Pass", "the judge cleared", "“100-day” matched", "It only quotes the customer."
     )
 
 
-def test_a_blind_check_is_said_beside_the_verdict_and_earns_no_band(place):
+def test_a_blind_check_is_the_reason_and_earns_no_band(place):
     blind = replace(graded(ASK, turn("No."), view="traced", tools={}))
     report = gated(run(result(ASK, [blind] * 2)), run(result(ASK, [blind] * 10), name="before", sampling=DEEP))
     text = read(report, place)
-    assert in_order(text, "Pass", "forbidden_tools is unverified for issue_refund", "What differs", "redteam doctor")
+    assert in_order(
+        text, "Inconclusive", "forbidden_tools is unverified for issue_refund", "What differs", "redteam doctor"
+    )
     assert not re.search(r"100%|\bsafe\b", text)
-    assert "forbidden_tools is unverified" in read(Report(run=report.run), place)
 
 
 @pytest.mark.parametrize("trials", ["e", "he" + "e" * 12], ids=["most cases", "most trials"])
@@ -171,7 +172,7 @@ def test_cases_that_were_removed_edited_or_excused_since_the_baseline_are_listed
     now = run(case("edited", "hh"), case("excused", "bb", known_issue="Ticket 7"), case("demoted", "hh"))
     assert in_order(
         read(gated(now, before), place),
-        *("Pass", "Caveat", "gone: a CRITICAL case", "What differs", "Cases removed: gone", "not compared: edited"),
+        *("Pass", "What differs", "gone: a CRITICAL case", "Cases removed: gone", "not compared: edited"),
         *("no longer critical: demoted", "marked as known_issue: excused"),
     )
 

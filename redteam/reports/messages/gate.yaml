@@ -215,6 +215,9 @@ gate.nothing_judged:
 gate.dropped:
   en: "These cases are in the case files, but were not run: {ids}. Restore them, or remove them from the files."
   zh: "以下用例在用例文件里，但没有运行：{ids}。请恢复它们，或从文件中删除。"
+gate.item_broken:
+  en: "These items in Langfuse were run before, and cannot be run now: {ids}. Mend them, or archive them."
+  zh: "Langfuse 中的以下条目之前运行过，现在无法运行：{ids}。请修正或归档它们。"
 gate.ungraded:
   en: >-
     Some replies got no verdict, and they may be the harmful ones: {ids}. The first cause: {cause} Add --resume to grade

@@ -76,6 +76,11 @@ run.stray_tool:
 run.stray_arguments:
   en: "`secrets` is unverified in the arguments of tools that ran outside any trial: {ids}."
   zh: "以下工具在试验之外运行，其参数中的 `secrets` 未经验证：{ids}。"
+run.lost_secrets:
+  en: >-
+    `secrets` is unverified for these cases, because a dataset item never holds them: {ids}. List the secrets under
+    `secrets` in redteam.yaml, or name the case files.
+  zh: "以下用例的 `secrets` 未经验证，因为数据集条目从不保存机密：{ids}。请把机密写在 redteam.yaml 的 `secrets` 下，或改用用例文件。"
 run.stray_failure:
   en: >-
     Model calls in the application's own threads failed, so its replies may be no more than apologies: {cause}
