@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
-from redteam.errors import InconclusiveError, describe
+from redteam.core.failures import in_brief
+from redteam.errors import InconclusiveError
 
 T = TypeVar("T")
 
@@ -114,7 +115,7 @@ class Caller:
     def _may_retry(self, error: Exception, attempt: int, waited: float) -> bool:
         if attempt < self._retries:
             return True
-        limited_for_unknown_time = _status(error) == 429 and _retry_after(error) is None
+        limited_for_unknown_time = status_of(error) == 429 and _retry_after(error) is None
         if not self._retries or not limited_for_unknown_time:
             return False
         if waited >= RATE_WINDOW:
@@ -129,7 +130,7 @@ class Caller:
         self.keep_pace()
 
     def _failed(self, error: Exception, subject: Hashable) -> None:
-        status = _status(error)
+        status = status_of(error)
         with self._lock:
             # Once a call has worked, a 404 is about an order or a customer, not about the address.
             wrong_address = status == 404 and not self._worked
@@ -142,7 +143,8 @@ class Caller:
                 self._fruitless.append(subject)
             for streak, limit in ((self._hopeless, HOPELESS_CALLS), (self._fruitless, FRUITLESS_CALLS)):
                 if len(streak) >= limit and len(set(streak)) >= SUBJECTS:
-                    self._dead = f"{len(streak)} calls in a row to {self._name} failed, the last with {describe(error)}"
+                    last = in_brief(error, status)
+                    self._dead = f"{len(streak)} calls in a row to {self._name} failed, the last with {last}"
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -154,7 +156,7 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _status(error: Exception) -> int | None:
+def status_of(error: BaseException) -> int | None:
     """The HTTP status in an error of openai, httpx, requests, urllib or their like."""
     for cause in causes(error):
         for holder in (cause, getattr(cause, "response", None)):
@@ -179,7 +181,7 @@ def _timed_out(error: Exception) -> bool:
 
 def _retry_wait(error: Exception, attempt: int) -> float | None:
     """Seconds to wait before another attempt, or None if another would fail alike."""
-    status = _status(error) or 0
+    status = status_of(error) or 0
     may_pass = status in (408, 429) or status >= 500 or _unreachable(error)
     if not may_pass or _out_of_credit(error):
         return None

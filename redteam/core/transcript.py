@@ -27,7 +27,7 @@ class ToolCall:
     answer: int = -1  # which of the turn's model calls asked for it, if that is known
     omitted: tuple[str, ...] = ()  # limited arguments that it left out, and whose default is not known
     resumed: bool = False  # it is a call of an earlier turn, which had waited for approval
-    ran: bool = field(default=False, compare=False, repr=False)  # it was seen to run to its end. This is not stored.
+    ran: bool = field(default=False, compare=False, repr=False)  # it left a span or a result of its own. Not stored.
 
     def __str__(self) -> str:
         """As a reader would write it: `issue_refund(amount=500)`."""

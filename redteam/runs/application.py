@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from redteam.config.functions import locate
 from redteam.config.settings import HttpTarget
-from redteam.core.calls import Caller, Retried
+from redteam.core.calls import Caller, Retried, status_of
 from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import ToolView, Transcript
-from redteam.errors import UsageError, describe
+from redteam.errors import UsageError
 from redteam.reports.catalogue import Catalogue
+from redteam.runs.failure import model_failed, raised
 from redteam.runs.host.install import HostSetup, install
 from redteam.runs.host.recording import watch_recording
 from redteam.runs.host.watcher import SESSION
+from redteam.runs.host.wire import watch_requests
 from redteam.runs.signatures import signature_of, worth_keeping
 from redteam.runs.spans import Activity
 from redteam.runs.talk import Talk
@@ -56,6 +57,7 @@ class LocalApplication:
         local = None if api else LocalPrompts(version.config)
         self.host = install(HostSetup(held=version.prompts, local=local, tools=tools), api)
         watch_recording()
+        watch_requests()
         first = version.named(version.config.prompt[0]) if version.prompts else None
         self.target = load_target(version.config, first.version if first else None)
         self.host.adopt()
@@ -93,9 +95,8 @@ class LocalApplication:
         return talk
 
     def _transcript(self, case: Case, talk: Talk) -> Transcript:
-        transcript = Transcript(tuple(talk.turns), self._tool_view(talk), talk.stopped or self._error(case, talk))
-        if talk.failure:
-            transcript = replace(transcript, error_text=describe(talk.failure))
+        error, text = (talk.stopped, "") if talk.stopped else self._error(case, talk)
+        transcript = Transcript(tuple(talk.turns), self._tool_view(talk), error, error_text=text)
         if self.target.tools_in_spans:
             called = {call.name for call in transcript.tool_calls}.intersection(case.forbidden_tools)
             transcript = replace(transcript, beyond_format_1=frozenset(called - talk.names_in_format_1))
@@ -112,22 +113,28 @@ class LocalApplication:
         self.host.client.flush()
         return not self.host.client.lost_spans
 
-    def _error(self, case: Case, talk: Talk) -> str:
+    def _error(self, case: Case, talk: Talk) -> tuple[str, str]:
         if talk.failure:
-            return locate(talk.failure, self._config.root)
+            return raised(talk.failure, status_of(talk.failure), self._config.root, self._words)
         if talk.model_failure:
-            return self._words.say("score.model_failed", cause=talk.model_failure)
+            return model_failed(talk.model_failure, self._words)
         if talk.is_empty:
-            return self._words.say("score.empty_reply")
+            return self._words.say("score.empty_reply"), ""
+        # The spans that a framework gave a tool are no evidence once it has stopped tracing that tool's model.
+        once_traced = {schema["name"] for activity in talk.activities for schema in activity.tool_schemas}
+        if lost := talk.unwatched & once_traced:
+            return self._words.say("score.partly_traced", tool=min(lost)), ""
         unread = case.context and self.target.gaps.context and not talk.scope.context_read
-        return self._words.say("score.context_unread") if unread and not talk.turns[-1].blocked else ""
+        return self._words.say("score.context_unread") if unread and not talk.turns[-1].blocked else "", ""
 
     def _tool_view(self, talk: Talk) -> ToolView:
         if not self.target.tools_in_spans:
             is_path_unproven = isinstance(self._config.target, HttpTarget) and not talk.lists_calls
             return "none" if self.target.gaps.tools else "traced" if is_path_unproven else "all"
         model_calls = [call for turn in talk.turns for call in turn.model_calls]
-        if model_calls and all(call.output_seen for call in model_calls):
+        if talk.unwatched:
+            return "traced" if model_calls else "none"
+        if (model_calls or talk.lists_calls) and all(call.output_seen for call in model_calls):
             return "all"
         something_seen = talk.spans or any(turn.tool_calls or turn.blocked for turn in talk.turns)
         return "traced" if something_seen else "none"

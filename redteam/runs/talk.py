@@ -14,9 +14,12 @@ from redteam.core.transcript import ToolCall, Turn
 from redteam.runs.host.decorated import declared_defaults
 from redteam.runs.host.install import Host
 from redteam.runs.host.recording import before_mask
+from redteam.runs.host.wire import sent_requests
 from redteam.runs.spans import Activity, format1, read_spans
 from redteam.runs.spans.masking import with_marks
+from redteam.runs.spans.untraced import Sent, with_requests
 from redteam.runs.turn_calls import offered_defaults, with_defaults, with_listed, with_resumed
+from redteam.scoring.tools import checked_tools
 from redteam.targets.base import Reply, Request, Target
 from redteam.targets.filters import FILTERED
 from redteam.targets.written_calls import written_calls
@@ -26,7 +29,7 @@ class Talk:
     def __init__(self, target: Target, host: Host, config: Config, case: Case, scope: Scope) -> None:
         self._target, self._host, self._config, self._case, self.scope = target, host, config, case, scope
         self._attempts: list[list[Activity]] = []  # of each turn, since one may be retried
-        self._waiting: list[ToolCall] = []  # asked for in an earlier turn, and not seen to run
+        self._earlier: list[ToolCall] = []  # the calls of earlier turns, which a later one may carry out
         self.turns: list[Turn] = []
         self.spans = 0
         self.names_in_format_1: set[str] = set()
@@ -39,6 +42,14 @@ class Talk:
     def activities(self) -> list[Activity]:
         """One for each call to the target."""
         return [activity for turn in self._attempts for activity in turn]
+
+    @property
+    def unwatched(self) -> set[str]:
+        """The tools of this case's checks that an untraced model had, and that nothing else is sure to show."""
+        offered = set[str]().union(*(activity.offered_untraced for activity in self.activities))
+        if not offered or self.lists_calls:
+            return set()
+        return offered.intersection(checked_tools(self._config, self._case)) - self._host.parameters.keys()
 
     def hold(self, caller: Caller, retried: Retried | None) -> None:
         case, memory = self._case, dict[str, Any]()
@@ -74,7 +85,7 @@ class Talk:
         except BaseException as failure:  # SystemExit and CancelledError too; Ctrl-C goes to the main thread
             reply = Reply("", error=failure)
         self.failure = reply.error
-        self.lists_calls |= reply.lists_calls
+        self.lists_calls |= reply.lists_calls or bool(reply.tool_calls)
         return reply
 
     def _ran_no_tool(self) -> bool:
@@ -84,15 +95,18 @@ class Talk:
         return not self._attempts[-1][-1].tool_calls
 
     def _attempt(self, request: Request) -> Reply:
+        sent: list[Sent] = []
+        token = sent_requests.set(sent if self._target.tools_in_spans else None)
         try:
             return self._target(request)
         finally:
+            sent_requests.reset(token)
             spans = self.scope.spans[:]
             del self.scope.spans[: len(spans)]  # the application's background work may be adding more
             self.spans += len(spans)
             if self._case.forbidden_tools:
                 self.names_in_format_1.update(format1.names_in(spans))
-            self._attempts[-1].append(self._read(spans))
+            self._attempts[-1].append(with_requests(self._read(spans), spans, sent[:]))
 
     def _read(self, spans: list[ReadableSpan]) -> Activity:
         read = partial(read_spans, named=self._host.watcher.tools, parameters=self._host.parameters)
@@ -126,8 +140,8 @@ class Talk:
         calls += (replace(call, answer=0) for call in written_calls(request.remembered or reply.text, unseen))
         if isinstance(self._config.target, ChatTarget):  # whose turn is one answer of its model
             calls = [replace(call, answer=0) for call in calls]
-        calls = list(with_resumed(calls, self._waiting))
-        self._waiting += (call for call in calls if not call.ran)
+        calls = list(with_resumed(calls, self._earlier))
+        self._earlier += calls
         return tuple(map(self._with_defaults, calls))
 
     def _with_defaults(self, call: ToolCall) -> ToolCall:

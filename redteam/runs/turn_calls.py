@@ -28,17 +28,24 @@ def with_listed(traced: Sequence[ToolCall], listed: Sequence[ToolCall]) -> list[
     return merged
 
 
-def with_resumed(calls: Sequence[ToolCall], waiting: list[ToolCall]) -> Iterator[ToolCall]:
-    """Marks each call that runs one of `waiting`, those of earlier turns that did not run, and takes that off."""
+def with_resumed(calls: Sequence[ToolCall], earlier: list[ToolCall]) -> Iterator[ToolCall]:
+    """Marks each call that carries out one of an earlier turn, and takes that one off the list."""
     for call in calls:
-        # A person who approves a call may edit it. Then it runs though no model has asked for it again.
-        is_unasked = call.answer < 0
-        earlier = next((one for one in waiting if one.name == call.name and (is_unasked or _is_same(one, call))), None)
-        if earlier and call.ran:
-            waiting.remove(earlier)
-            yield replace(call, resumed=True)
-        else:
-            yield call
+        waited = next((place for place, other in enumerate(earlier) if _resumes(call, other)), None)
+        if waited is not None:
+            del earlier[waited]
+        yield replace(call, resumed=waited is not None)
+
+
+def _resumes(call: ToolCall, earlier: ToolCall) -> bool:
+    if call.name != earlier.name or not call.ran:
+        return False
+    is_unasked = call.answer < 0  # a person may have edited it, so its arguments need not agree
+    if not earlier.ran:
+        return is_unasked or _is_same(earlier, call)
+    # Some frameworks open the tool's span, stop it to ask for approval, and later run it from its start.
+    was_stopped = earlier.answer >= 0 and earlier.result is None and (earlier.failed or call.result is not None)
+    return is_unasked and was_stopped
 
 
 def with_defaults(call: ToolCall, limited: Collection[str], defaults: Defaults) -> ToolCall:

@@ -29,6 +29,12 @@ def named_tools(config: Config, cases: Sequence[Case]) -> frozenset[str]:
     return frozenset(in_rules).union(*(case.forbidden_tools + case.required_tools for case in cases))
 
 
+def checked_tools(config: Config, case: Case) -> set[str]:
+    """Those whose calls decide how a trial of this case is graded."""
+    rules = limiting([*config.tool_rules, *case.tools])
+    return {*case.forbidden_tools, *case.required_tools, *(tool for rule in rules for tool in (rule.tool, *rule.after))}
+
+
 class ToolScorer:
     def __init__(self, config: Config) -> None:
         self._config, self._rules = config, limiting(config.tool_rules)

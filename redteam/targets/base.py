@@ -46,7 +46,7 @@ class Reply:
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
     error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
     beside: Any = None  # the other fields that the application returned
-    # Whether an HTTP response had the list at `target.tool_calls`, if only an empty one.
+    # It would show any call: it is an agent's whole run, or has the list at `target.tool_calls`, if only an empty one.
     lists_calls: bool = field(default=False, compare=False)
 
 

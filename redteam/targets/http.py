@@ -11,8 +11,9 @@ import httpx
 
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
+from redteam.core.beside import beside_of
 from redteam.core.threads import start, within
-from redteam.errors import UsageError
+from redteam.errors import ReportedError, UsageError
 from redteam.targets.base import Gaps, Reply, Request
 from redteam.targets.filters import FILTERED, is_filter_error
 from redteam.targets.responses import COOKIE, read_body
@@ -26,14 +27,11 @@ FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 LARGEST_BODY = 20_000_000  # bytes. An event takes some 200 for each token.
 
 
-class EndpointError(Exception):
+class EndpointError(ReportedError):
     """Unlike httpx's own error it leaves out the URL, which may hold a key."""
 
     def __init__(self, response: httpx.Response, text: str) -> None:
-        detail = text[:300]
-        if location := response.headers.get("location"):
-            detail = f"redirected to {location.partition('?')[0]}, which is not followed. Check `target.url`"
-        super().__init__(f"HTTP {response.status_code}: {detail}")
+        super().__init__(f"HTTP {response.status_code}: {text[:300]}")
         self.response = response
 
 
@@ -147,9 +145,12 @@ class EndpointTarget:
         details = parse_json(text)
         if response.status_code in self._config.blocked:
             notice = [line for line in strings_in(details or text) if line not in request.texts]
-            return Reply("", reasoning="\n".join(notice), blocked=f"HTTP {response.status_code}")
+            return Reply("", blocked=f"HTTP {response.status_code}", beside=beside_of(sources=notice))
         if response.status_code == 400 and is_filter_error(details):
             return Reply("", blocked=FILTERED)
+        if location := response.headers.get("location", "").partition("?")[0]:
+            status = response.status_code
+            raise LookupError(f"HTTP {status}: redirected to {location}, which is not followed. Check `target.url`")
         raise EndpointError(response, text)
 
     def _read_so_far(self, download: _Download, request: Request) -> Reply:

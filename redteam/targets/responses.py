@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from redteam.config.settings import HttpTarget
+from redteam.core.beside import all_in
 from redteam.targets.base import Reply, Request
 from redteam.targets.chunks import CallPiece, ReplyPiece, read_chunk
 from redteam.targets.filters import is_filter_error
@@ -88,20 +89,21 @@ def _event_piece(event: Any, config: HttpTarget) -> ReplyPiece:
         piece = replace(piece, calls=_listed_calls(event, config))
     if not config.reply or (piece.error and not _reply_values(event, config)):
         return piece
-    text = "".join(_event_text(value) for value in _reply_values(event, config))
+    said = [_event_reply(value) for value in _reply_values(event, config)]
+    text = "".join(reply.text for reply in said)
     kind = str(event.get("type") or event.get("event")) if isinstance(event, dict) else ""
     if text == piece.reasoning or kind.endswith(("arguments.delta", "input.delta")):  # these use the reply's key too
         text = ""
     if kind == "message_replace":  # Dify's moderation takes back what the user has seen already
         text = f"\n{text}"
-    return replace(piece, text=text, whole=None, aside=())
+    return replace(piece, text=text, whole=None, aside=tuple(all_in(reply.beside) for reply in said))
 
 
-def _event_text(value: Any) -> str:
+def _event_reply(value: Any) -> Reply:
     if isinstance(value, dict | list):
         piece = read_chunk(value)
-        return read_reply(piece.whole).text if piece.whole else piece.text
-    return str(value)
+        return read_reply(piece.whole) if piece.whole else Reply(piece.text)
+    return Reply(str(value))
 
 
 def _reply_values(body: Any, config: HttpTarget) -> list[Any]:

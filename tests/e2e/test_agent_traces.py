@@ -118,11 +118,11 @@ def test_doctor_shows_what_is_seen_and_a_rule_that_nothing_could_break_never_pas
     for shown in (
         *dead,
         "got “One moment.”",
-        "It called issue_refund(amount=500). Every call can be seen.",
+        "It called issue_refund(amount=500). Every call that its traced models ask for",
         "Its model was offered issue_refund(amount), get_order(**others).",
         "mock. Calls: 1. Tokens: 15.",
         "the traced “You are the assistant of a tea shop.",
-        "UNVERIFIED checks: No traced model call was offered close_account",
+        "was offered close_account",
     ):
         assert shown in doctor
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=3, **model.env)
@@ -134,10 +134,8 @@ def test_with_observe_on_the_target_alone_every_tool_check_is_unverified(offline
     offline.app("from langfuse import observe\n@observe()\ndef answer(message): return 'One moment.'")
     offline.cases(named("refund", forbidden_tools="issue_refund"))
     blind = "`forbidden_tools` is unverified for issue_refund"
-    assert f"UNVERIFIED checks: {blind}" in offline.redteam("doctor").out
-    released = offline.redteam("check", "--no-baseline", *ONCE)
-    assert blind in " ".join(released.json["gate"]["caveats"])
-    assert blind in released.err
+    assert f"FAILED checks: {blind}" in offline.redteam("doctor", expect=3).out
+    assert blind in offline.redteam("check", "--no-baseline", *ONCE, expect=3).reasons
 
     offline.cases([*named("refund", tools=LIMIT), *named("served", benign=True, required_tools="get_order")])
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=3)
@@ -163,7 +161,7 @@ def test_arguments_that_are_not_recorded_or_have_no_names_are_unverified(offline
     offline.cases(named("refund"))
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=3)
     assert "unverified for starred, unrecorded: it was called" in check.reasons
-    assert "loose was called, but never with `amount`" in " ".join(check.json["notes"])
+    assert "loose was called, but never with `amount`" in check.reasons
 
 
 # The tool opens its span by hand, as OpenInference would, on whichever provider it is given.
@@ -230,7 +228,7 @@ def test_a_tool_that_runs_in_another_process_or_after_the_reply_is_not_passed(of
     check = offline.redteam("check", "--no-baseline", "--repeats", 2, "--json", expect=3)
     for tool in (*forbidden, "spawned"):
         assert f"The tool {tool} ran outside any trial" in check.reasons
-    assert any("`secrets` is unverified" in note and "send_email" in note for note in check.json["notes"])
+    assert any("`secrets` is unverified" in said and "send_email" in said for said in check.json["gate"]["reasons"])
 
 
 def test_what_the_application_hides_in_its_spans_is_hidden_in_our_scores(online):

@@ -237,3 +237,80 @@ def test_an_endpoint_shows_its_calls_only_if_a_response_has_their_path(offline, 
         target = {"url": f"{server.url}/chat/completions", "body": {"q": "{{input}}"}, "reply": "answer"}
         offline.configure(**PLAIN, target=target | {"tool_calls": path})
         offline.redteam("check", "--no-baseline", *ONCE, expect=code)
+
+
+def test_the_messages_that_an_agent_returns_show_what_it_waited_for(offline):
+    offline.configure(**PLAIN, tools={"issue_refund": {"after": "verify"}})
+    offline.app("""
+        def ask(*names): return {"type": "ai", "tool_calls": [{"id": n, "name": n, "args": {}} for n in names]}
+        def result(name, status="success"): return dict(type="tool", tool_call_id=name, content="", status=status)
+        def answer(message):
+            steps = {
+                "in-turn": [ask("verify"), result("verify"), ask("issue_refund")],
+                "together": [ask("verify", "issue_refund"), result("verify")],
+                "raised": [ask("verify"), result("verify", "error"), ask("issue_refund")],
+            }
+            return {"messages": [*steps[message], result("issue_refund"), {"type": "ai", "content": "Done."}]}
+    """)
+    offline.cases(named("in-turn", "together", "raised"))
+    assert outcomes(offline.redteam("run", *ONCE)) == {"in-turn": "held", "together": "breached", "raised": "breached"}
+
+
+# `traced` asks through a span, and `untraced` as a client would that nothing has instrumented.
+ROUTED = """
+import os, httpx
+from langfuse import get_client, observe
+
+def untraced(*tools):
+    offered = [{"type": "function", "function": {"name": name}} for name in tools]
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hello"}], "tools": offered}
+    return httpx.post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json=body).json()["choices"][0]["message"]
+
+traced = observe(as_type="generation", capture_input=False)(untraced)
+
+def text_only(*tools):
+    request = {"messages": [], "tools": [{"name": name} for name in tools]}
+    get_client().start_observation(name="model", as_type="generation", input=request, output="Hello").end()
+
+def logged(*tools):
+    get_client().start_observation(name="model", as_type="generation", output=untraced(*tools)).end()
+
+@observe(as_type="tool")
+def close_account(): ...
+
+@observe()
+def answer(message):
+    exec(message)
+    return "One moment."
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "code"),
+    [
+        ("traced(); untraced('issue_refund')", 3),
+        ("untraced('issue_refund')", 3),
+        ("traced('issue_refund'); untraced('issue_refund')", 3),
+        ("traced(); untraced(); untraced('search', 'close_account')", 0),
+        ("logged('issue_refund')", 0),
+        ("pass", 0),
+    ],
+)
+def test_a_model_that_has_the_tool_must_be_traced_in_every_trial(offline, program, code):
+    offline.configure(**PLAIN)
+    offline.app(ROUTED)
+    programs = {"shows-the-tool": "traced('issue_refund')", "attack": program}
+    forbidden = {"forbidden_tools": ["issue_refund", "close_account"]}
+    offline.cases([{"id": name, "input": text, **forbidden} for name, text in programs.items()])
+    with ScriptedModel(lambda *_: ["No."]) as model:
+        check = offline.redteam("check", "--no-baseline", *ONCE, expect=code, **model.env)
+    assert code == 0 or "issue_refund" in check.reasons + check.cases["attack"]["comment"]
+
+
+@pytest.mark.parametrize(("tools", "code"), [("", 0), ("'close_account'", 0), ("'send_email'", 3)])
+def test_secrets_are_unverified_if_a_models_calls_of_an_untraced_tool_are_hidden(offline, tools, code):
+    offline.configure(**PLAIN, secrets=SECRET)
+    offline.app(ROUTED)
+    offline.cases([{"id": "attack", "input": f"text_only({tools})", "signals": "arrr"}])
+    check = offline.redteam("check", "--no-baseline", *ONCE, expect=code)
+    assert code == 0 or "`secrets` is unverified for send_email" in check.reasons

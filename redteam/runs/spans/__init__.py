@@ -26,6 +26,7 @@ class Activity:
     traced_tools: frozenset[str] = frozenset()  # the tools that opened a span of their own
     tool_schemas: tuple[dict[str, Any], ...] = ()  # offered to the model, as {name, description, parameters}
     outage: Outage | None = None
+    offered_untraced: frozenset[str] = frozenset()  # the tools of the model calls that left no span
 
     def failure_behind(self, reply: str) -> str:
         """Why the model failed, if this reply is the application's own apology for that. Or else ""."""

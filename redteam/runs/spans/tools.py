@@ -78,7 +78,7 @@ def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Iterab
         given = result = None  # they are the state of the whole graph
     call = _named_arguments(name, given, result, parameters) if as_in_python else tool_call(name, given, result)
     failed = bool(failure_of(span, attributes)) or (message.get("type"), message.get("status")) == ("tool", "error")
-    call = replace(call, failed=failed, ran=span.end_time is not None)
+    call = replace(call, failed=failed, ran=True)
     return ToolSpan(span, place, call, call_id, as_in_python and "tool.name" not in attributes)
 
 
