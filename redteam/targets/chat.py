@@ -71,7 +71,7 @@ class ModelTarget:
     def _explain(self, error: APIStatusError) -> None:
         sent, configured = self._parameters["model"], self._config.model
         if sent != configured and error.status_code in (400, 403, 404):
-            error.args = (f"{_about_model(sent, configured)} It answered: {error}",)
+            raise LookupError(f"HTTP {error.status_code}. {_about_model(sent, configured)[:-1]}") from error
 
 
 def _template(content: Any, config: ChatTarget, prompt: str) -> list[dict[str, Any]]:

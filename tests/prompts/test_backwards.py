@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.prompts.support import SAFE, add_rules, comments, holder, including, look
+from redteam.core.hashing import digest
+from tests.prompts.support import SAFE, add_rules, comments, holder, including, look, project
 from tests.workspace import APP
 
 FLOW = ("staging", "production")
@@ -50,6 +51,14 @@ def test_a_fix_that_went_live_by_hand_stays_until_staging_moves_after_it(online,
     assert ["is on version 6 now" in comment for comment in comments(online, 4)] == [False, True]
     online.move("staging", 3)
     assert (look(*FLOW), holder(online, "production")) == ((0, "ran"), 3)
+
+
+def test_a_move_that_an_earlier_release_recorded_is_not_gated_again(online, runs):
+    online.move("staging", 2)
+    prompt = project().prompts.get(online.name, version=2)
+    watch = digest(online.name, online.name, *FLOW)[:8]
+    project().prompts.comment(prompt.id, f"Less safe.\n\n`redteam watch {watch} text {prompt.hash} exit 1 retry 0`")
+    assert (look(*FLOW), runs.made) == ((1, "remembered"), [])
 
 
 def test_a_request_from_long_ago_is_not_carried_out(online, runs, monkeypatch):
