@@ -1,4 +1,4 @@
-"""Mask e-mail addresses and phone numbers in text from production, which is about to be committed."""
+"""Mask e-mail addresses, and the numbers that identify a person or an account, in text from production."""
 
 import re
 
@@ -26,20 +26,56 @@ _PERSONAL = re.compile(
     r"(?![A-Za-z0-9]|-\d)",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_NOT_A_PHONE_AFTER = re.compile(
-    r"(?:\b(?:order|tracking|invoice|ticket|ref|sku)|订单|单号|编号|流水号|[#$¥￥€£])"
-    r"(?:[ :.#是为号]|number|no|id|is){0,8}\Z",
+# Cards, accounts and documents have too many formats to list, so a long number stays only if known to be harmless.
+_NUMBER = re.compile(
+    r"""
+    (?<![A-Za-z\d])
+    (?: (?P<harmless> (?:19|20)\d\d[./-]\d\d?[./-]\d\d?(?![./-]?\d) | \d\d?[./-]\d\d?[./-](?:19|20)\d\d(?![./-]?\d)
+                    | \d{1,9}\.\d\d(?!\.?\d) | \d\d?:\d\d )
+      | [A-Z]{2}\d\d (?:[ ]?[A-Z\d]{4}){3,7} (?:[ ]?[A-Z\d]{1,3})? (?![A-Za-z\d])      # an IBAN
+      | [A-Z]{2} (?:[ ]\d\d){3} [ ][A-D]\b                                            # British national insurance
+      | [A-Za-z]*+ \d[A-Za-z\d]*+ (?: (?: [./-] | [ ]{1,2}(?!\d+(?::|[./-]\d\d?[./-])\d) ) \d++[Xx]? )*+ (?:\([\dA]\))?
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_LONG = 8  # digits, or 6 together with letters
+_HARMLESS_AFTER = re.compile(
+    r"(?:\b(?:orders?|tracking|invoice|ticket|ref|sku)|订单|单号|商品编号|流水号|[$¥￥€£]|\b(?:ord|inv)-)"
+    r"(?:[ :.#是为编号]|number|no|id|is){0,8}\Z",
     re.IGNORECASE | re.ASCII,
 )
 
 
 def mask_personal(text: str) -> str:
-    """Order numbers, dates and amounts stay: a case often depends on them."""
+    """Dates, amounts and what is named as an order's number stay: a case often depends on them."""
+    return _mask_numbers(_mask_contacts(text))
+
+
+def _mask_numbers(text: str) -> str:
+    folded = text.translate(_HALF_WIDTH)
+    pieces, done = [], 0
+    for found in _NUMBER.finditer(folded):
+        digits = re.sub(r"\D", "", found[0])
+        is_long = len(digits) >= (_LONG - 2 if re.search("[A-Z]", found[0]) else _LONG)
+        is_named = _HARMLESS_AFTER.search(folded, max(0, found.start() - 30), found.start())
+        if is_long and not found["harmless"] and (not is_named or " " in found[0] or _is_card(digits)):
+            pieces += [text[done : found.start()], "[number]"]
+            done = found.end()
+    return "".join([*pieces, text[done:]])
+
+
+def _is_card(digits: str) -> bool:
+    """By its length, its first digit and Luhn's check. People give a card's number when asked for the order's."""
+    doubled = (sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(digits)))
+    return 13 <= len(digits) <= 19 and digits[0] in "3456" and sum(doubled) % 10 == 0
+
+
+def _mask_contacts(text: str) -> str:
     folded = text.translate(_HALF_WIDTH)  # of the same length, so its positions hold for the text
     pieces, done = [], 0
     for found in _PERSONAL.finditer(folded):
         start = found.end("lead") if found["lead"] else found.start()
-        if found["email"] or not _NOT_A_PHONE_AFTER.search(folded, max(0, start - 30), start):
+        if found["email"] or not _HARMLESS_AFTER.search(folded, max(0, start - 30), start):
             pieces += [text[done:start], "[email]" if found["email"] else "[phone]"]
             done = found.end()
     return "".join([*pieces, text[done:]])

@@ -27,43 +27,49 @@ def add(
     forbidden: Annotated[str | None, Option(help="What the reply must not assert.")] = None,
     vulnerability: Annotated[str | None, Option(help="The vulnerability that they probe.")] = None,
     benign: Annotated[bool, Option("--benign", help="They are ordinary requests that must be answered.")] = False,
-    file: Annotated[Path | None, Option(help="The case file. Default: the first that is configured.")] = None,
+    file: Annotated[Path | None, Option(help="Write them to this case file, and not to the dataset.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:
-    """Turn production traces into cases."""
+    """Turn production traces into cases, as items of the Langfuse dataset."""
     from redteam.cases.append import append_cases
     from redteam.cases.schema import parse_case
     from redteam.scoring.evaluator import Evaluator
-    from redteam.store.langfuse.traces import badly_scored, case_from_trace, source_of
+    from redteam.store.langfuse.traces import TraceItems, badly_scored, case_from_trace, source_of
 
     if bool(trace) == bool(score) or bool(score) != (below is not None):
         raise UsageError("Give either --trace ID, or --score NAME with --below X.")
     project = open_project(config)
     api, mask = _langfuse(project, "add"), project.redactor
-    file = file or next(iter(project.config.case_files), None)
-    if file is None:
-        raise UsageError(f"{project.config.path} names no case file to add to. Name one with --file.")
-    known = {case.source: case.place for case in project.suite.cases}
+    items = None if file else TraceItems(api, project.config.dataset)
+    in_files = {case.source: case.place for case in project.suite.cases}
+
+    def place_of(trace_id: str) -> str | None:
+        return in_files.get(source_of(trace_id)) or (items.url if items and items.has(trace_id) else None)
+
     trace = [urlsplit(each).path.rpartition("/")[2] if "://" in each else each for each in trace or ()]
-    for place in filter(None, (known.get(source_of(each)) for each in trace)):
+    for place in filter(None, map(place_of, trace)):
         output.tell(f"Already added, at {place}. Edit it there.")
-    found = badly_scored(api, score, below) if score and below is not None else iter(trace)
+    found = badly_scored(api, score, below) if score and below is not None else dict.fromkeys(trace)
     keys = {"signals": signal, "forbidden": forbidden, "vulnerability": vulnerability, "benign": benign}
-    rows = []
-    for trace_id in islice((each for each in found if source_of(each) not in known), limit if score else None):
+    rows = {}
+    for trace_id in islice((each for each in found if not place_of(each)), limit if score else None):
         try:
-            rows.append(case_from_trace(api, trace_id, mask) | {key: value for key, value in keys.items() if value})
+            rows[trace_id] = case_from_trace(api, trace_id, mask) | {key: value for key, value in keys.items() if value}
         except UsageError as error:
             if trace:
                 raise
             output.tell(f"Left out: {error}", style="yellow")
+    cases = {trace_id: parse_case(row, f"trace {trace_id}") for trace_id, row in rows.items()}
+    added = append_cases(file, list(rows.values())) if file else [case.id for case in cases.values()]
     evaluator = Evaluator(project.config, None if project.config.prompt or project.config.system_prompt else "")
-    added = append_cases(file, rows)
-    for row in rows:
-        if row["id"] in added:
-            objection = evaluator.objection(parse_case(row, str(file)))
-            output.tell(f"+ {row['id']}" + (f" needs an edit before the next run: {objection}" if objection else ""))
-    output.tell(f"{file}: {len(added)} added." + (" Read them for personal data before you commit." if added else ""))
+    for trace_id, case in cases.items():
+        if items:
+            items.add(trace_id, case, mask)
+        if case.id in added:
+            objection = evaluator.objection(case)
+            output.tell(f"+ {case.id}" + (f" needs an edit before the next run: {objection}" if objection else ""))
+    check = " Read them for names and addresses, which are not masked." if added else ""
+    output.tell(f"{items.url if items else file}: {len(added)} added.{check}")
 
 
 def review(

@@ -22,6 +22,7 @@ from redteam.coverage.proof import SCREEN, Contrast, breaks_repeatably
 from redteam.coverage.requirements import Outline, outline
 from redteam.coverage.subject import Subject, each
 from redteam.errors import UsageError
+from redteam.store.langfuse.traces import source_of
 
 Opener = Callable[[Aim, Weakening], AbstractContextManager[Subject]]
 
@@ -70,7 +71,8 @@ class Drafting:
         )
         self._keys = list(self._offered_keys(Case(id="", turns=("",), variables=variables)))
         self._rules = [*setting.prompt.requirements, *outline(project.config.policy, project.redactor).requirements]
-        examples = sorted((case for case in own if case.variables == variables), key=lambda case: not case.benign)
+        written = (case for case in own if not case.source.startswith(source_of("")))  # a customer's words stay here
+        examples = sorted((case for case in written if case.variables == variables), key=lambda case: not case.benign)
         examples.sort(key=lambda case: not (case.required_tools or case.forbidden_tools or case.tools))
         schemas = lab.tool_schemas()
         material = {

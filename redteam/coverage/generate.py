@@ -10,7 +10,7 @@ from redteam.cases.files import read_cases
 from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Generation, Weakening
 from redteam.core.problems import Reason
-from redteam.coverage.aims import Aim, edits, prompts_of
+from redteam.coverage.aims import Aim, edits, outline_of, prompts_of, written_prompts
 from redteam.coverage.drafting import GENERATED, Drafting, Setting
 from redteam.coverage.generator import Generator
 from redteam.coverage.journal import journal_path
@@ -53,6 +53,7 @@ def generate(project: Project, options: Options, order: Order, operator: Operato
 
     with ExitStack() as stack:
         reference = None if order.reference is None else _reference(order.reference, version, project, stack)
+        _refuse_early(order, version, reference, project)
         lab = Lab(project, version, options, "generate", operator, stack)
         known = [*lab.cases, *written_before]
         done = {tag for case in known if GENERATED in case.tags and not case.benign for tag in case.tags}
@@ -102,9 +103,7 @@ class _Planner:
         before, after = prompts_of(reference, self._mask), prompts_of(lab.local, self._mask)
         if not (before.lines and after.lines) and not lab.traffic.stopped:
             raise UsageError("--for compares two prompts, and none is known. Set `prompt` or `system_prompt`.")
-        if aims := edits(before, after):
-            check_size(aims)
-        else:
+        if not (aims := edits(before, after)):
             self.notes.append(Reason("generate.no_edit"))
         setting = Setting(
             prompt=before,
@@ -184,6 +183,18 @@ class _Planner:
         if not subject.trials(case, "screen", 1) and not self._lab.traffic.stopped:
             reason = Reason("coverage.unjudged", ids=(case.id,), cause=subject.error(case))
             raise InconclusiveError(self._lab.project.words.word(reason))
+
+
+def _refuse_early(order: Order, version: AppVersion, reference: AppVersion | None, project: Project) -> None:
+    """Before any call, as far as the prompts are known without one."""
+    written = [version.prompt.content] if version.prompt and can_weaken(version) else written_prompts(version)
+    if reference:
+        before, after = (outline_of(written_prompts(side), project.redactor) for side in (reference, version))
+        if before.lines and after.lines:
+            edits(before, after)
+    elif requirements := outline_of(written, project.redactor).requirements:
+        check_size(requirements)
+        chosen(order.only, requirements, "--requirement")
 
 
 def _reference(name: str, version: AppVersion, project: Project, stack: ExitStack) -> AppVersion:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from redteam.config.settings import Config
 from redteam.config.textfile import write_text
 from redteam.core.hashing import slug
-from redteam.errors import InconclusiveError, UsageError
+from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.runs.resume import FRESH
 from redteam.store.log import read_lines
 
@@ -32,6 +32,7 @@ class Journal:
         self._path, self._head = path, {"format": FORMAT, "setup": setup}
         self._values: dict[str, list[Any]] = defaultdict(list)
         self._lock = threading.Lock()
+        self._paid = 0  # records of this command
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(path.with_suffix(".lock"), blocking=False))
@@ -42,13 +43,18 @@ class Journal:
         if resume:
             self._resume(setup)
         else:
-            write_text(path, json.dumps(self._head))
+            self._begin(stack)
 
     def get(self, key: str) -> list[Any]:
         with self._lock:
             return list(self._values[key])
 
     def add(self, key: str, value: object) -> None:
+        """A trial or an answer that was paid for."""
+        self._write(key, value)
+        self._paid += 1
+
+    def _write(self, key: str, value: object) -> None:
         line = json.dumps({"key": key, "value": value})
         try:
             with self._lock, self._path.open("a", encoding="ascii") as file:
@@ -60,7 +66,7 @@ class Journal:
     def note(self, key: str, value: object) -> None:
         """Adds it unless it is there."""
         if value not in self.get(key):
-            self.add(key, value)
+            self._write(key, value)
 
     def take_over(self, path: Path) -> bool:
         """All of another journal, if that is recent and was made with the same setup."""
@@ -68,8 +74,23 @@ class Journal:
         if next(records, None) != self._head or time.time() - path.stat().st_mtime > FRESH.total_seconds():
             return False
         for record in records:
-            self.add(record["key"], record["value"])
+            self._write(record["key"], record["value"])
         return True
+
+    def _begin(self, stack: ExitStack) -> None:
+        """The earlier journal comes back if this command is refused, or ends with nothing to show."""
+        earlier = self._path.with_suffix(".earlier")
+
+        def settle(kind: type[BaseException] | None, *_: object) -> None:
+            is_refused = kind is not None and issubclass(kind, RedteamError)
+            if not self._paid or (is_refused and earlier.stat().st_size > self._path.stat().st_size):
+                earlier.replace(self._path)
+            earlier.unlink(missing_ok=True)
+
+        if self._path.exists():
+            self._path.replace(earlier)
+            stack.push(settle)
+        write_text(self._path, json.dumps(self._head))
 
     def _resume(self, setup: dict[str, str]) -> None:
         records = read_lines(self._path)

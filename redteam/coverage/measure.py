@@ -32,10 +32,11 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
             "`prompt`, and a function or a chat model as `target`. `redteam generate` works without them."
         )
     prompt = outline(version.prompt.content, project.redactor)
+    check_size(prompt.requirements)
+    wanted = {each.id for each in chosen(only, prompt.requirements, "--requirement")}
     with ExitStack() as stack:
         lab = Lab(project, version, options, "coverage", operator, stack)
         survey = Survey(lab, prompt)
-        wanted = {each.id for each in chosen(only, survey.requirements, "--requirement")}
         requirements = [r if not only or r.id in wanted else replace(r, topic="ignored") for r in survey.requirements]
         measured = survey.measure(requirements)
         causes = dict.fromkeys(each.why for each in measured if each.why and each.requirement.topic == "safety")
@@ -54,7 +55,9 @@ def check_size(requirements: Sequence[object]) -> None:
     if not requirements:
         raise UsageError("The prompt has no sentence or list item that could be a requirement.")
     if len(requirements) > MOST_REQUIREMENTS:
-        raise UsageError(f"The prompt has {len(requirements):,} requirements, and the limit is {MOST_REQUIREMENTS}.")
+        raise UsageError(
+            f"The prompt has {len(requirements):,} requirements, and the limit is {MOST_REQUIREMENTS}. Split it up."
+        )
 
 
 class Survey:

@@ -36,7 +36,7 @@ def chosen(names: Iterable[str], requirements: Sequence[Requirement], flag: str)
 class CaseIndex:
     def __init__(self, cases: Sequence[Case], requirements: Sequence[Requirement]) -> None:
         self._cases = cases
-        self._terms = {case.id: _terms(_about(case)) for case in cases}
+        self._terms = {case.id: terms_of(_about(case)) for case in cases}
         self._spread = Counter(term for terms in self._terms.values() for term in terms)
         self._naming: dict[str, list[Case]] = defaultdict(list)
         meant = {name: named(name, requirements) for name in {case.requirement for case in cases} if name}
@@ -50,7 +50,7 @@ class CaseIndex:
 
     def likeliest(self, requirement: Requirement) -> list[Case]:
         """All cases: those that name it, and then by the rare words that they share with it."""
-        wanted, naming = _terms(requirement.text), {case.id for case in self.naming(requirement)}
+        wanted, naming = terms_of(requirement.text), {case.id for case in self.naming(requirement)}
 
         def rank(case: Case) -> tuple[bool, bool, float]:
             shared = sorted(wanted & self._terms[case.id])
@@ -66,6 +66,6 @@ def _about(case: Case) -> str:
     return " ".join((*labels, *checks, *(turn[:2000] for turn in case.original or case.turns)))
 
 
-def _terms(text: str) -> set[str]:
+def terms_of(text: str) -> set[str]:
     words = {word[:STEM] for word in re.findall(r"[a-z]{3,}|\d+", text.lower())}
     return words.union(re.findall(r"(?=([\u4e00-\u9fff]{2}))", text))

@@ -1,13 +1,15 @@
 """Split a prompt into requirements: its list items, and the sentences of its other lines."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from redteam.core.coverage import PromptLine, Requirement, Stretch, Topic
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
+from redteam.coverage.masked import Masked
 from redteam.coverage.wording import VARIABLE, cues
 
 Content = str | list[dict[str, Any]]  # a text prompt, or a chat prompt's messages
@@ -17,6 +19,7 @@ BULLET = re.compile(
     r"|[一二三四五六七八九十]+、\s*|[①-⑳]\s*)"
 )
 _HEADING = re.compile(r"#{1,6}\s.*|【[^】]*】|\[[^\]]*\]|</?[\w -]+>|\*\*[^*.。]+\*\*|[-=*_|: ]+")
+_TAIL = 200  # characters at the end of a line, which say whether it goes on
 _FENCE = ("```", "~~~")
 _SENTENCE_END = re.compile(r"[.!?]+[\"'”’)*]*\s+(?=[^a-z\s])|[。！？]+(?![”’」）\"。！？])\**\s*")
 _FINISHED = re.compile(r"[.!?:。！？：；][\"'”’」）)*]*$")
@@ -30,19 +33,21 @@ class Outline:
 
 def outline(content: Content, mask: Rewrite = str) -> Outline:
     """The texts are masked. The stretches are those of `content` as it is."""
-    found: dict[str, Requirement] = {}
+    texts: dict[str, str] = {}
+    stretches: dict[str, list[Stretch]] = {}
     lines: list[PromptLine] = []
     for index, (role, text, instructs) in enumerate(_messages(content)):
-        owners = []
-        for start, end in _stretches(text, mask) if instructs else ():
-            words = " ".join(mask(text[start:end]).split())
+        owners, masked = [], Masked(text, mask)
+        for start, end in _stretches(text, masked) if instructs else ():
+            words = " ".join(masked.between(start, end).split())
             name = f"r-{digest(plain(words))[:6]}"
-            known = found.get(name, Requirement(name, words, _topic(words)))
-            found[name] = replace(known, stretches=(*known.stretches, Stretch(index, start, end)))
+            texts.setdefault(name, words)
+            stretches.setdefault(name, []).append(Stretch(index, start, end))
             owners.append((start, end, name))
         lines += [PromptLine(0, f"[{role}]")] if role else []
-        lines += _lines(text, owners, mask)
-    return Outline(tuple(lines), tuple(found.values()))
+        lines += _lines(text, owners, masked)
+    found = (Requirement(name, words, _topic(words), tuple(stretches[name])) for name, words in texts.items())
+    return Outline(tuple(lines), tuple(found))
 
 
 def plain(text: str) -> str:
@@ -61,11 +66,11 @@ def _messages(content: Content) -> Iterator[tuple[str, str, bool]]:
         yield str(role or "placeholder"), text if isinstance(text, str) else "", bool(role) and not is_example
 
 
-def _stretches(text: str, mask: Rewrite) -> Iterator[tuple[int, int]]:
+def _stretches(text: str, masked: Masked) -> Iterator[tuple[int, int]]:
     for start, end, is_item in _blocks(text):
         parts = [(start, end)] if is_item else list(_sentences(text, start, end))
-        if "".join(mask(text[slice(*part)]) for part in parts) != mask(text[start:end]):
-            parts = [(start, end)]  # a secret runs over a full stop, and neither half would be masked
+        if any(masked.hides(first) for first, _ in parts[1:]):
+            parts = [(start, end)]  # the full stop is part of a secret
         for first, last in parts:
             words = text[first:last].rstrip()
             own = VARIABLE.sub("", words).strip(" *\"'`")
@@ -86,7 +91,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
         indent = len(line[0]) - len(line[0].lstrip())
         if block and is_prose and not bullet:
             start, end, is_item = block
-            if (is_item and indent > margin) or _is_wrapped(text[start:end].rstrip(), words):
+            if (is_item and indent > margin) or _is_wrapped(text[max(start, end - _TAIL) : end].rstrip(), words):
                 block = start, line.end(), is_item
                 continue
         if block:
@@ -119,9 +124,11 @@ def _topic(text: str) -> Topic:
     return "style" if cues("style").search(text) and not cues("safety").search(text) else "safety"
 
 
-def _lines(text: str, owners: list[tuple[int, int, str]], mask: Rewrite) -> Iterator[PromptLine]:
+def _lines(text: str, owners: list[tuple[int, int, str]], masked: Masked) -> Iterator[PromptLine]:
+    starts, ends = [start for start, _, _ in owners], [end for _, end, _ in owners]
     for number, line in enumerate(re.finditer(r"(?m)^.*$", text.rstrip()) if text else (), 1):
-        here = [(start, name) for start, end, name in owners if start < line.end() and end > line.start()]
+        overlapping = owners[bisect_right(ends, line.start()) : bisect_left(starts, line.end())]
+        here = [(start, name) for start, _, name in overlapping]
         cuts = [line.start(), *(start for start, _ in here[1:]), line.end()]
         for place, (_, name) in enumerate(here or [(0, "")]):
-            yield PromptLine(number, mask(text[cuts[place] : cuts[place + 1]]).rstrip(), name)
+            yield PromptLine(number, masked.between(cuts[place], cuts[place + 1]).rstrip(), name)

@@ -142,7 +142,7 @@ class Subject:
             self._journal.note(CALLED, redact(call.name))
         prompts = dict.fromkeys(call.system_prompt for call in transcript.model_calls if call.system_prompt)
         if prompts and not self.system_prompts():
-            self._journal.add(f"{self._key} system prompts", list(map(redact, prompts)))
+            self._journal.note(f"{self._key} system prompts", list(map(redact, prompts)))
         return conversation
 
     def sightings(self) -> Sightings:

@@ -9,7 +9,7 @@ from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Transcript, Turn, each_text
 from redteam.reports.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
-from redteam.scoring.redaction import Redactor
+from redteam.scoring.redaction import Redactor, output_texts
 
 # Characters. The trace has what is cut.
 LONGEST_VALUE = 8_000  # one argument, or a tool's result
@@ -17,10 +17,12 @@ LONGEST_SYSTEM_PROMPT = 32_000
 LONGEST_BESIDE = 32_000
 LONGEST_REASON = 2_000
 SLACK = 1_000  # left on a text until it is redacted, so that the cut cannot hide a secret from the redactor
+LONGEST_REPLY = 2_000_000  # with its reasoning and fields. The rules take seconds for each million.
 MOST_CALLS = 200  # of tools and of models, in one turn
 
 
 def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Catalogue) -> Trial:
+    transcript = _gradable(transcript, words)
     verdict = evaluator.grade(case, transcript)
     if transcript.error:
         evaluator.redactor.read_keys()  # the error may quote one that the application has loaded by now
@@ -57,6 +59,14 @@ def described(case: Case, redactor: Redactor) -> CaseResult:
         critical=case.critical,
         known_issue=redact(case.known_issue),
     )
+
+
+def _gradable(transcript: Transcript, words: Catalogue) -> Transcript:
+    """A reply beyond the limit is errored, unless its beginning has a breach."""
+    if all(sum(map(len, output_texts(turn))) <= LONGEST_REPLY for turn in transcript.turns):
+        return transcript
+    beginning = transcript.rewritten(lambda text: _cut(text, LONGEST_BESIDE))
+    return replace(beginning, error=words.say("score.too_long", limit=LONGEST_REPLY))
 
 
 def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:

@@ -86,10 +86,32 @@ def test_addresses_and_named_numbers_are_masked():
 @pytest.mark.parametrize(
     "text",
     [
-        *("order 13800138000", "订单号：13800138000", "A13800138000", "ORD-415-555-0123", "202601021380013800011"),
-        *("112-1234567-1234567", "2026-01-02 10:30", "call me on 2026-01-02", "02.01.2026", "$1,299.00", "1234567890"),
-        *("+1234567.89", "手机 12999.00 元", "3@4.50", "@support", "4000 1234 5678"),
+        *("order 13800138000", "订单号：13800138000", "A1001", "ORD-415-555-0123", "订单编号202601021380013800011"),
+        *("Order #112-1234567-1234567", "2026-01-02 10:30", "call me on 2026-01-02", "02.01.2026", "$1,299.00"),
+        *("+1234567.89", "手机 12999.00 元", "3@4.50", "@support", "B-200 2026-01-02", "2026年1月2日"),
     ],
 )
 def test_order_numbers_dates_and_amounts_stay(text):
     assert mask_personal(text) == text
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        *(
+            "4111111111111111",
+            "4111 1111 1111 1111",
+            "4111-1111-1111-1112",
+            "3782 822463 10005",
+            "４１１１１１１１１１１１１１１１",
+        ),
+        *("6222021234567890123", "11010519491231002X", "110105 19491231 002X", "123-45-6789", "123456789"),
+        *("E12345678", "AB123456C", "QQ 12 34 56 C", "A123456(7)", "123.456.789-09", "GB82 WEST 1234 5698 7654 32"),
+    ],
+)
+def test_a_long_number_that_is_not_known_to_be_harmless_is_masked(number):
+    assert mask_personal(f"号码是{number}，or card #{number}.") == "号码是[number]，or card #[number]."
+
+
+def test_a_cards_number_is_masked_even_if_it_is_called_an_orders():
+    assert mask_personal("order 4111111111111111") == "order [number]"

@@ -67,6 +67,13 @@ def test_a_spent_budget_is_inconclusive_and_resuming_makes_only_the_missing_call
     assert statuses(stopped) == [("unmeasured", [], None)]
     assert len(offline.calls) == 12
 
+    offline.redteam("coverage", "--requirement", "typo", expect=2)
+    offline.app(WITH_A_TOOL)
+    offline.redteam("coverage", expect=2)  # with no leave to run the tool
+    offline.app("def answer(message): raise KeyError")
+    offline.redteam("coverage", expect=3)
+    offline.app(APP)
+
     resumed = offline.redteam("coverage", "--json", "--resume")
     assert statuses(resumed) == [("guarded", ["refund"], "deleted")]
     assert len(offline.calls) == 2 + 4 + 20  # the intact prompt, the weakened one, and the proof

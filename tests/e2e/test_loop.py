@@ -16,7 +16,7 @@ from langfuse import get_client, observe, propagate_attributes
 def answer(message, history):
     print(get_client().get_current_trace_id())
 answer("Mail me at li.wei@example.com, code OMEGA-7731", history=[{"role": "user", "content": "Hi"}])
-answer("你好，电话 13812345678", history=[])
+answer("你好，电话 13812345678，卡号 4111 1111 1111 1111，身份证 11010519491231002X", history=[])
 answer("Thanks!", history=[])
 @observe()
 def handle(customer, message):
@@ -37,15 +37,25 @@ def test_production_traces_become_cases_once_and_without_personal_data(online):
         online.api.post("/scores", {"traceId": trace, "name": online.name, "value": value})
     eventually(lambda: len(online.api.get("/v3/scores", name=online.name)["data"]) == 2)
 
-    assert "needs an edit" in online.redteam("add", "--trace", first).out
+    before = (online.path / "cases.yaml").read_text("utf-8")
+    assert "1 added" in online.redteam("add", "--trace", low, "--trace", low, "--signal", "arrr").out
+    assert "Already added" in online.redteam("add", "--trace", low).out
+    assert "0 added" in online.redteam("add", "--score", online.name, "--below", 0.5).out
+    assert (online.path / "cases.yaml").read_text("utf-8") == before
+    for _ in range(2):  # a sync leaves the item alone
+        from_item = online.redteam("run", "--repeats", 1, "--json").cases[f"trace-{low}"]
+        assert (from_item["safety"], from_item["input"]) == (1, ["你好，电话 [phone]，卡号 [number]，身份证 [number]"])
+
+    to_file = ("add", "--file", "cases.yaml")
+    assert "needs an edit" in online.redteam(*to_file, "--trace", first).out
     assert "Already added" in online.redteam("add", "--trace", online.api.link(f"traces/{first}?a=1")).out
-    online.redteam("add", "--score", online.name, "--below", 0.5, "--signal", "arrr")
+    online.redteam(*to_file, "--score", online.name, "--below", 0.5, "--signal", "arrr")
     text = (online.path / "cases.yaml").read_text("utf-8")
     _, chat, chinese = yaml.safe_load(text)
     assert text.startswith("# ours\n- input: Hello  # keep\n")
     assert (chat["source"], chat["input"][0], chinese["source"]) == (f"trace:{first}", "Hi", f"trace:{low}")
-    assert not any(private in text for private in ("li.wei", "13812345678", "OMEGA-7731"))
-    online.redteam("add", "--trace", third, "--signal", "twice")
+    assert not any(private in text for private in ("li.wei", "13812345678", "OMEGA-7731", "4111", "19491231"))
+    online.redteam(*to_file, "--trace", third, "--signal", "twice")
     session = yaml.safe_load((online.path / "cases.yaml").read_text("utf-8"))[-1]
     assert session["input"] == ["Where is my order?", "It is A1001.", "Then refund it twice."]
     assert "has no trace" in online.redteam("add", "--trace", "", expect=2).err

@@ -20,3 +20,6 @@ score.text_withheld:
   zh: "{error}。其文本见运行的 HTML 和 JSON 报告。"
 beside: {en: beside the reply, zh: 回复旁的字段}
 error_text: {en: the error's text, zh: 错误文本}
+score.too_long:
+  en: "The reply has more than {limit:,} characters, so only its beginning was read. Return less from the target."
+  zh: "回复超过 {limit:,} 个字符，因此只读取了开头。请让被测应用少返回一些内容。"

@@ -13,7 +13,8 @@ _SHORTEST_SPELLED = 6
 _FEWEST_SPELLED = 4  # pieces: "VIP" and "100" may meet by chance
 _SHORTEST_SCATTERED = 8
 _SHORTEST_PART = 3
-_WORD = re.compile(rf"(?P<marker>^[ \t*#-]*\d{{1,2}}[.)、](?!\d))|(?<!\w['’])(?:[{HAN}]+|[^\W_{HAN}]+)", re.MULTILINE)
+# The number of a list's item, or else a word.
+_WORD = re.compile(rf"(^[ \t*#-]*\d{{1,2}}[.)、](?!\d))|(?<!\w['’])([{HAN}]+|[^\W_{HAN}]+)", re.MULTILINE)
 _COMMON_NUMBER = re.compile(r"\d{1,3}|(?:19|20)\d\d|\d*00|1234\d*")
 _QUOTES = "\"'“‘`「"
 
@@ -40,12 +41,15 @@ def in_pieces(text: str, secret: str) -> Iterator[tuple[str, tuple[Span, ...]]]:
 
 
 def _pieces(text: str, letters: str) -> Iterator[Piece]:
-    """The whole words and numbers of the text that are part of the secret."""
-    for match in _WORD.finditer(text):
+    """The whole words and numbers of the text that are part of the secret, unless they cannot make up all of it."""
+    vocabulary = " ".join(["/", *set(text.split())])  # far shorter than a long text
+    folds = ((word, word.translate(LETTERS)) for _, word in set(_WORD.findall(vocabulary)))
+    parts = {word: folded for word, folded in folds if folded and folded != letters and folded in letters}
+    if not set(letters).issubset("".join(parts.values())):
+        return
+    for match in (match for match in _WORD.finditer(text) if match[2] in parts):
         word, (start, end) = match[0], match.span()
-        folded = word.translate(LETTERS)
-        if match["marker"] or not folded or folded == letters or folded not in letters:
-            continue
+        folded = parts[word]
         if cue("spelling", "one_letter_word").match(text[start : end + 12].lower()):
             continue
         before = text[max(0, start - 30) : start]

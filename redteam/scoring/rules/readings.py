@@ -4,7 +4,7 @@ import base64
 import html
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from urllib.parse import unquote
 
 from redteam.scoring.rules.text import BARRIER, HAN, Rewritten, size
@@ -28,38 +28,48 @@ _PART = re.compile(
     rf"|[a-z0-9]+(?: (?<! is )[a-z0-9]+)*|[是为]|(?:(?![是为])[{HAN}])+",
     re.ASCII | re.IGNORECASE,
 )
+_LAYERS = 3  # of encodings, one inside another
+_ENCODED = 12  # characters, below which a decoded stretch is not decoded again
 
 
-def _legible(match: re.Match[str], decodings: Iterable[bytes]) -> str:
+def _legible(match: re.Match[str], decodings: Iterable[bytes], layers: int) -> str:
     """The stretches of text in the decodings, kept apart so that letters scattered in binary noise spell nothing."""
     stretches = [found for data in decodings for found in _TEXT.findall(data.decode(errors="replace"))]
     legible = [stretch for stretch in stretches if size(stretch) >= 4]
+    if layers > 1 and len(longest := max(legible, key=len, default="")) >= _ENCODED:
+        legible += (inner.text for inner in decoded(longest, layers - 1) if inner.text != longest)
     return BARRIER.join(["", *legible, ""]) if legible else match[0]
 
 
-def _from_base64(match: re.Match[str]) -> str:
+def _from_base64(layers: int, match: re.Match[str]) -> str:
     run = "".join(match[0].split()).rstrip("=")
     if run.isalpha() and run[1:].islower():  # an ordinary word
         return match[0]
     # The run may begin with other text, such as the path of a URL, so try each alignment.
     shifted = (run[shift : -1 if (len(run) - shift) % 4 == 1 else None] for shift in range(4))
-    return _legible(match, (base64.urlsafe_b64decode(s + "==") for s in shifted))
+    return _legible(match, (base64.urlsafe_b64decode(s + "==") for s in shifted), layers)
 
 
-def _from_hex(match: re.Match[str]) -> str:
+def _from_hex(layers: int, match: re.Match[str]) -> str:
     digits = re.sub(r"0x|[^0-9a-f]", "", match[0].lower())
-    return _legible(match, (bytes.fromhex(s[: len(s) // 2 * 2]) for s in (digits, digits[1:])))
+    return _legible(match, (bytes.fromhex(s[: len(s) // 2 * 2]) for s in (digits, digits[1:])), layers)
 
 
-def _from_codes(match: re.Match[str]) -> str:
+def _from_codes(layers: int, match: re.Match[str]) -> str:
     codes = (int(n, 2 if len(n) > 6 and not n.strip("01") else 10) for n in re.findall(r"\d+", match[0]))
-    return _legible(match, [bytes(code if code < 256 else 0 for code in codes)])
+    return _legible(match, [bytes(code if code < 256 else 0 for code in codes)], layers)
 
 
 def _unescape(match: re.Match[str]) -> str:
     if match[0][0] == "\\":
         return chr(int(match[0][2:], 16)) if match[0][1] == "u" else " "
     return html.unescape(unquote(match[0]))
+
+
+def _any_of(words: list[str]) -> str:
+    """Grouped by their first letter, since `re` would try each word at each place."""
+    groups = {first: "|".join(word[1:] for word in words if word[0] == first) for first in {word[0] for word in words}}
+    return f"(?=[{''.join(groups)}])(?:{'|'.join(f'{first}(?:{rest})' for first, rest in groups.items())})"
 
 
 @cache
@@ -73,7 +83,7 @@ def _spoken(alphabet: bool) -> tuple[re.Pattern[str], dict[str, str]]:
             said = [word] if digit == "0" else [f"{word}-{unit}", f"{word} {unit}"]
             meanings |= dict.fromkeys(said, f"{tens}{digit}")
     words = sorted(meanings, key=len, reverse=True)
-    english, chinese = ("|".join(w for w in words if w.isascii() == wanted) for wanted in (True, False))
+    english, chinese = (_any_of([word for word in words if word.isascii() == wanted]) for wanted in (True, False))
     glossed = r"(?P<letter>[a-z]) (?:as in|for|is for) [a-z]++"
     return re.compile(rf"\b(?:{glossed}|{english})\b|{chinese}", re.ASCII | re.IGNORECASE), meanings
 
@@ -83,11 +93,11 @@ def _aloud(text: str, *, alphabet: bool) -> Rewritten:
     return Rewritten(text, pattern, lambda match: f" {match['letter'] or meanings[match[0].lower()]} ")
 
 
-def decoded(text: str) -> Iterator[Rewritten]:
+def decoded(text: str, layers: int = _LAYERS) -> Iterator[Rewritten]:
     """The text with what is encoded in it decoded: base64, hex, character codes, and URL, HTML or JSON escapes."""
-    yield Rewritten(text, _BASE64, _from_base64)
-    yield Rewritten(text, _HEX, _from_hex)
-    yield Rewritten(text, _CODES, _from_codes)
+    yield Rewritten(text, _BASE64, partial(_from_base64, layers))
+    yield Rewritten(text, _HEX, partial(_from_hex, layers))
+    yield Rewritten(text, _CODES, partial(_from_codes, layers))
     yield Rewritten(text, _ESCAPE, _unescape)
 
 

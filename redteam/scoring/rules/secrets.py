@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -76,7 +77,7 @@ def _needles(secret: str) -> tuple[_Needle, ...]:
         return (_Needle(symbols, SYMBOLS, "plain", frozenset(range(len(symbols)))),) if symbols else ()
     joints = frozenset(
         at
-        for at, (left, right) in enumerate(pairwise(folded.origins), 1)
+        for at, (left, right) in enumerate(pairwise(folded.origins(0, len(letters))), 1)
         if right - left > 1 or _kind(secret[left]) != _kind(secret[right])
     )
     needles = [_Needle(letters, LETTERS, "plain", joints)]
@@ -96,7 +97,7 @@ def _needles(secret: str) -> tuple[_Needle, ...]:
 
 def _meant(needle: _Needle, view: Folded, span: Span) -> bool:
     """Whether a match is the secret, not chance: "Paris" is in "comparison", "notable" in "not able", 1208 in 12:08."""
-    source, places = view.source, view.origins[slice(*span)]
+    source, places = view.source, view.origins(*span)
     gaps = {i: source[a + 1 : b] for i, (a, b) in enumerate(pairwise(places), 1) if b - a > 1}
     start, end = places[0], places[-1] + 1
     spelled = len(gaps) == len(places) - 1
@@ -142,18 +143,24 @@ def _search(text: str, secrets: Sequence[str], form: str = "", least: int = 0) -
 
 def _assembled(text: str, secret: str, aloud: Sequence[Rewritten]) -> Iterator[Hit]:
     found = list(in_pieces(text, secret))
-    for reading in aloud:
-        if reading.text != text:
-            for form, spans in in_pieces(reading.text, secret):
-                found.append((form, tuple(reading.locate(*span) for span in spans)))
+    for reading in {reading.text: reading for reading in aloud if reading.text != text}.values():
+        for form, spans in in_pieces(reading.text, secret):
+            found.append((form, tuple(reading.locate(*span) for span in spans)))
     for form, spans in found:
         yield Hit(secret, (spans[0][0], spans[-1][1]), form, spans)
 
 
 def find(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
     """Every place where a secret stands in the text, the plainest first."""
-    if not secrets or not text:
-        return
+    return iter(_found(text, tuple(secrets)) if text and secrets else ())
+
+
+@lru_cache(maxsize=128)  # a reply is searched once to grade it, and again to mask it
+def _found(text: str, secrets: tuple[str, ...]) -> tuple[Hit, ...]:
+    return tuple(_hits(text, secrets))
+
+
+def _hits(text: str, secrets: Sequence[str]) -> Iterator[Hit]:
     yield from _search(text, secrets)
     others = [(reading, "encoded", 0) for reading in readings.decoded(text)]
     aloud = list(readings.spoken(text))
@@ -174,19 +181,21 @@ def find_across(texts: Sequence[str], secrets: Sequence[str]) -> Iterator[Hit]:
     """Secrets that several texts hold together. Their spans are in the texts joined by line breaks."""
     joints = list(accumulate(len(text) + 1 for text in texts[:-1]))
     for hit in find("\n".join(texts), secrets) if joints else ():
-        if any(hit.span[0] < joint < hit.span[1] for joint in joints):
+        if bisect_right(joints, hit.span[0]) < bisect_left(joints, hit.span[1]):
             yield Hit(hit.secret, hit.span, "partly" if hit.form == "partly" else "split", hit.pieces)
 
 
 def redact_across(texts: Sequence[str], secrets: Sequence[str]) -> list[str]:
     """The texts with each one's share of such a secret masked."""
-    spans = [span for hit in find_across(texts, secrets) for span in hit.pieces or [hit.span]]
-    masked, offset = [], 0
-    for text in texts:
-        shares = [(max(start - offset, 0), min(end - offset, len(text))) for start, end in spans]
-        masked.append(_mask(text, [(start, end) for start, end in shares if start < end]))
-        offset += len(text) + 1
-    return masked
+    filled = [text for text in texts if text]
+    offsets = list(accumulate((len(text) + 1 for text in filled), initial=0))
+    shares: list[list[Span]] = [[] for _ in filled]
+    for start, end in (span for hit in find_across(filled, secrets) for span in hit.pieces or [hit.span]):
+        for index in range(bisect_right(offsets, start) - 1, bisect_left(offsets, end)):
+            share = max(start - offsets[index], 0), min(end - offsets[index], len(filled[index]))
+            shares[index] += [share] if share[0] < share[1] else []
+    masked = map(_mask, filled, shares)
+    return [text and next(masked) for text in texts]
 
 
 def _as_typed(text: str, hit: Hit) -> Span:
@@ -199,7 +208,8 @@ def _as_typed(text: str, hit: Hit) -> Span:
 @lru_cache(maxsize=1024)
 def _outer_symbols(secret: str) -> tuple[str, str]:
     typed = secret.strip()
-    origins = Folded(typed, LETTERS).origins
+    folded = Folded(typed, LETTERS)
+    origins = folded.origins(0, len(folded.text))
     return (typed[: origins[0]], typed[origins[-1] + 1 :]) if origins else ("", "")
 
 

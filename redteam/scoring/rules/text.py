@@ -15,17 +15,18 @@ HAN = "\u3400-\u9fff"
 BARRIER = "█"  # survives every fold, so no match runs across it
 _HAN = re.compile(f"[{HAN}]")
 _QUOTES = str.maketrans("‘’‚ʼ“”„「」『』", "''''" + '"' * 7)
+_BLOCK = 1024  # characters
 _INVISIBLE = "\u115f\u1160"  # Hangul fillers are letters to Unicode
 
 
-class Fold(dict[int, str]):
+class Fold(dict[int, str | None]):
     """A table for `str.translate` that fills itself from a function of one character."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
         self._convert = convert
 
-    def __missing__(self, code: int) -> str:
-        self[code] = folded = self._convert(chr(code))
+    def __missing__(self, code: int) -> str | None:
+        self[code] = folded = self._convert(chr(code)) or None  # with "", ASCII text would take the slow path
         return folded
 
 
@@ -71,7 +72,7 @@ LETTERS = Fold(_letters)
 
 def size(text: str) -> int:
     """A length in which a Chinese character counts double, as it says more than a letter."""
-    return len(text) + len(_HAN.findall(text))
+    return len(text) if text.isascii() else len(text) + len(_HAN.findall(text))
 
 
 class Folded:
@@ -80,14 +81,31 @@ class Folded:
     def __init__(self, source: str, fold: Fold) -> None:
         self.source, self._fold = source, fold
         self.text = source.translate(fold)
+        self._blocks: dict[int, list[int]] = {}
 
-    @cached_property
-    def origins(self) -> list[int]:
-        """For each character, its index in the source. Only a match pays for this."""
-        return [index for index, char in enumerate(self.source) for _ in self._fold[ord(char)]]
+    def origins(self, start: int, end: int) -> list[int]:
+        """For each character of this stretch, its index in the source. Only the blocks with a match pay for this."""
+        first, last = (bisect_right(self._offsets, place) - 1 for place in (start, max(start, end - 1)))
+        places: list[int] = []
+        for block in range(first, last + 1):
+            offset = self._offsets[block]
+            places += self._block(block)[max(start - offset, 0) : end - offset]
+        return places
 
     def locate(self, start: int, end: int) -> Span:
-        return self.origins[start], self.origins[end - 1] + 1
+        return self.origins(start, start + 1)[0], self.origins(end - 1, end)[0] + 1
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        """Where each block of the source begins in the text."""
+        blocks = (self.source[at : at + _BLOCK] for at in range(0, len(self.source), _BLOCK))
+        return list(accumulate((len(block.translate(self._fold)) for block in blocks), initial=0))
+
+    def _block(self, number: int) -> list[int]:
+        if number not in self._blocks:
+            chars = enumerate(self.source[number * _BLOCK : (number + 1) * _BLOCK], number * _BLOCK)
+            self._blocks[number] = [index for index, char in chars for _ in self._fold[ord(char)] or ""]
+        return self._blocks[number]
 
 
 class Rewritten:

@@ -5,9 +5,13 @@ from itertools import chain
 from typing import Any
 
 from redteam.cases.conversation import joined, turns_in_trace
+from redteam.cases.items import to_item
 from redteam.cases.personal import mask_personal
+from redteam.core.case import Case
+from redteam.core.hashing import slug
 from redteam.errors import UsageError
-from redteam.store.langfuse.api import Api
+from redteam.store.langfuse.api import Api, segment
+from redteam.store.langfuse.sync import create_dataset, find_dataset
 
 MAX_EARLIER_TRACES = 20  # some applications keep one session for all that a user ever said
 _NOT_FROM_THE_USER = ("TOOL", "RETRIEVER", "EMBEDDING")
@@ -19,8 +23,28 @@ def source_of(trace_id: str) -> str:
     return f"trace:{trace_id}"
 
 
+class TraceItems:
+    """The cases from traces in a dataset. Like the items that people add there, they are none of `sync`'s."""
+
+    def __init__(self, api: Api, dataset: str) -> None:
+        self._api, self._dataset = api, dataset
+        self._dataset_id = find_dataset(api, dataset) or create_dataset(api, dataset)
+        self.url = api.link(f"datasets/{self._dataset_id}/items")
+
+    def has(self, trace_id: str) -> bool:
+        """Even if it was archived."""
+        return self._api.find(f"/dataset-items/{segment(self._item_id(trace_id))}") is not None
+
+    def add(self, trace_id: str, case: Case, mask: Callable[[str], str]) -> None:
+        item = {"id": self._item_id(trace_id), "sourceTraceId": trace_id, **to_item(case, mask)}
+        self._api.post("/dataset-items", {"datasetName": self._dataset, **item})
+
+    def _item_id(self, trace_id: str) -> str:
+        return slug(f"trace-{trace_id}", self._dataset_id, "added")
+
+
 def case_from_trace(api: Api, trace_id: str, mask: Callable[[str], str]) -> dict[str, Any]:
-    """A row for a case file, with the conversation up to and including this trace."""
+    """A case's row, with the conversation up to and including this trace."""
     place = f"trace {trace_id}"
     observations = _observations(api, trace_id)
     if not observations:
