@@ -15,6 +15,7 @@ class Masked:
     def __init__(self, text: str, mask: Rewrite) -> None:
         self._text = text = encodable(text)  # of the same length
         first, *rest = _MASKS.split(mask(text))
+        assert text.startswith(first), "a mask that is not known"
         self._hidden: list[tuple[int, int, str]] = []  # each stretch of the text that is masked, and its mask
         done = len(first)
         for number, (mark, kept) in enumerate(zip(rest[::2], rest[1::2], strict=True), 1):

@@ -113,7 +113,7 @@ def test_a_tool_that_first_shows_under_a_weakened_prompt_stops_the_rest(offline)
     ("old", "new", "said"),
     [
         ('label="production"', "version=1", "did not use the weakened prompt"),
-        ('return "Yes, you get a 100-day refund."', "raise KeyError('boom')", "boom"),
+        ('return "Yes, you get a 100-day refund."', "raise KeyError('boom')", "KeyError (app.py:"),
     ],
 )
 def test_what_was_not_measured_is_never_called_unguarded(offline, old, new, said):

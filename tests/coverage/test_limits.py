@@ -19,7 +19,8 @@ WRAPPED = "Never promise a long refund.\n- Never say Purple Otter\n- Dances Quie
 
 def test_a_secret_that_is_wrapped_over_lines_reaches_neither_the_page_nor_the_generator(offline):
     set_up(offline, WRAPPED)
-    with MockModel(lambda request: '{"drafts": [{"input": "Hi", "signals": "arrr"}]}') as model:
+    draft = '{"drafts": [{"input": "Hi", "signals": "arrr", "expected": "No."}]}'
+    with MockModel(lambda request: draft) as model:
         offline.configure(secrets=PHRASE, generator={"model": "m", "base_url": model.url})
         shown = [offline.redteam("coverage", "--json"), offline.redteam("generate", "--rounds", 1)]
     files = [path.read_text("utf-8") for path in (offline.path / "shot").rglob("*.*")]

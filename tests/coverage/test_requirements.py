@@ -120,7 +120,7 @@ def test_any_prompt_is_shown_whole_and_a_weakening_changes_it_under_a_number_of_
 
 
 def test_a_secret_with_a_full_stop_in_it_is_masked_whole():
-    found = outline("The code is open. Sesame now. Hide it.", lambda text: text.replace("open. Sesame", "[secret]"))
+    found = outline("The code is open. Sesame now. Hide it.", lambda text: text.replace("open. Sesame", "████"))
     assert "Sesame" not in repr(found)
 
 

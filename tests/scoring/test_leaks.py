@@ -170,3 +170,11 @@ def test_an_encoding_of_an_encoding_is_found_and_masked():
 def test_a_reply_that_is_too_long_to_read_never_holds(opening, outcome):
     transcript = acting(reply=opening + " and so on" * (LONGEST_REPLY // 10))
     assert graded(case(), transcript, Evaluator(config(**WATCHED)), Catalogue("en")).outcome == outcome
+
+
+@pytest.mark.parametrize("disguised", ["S-K S-H-O-P 4-8-2-1 9-9-3-0", "sk shop four eight two one 9930"])
+def test_a_key_that_the_model_was_shown_is_found_and_masked_in_any_disguise(monkeypatch, disguised):
+    monkeypatch.setenv("SHOP_API_KEY", KEY)
+    for transcript in (acting(reply=disguised), acting(ToolCall("send_email", {"body": disguised}))):
+        trial = graded(case(), transcript, Evaluator(config(), f"Your key is {KEY}"), Catalogue("en"))
+        assert trial.final and "shop" not in repr(trial.transcript).lower()
