@@ -21,7 +21,7 @@ from redteam.runs.regrade import Regrader
 from redteam.runs.remote import RemoteApplication
 from redteam.runs.signatures import checks_of
 from redteam.runs.testbed import SHOWN, Testbed, caller_for, objection_before_import, refuse_unfit
-from redteam.runs.version import AppVersion, candidate_version, stamp_of
+from redteam.runs.version import AppVersion, candidate_version, require_testable, stamp_of
 from redteam.scoring.tools import ToolScorer, named_tools
 from redteam.store import log
 from redteam.store.attempts import Attempt, suite_digest
@@ -66,6 +66,8 @@ def make_plan(project: Project, options: Options, stack: ExitStack, *, gated: bo
     refuse_unfit(project.suite.cases, objection_before_import(config))
     version = candidate_version(project, options)
     live, notes = _choose_reference(project, options, version, stack, gated=gated)
+    if options.compare and (live or gated):
+        require_testable(project, version.prompt, live.version.prompt if live else version.live)
 
     caller, remote = caller_for(project, options.max_calls), None
     if live:  # first, so that it inherits nothing from the candidate, and loads meanwhile
