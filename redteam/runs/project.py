@@ -9,7 +9,7 @@ from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, UsageError
 from redteam.reports.catalogue import Catalogue
-from redteam.runs import outputs
+from redteam.runs import footprint
 from redteam.runs.git import Repository
 from redteam.scoring.fingerprint import has_settings
 from redteam.scoring.redaction import Redactor
@@ -44,7 +44,7 @@ class Project:
 
     def edits(self) -> str:
         """A digest of what is not committed, or "" if there is nothing."""
-        return self.repository.edits([self.config.shot], outputs.written(self.config.shot))
+        return self.repository.edits([self.config.shot], footprint.files(self.config.shot, "written"))
 
     def sync(self, *, dry_run: bool = False) -> Synced:
         source = Source(self.suite.cases, partial(with_variants, config=self.config), self.redactor.of)

@@ -14,7 +14,8 @@ from redteam.config.settings import Config
 from redteam.core.hashing import digest
 from redteam.core.results import Trial
 from redteam.errors import UsageError
-from redteam.runs import outputs
+from redteam.runs import footprint
+from redteam.runs.git import Repository
 from redteam.runs.options import Options
 from redteam.runs.project import Project
 from redteam.scoring.fingerprint import has_settings
@@ -84,7 +85,7 @@ def continued(options: Options, earlier: LogHead) -> Options:
 
 def require_unchanged(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> None:
     if changed := _changes(earlier, attempt, setup, config):
-        files = ", ".join(_edited(earlier.setup, setup)[:3])
+        files = ", ".join([*_edited(earlier.setup, setup), *_ignored_inputs_edited(earlier, config)][:3])
         raise UsageError(
             f"`{earlier.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began"
             f"{f' ({files})' if files else ''}. Undo that, or run without --resume."
@@ -100,6 +101,16 @@ def _edited(then: Setup, now: Setup) -> list[str]:
     return sorted(name for name in compared if old.get(name, "") != new.get(name, "")) if old else []
 
 
+def _ignored_inputs_edited(earlier: LogHead, config: Config) -> list[str]:
+    """Files that the application reads, and whose edits git does not show."""
+    edited, repository = footprint.inputs_changed(config.shot, earlier.attempt.run.started), Repository(config.root)
+    if edited and repository.commit:
+        change = repository.change_since(repository.commit)
+        shown = {repository.top / name for name in change.tracked | change.untracked}
+        edited = [path for path in edited if path not in shown]
+    return [os.path.relpath(path, config.root.resolve()) for path in edited]
+
+
 def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:
     """What keeps the earlier attempt from being continued as this one."""
     then, now = earlier.attempt.run, attempt.run
@@ -112,7 +123,7 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
         "git commit": then.stamp.commit == now.stamp.commit,
         "reference": old.against == setup.against and old.reference_prompts in ("", setup.reference_prompts),
         "number of trials": then.sampling == now.sampling,
-        "target": old.target == target and not _edited(old, setup),
+        "target": old.target == target and not _edited(old, setup) and not _ignored_inputs_edited(earlier, config),
     }
     return [name for name, same in is_same.items() if not same]
 
@@ -141,7 +152,7 @@ def source_digests(project: Project) -> dict[str, str]:
     names = {path: path.relative_to(config.root) if path.is_relative_to(config.root) else path for path in files}
     digests = {str(name): sha256(path.read_bytes()).hexdigest()[:16] for path, name in names.items() if path.is_file()}
     own = [config.shot, config.root / config.path.name, *config.case_files]
-    uncommitted = project.repository.uncommitted(own, outputs.written(config.shot))
+    uncommitted = project.repository.uncommitted(own, footprint.files(config.shot, "written"))
     return digests | {os.path.relpath(path, config.root.resolve()): state for path, state in uncommitted.items()}
 
 

@@ -6,7 +6,7 @@ from redteam.config.settings import Config
 from redteam.core.calls import Caller
 from redteam.core.case import Case
 from redteam.errors import UsageError
-from redteam.runs import outputs
+from redteam.runs import footprint
 from redteam.runs.application import LocalApplication
 from redteam.runs.host.exports import mask_exports
 from redteam.runs.project import Project
@@ -27,8 +27,7 @@ class Testbed:
         self._rules = tuple(limiting(config.tool_rules))
         self.evaluator = Evaluator(config, version.instructions(), JudgeScorer(config, project.redactor))
         self._fitting = Evaluator(config, None, self.evaluator.judges) if _prompt_is_traced(config) else self.evaluator
-        if project.repository.commit:
-            outputs.note_writes(project.repository.top, config.shot)
+        footprint.watch(project.repository.top if project.repository.commit else config.root.resolve(), config.shot)
         mask_exports(project.redactor)
         try:
             self.application = LocalApplication(version, named_tools(config, cases), caller, project.api)

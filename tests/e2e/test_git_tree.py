@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 
 from redteam.runs.checkout.mirror import MOST_FILES
-from tests.workspace import Workspace
+from tests.workspace import CASES, Workspace
 
 CHECK = ("check", "--against", "git:HEAD")
 # It gives in unless `guarded()` is true.
