@@ -1,6 +1,6 @@
 # Lets `production` follow `staging` when Langfuse's GitHub automation reports a change to a prompt.
 # The event is only a hint: nothing reads its payload, and `watch --once` asks Langfuse where the label is.
-# With `against: production` in redteam.yaml, the live version is run beside the staged one and no baseline is needed.
+# The live version is run beside the staged one and no baseline is needed.
 name: Prompt gate
 
 on:
