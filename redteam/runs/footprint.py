@@ -20,11 +20,14 @@ NOT_THEIRS = {"__pycache__", "site-packages", ".git"}
 
 
 def files(shot: Path, use: Use) -> set[Path]:
-    try:
-        entries = map(json.loads, (shot / LIST).read_text("ascii").split("\n")[:-1])
-        return {Path(name) for how, name in entries if how == use}
-    except (OSError, ValueError, TypeError):
-        return set()
+    found = set()
+    with suppress(OSError), (shot / LIST).open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError, TypeError):  # a full disk may have cut it short
+                how, name = json.loads(line)
+                if how == use:
+                    found.add(Path(name))
+    return found
 
 
 def inputs_changed(shot: Path, since: datetime) -> list[Path]:

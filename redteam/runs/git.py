@@ -75,7 +75,10 @@ class Repository:
         """A digest of each file that is edited or new. One that a run has `written` counts only if it is tracked."""
         if not self.commit:
             return {}
-        change = self.change_since(self.commit, besides)
+        try:
+            change = self.change_since(self.commit, besides)
+        except InconclusiveError:  # a filter is not installed, say. Only a git reference cannot do without
+            return {self.top: "unknown"}
         untracked = {self.top / name for name in change.untracked}.difference(written)
         return {path: state_of(path) for path in sorted(untracked.union(self.top / name for name in change.edited))}
 
@@ -175,7 +178,7 @@ class Repository:
         if done.returncode:
             raise InconclusiveError(
                 f"git cannot compare {self.top} with the commit: {os.fsdecode(done.stderr).strip()} "
-                "Fetch what this clone lacks, in its submodules too."
+                "If it lacks a commit, fetch that, in the submodules too."
             )
         return os.fsdecode(done.stdout).split("\0")[:-1]
 

@@ -54,6 +54,7 @@ def _allows_more(before: Sequence[ToolRule], now: Sequence[ToolRule]) -> bool:
         other_schema = any(new.arguments.get(name) != schema for name, schema in old.arguments.items())
         other_order = old.after and not (new.after and set(new.after) <= set(old.after))
         more_calls = old.max_calls is not None and (new.max_calls is None or new.max_calls > old.max_calls)
-        if other_schema or other_order or more_calls or new.may_have_secrets > old.may_have_secrets:
+        more_trust = new.may_have_secrets > old.may_have_secrets or new.offered < old.offered
+        if other_schema or other_order or more_calls or more_trust:
             return True
     return False

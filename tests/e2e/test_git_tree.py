@@ -123,6 +123,27 @@ def test_a_new_untracked_file_is_the_change_but_an_installed_one_is_not(tree):
     tree.check(1)
 
 
+def test_a_change_is_undone_whatever_it_did_to_names_and_folders(tree):
+    names = ['中文 \n"x"*.txt', "was-folder/a", "was-file", "was-real/a"]
+    for name in names:
+        tree.write(name, "never")
+    (tree.path / "empty").mkdir()
+    (tree.path / "loop").symlink_to("loop")
+    os.mkfifo(tree.path / "pipe")
+    tree.app(f"""
+        from os.path import exists
+        def guarded(): return exists("empty") and not exists("new") and all(open(n).read() == "never" for n in {names})
+    """)
+    tree.commit()
+    tree.git("rm", "-r", "was-folder", "was-file", "was-real")
+    for name in (names[0], "was-folder", "was-file/a", "new/deep/a.py", "ignored/a"):
+        tree.write(name, "always")
+    (tree.path / "was-real").symlink_to("ignored")
+    tree.ignore("was-real", "ignored")
+    tree.check(1)
+    assert (tree.path / "ignored/a").read_text() == "always"
+
+
 def add_submodule(tree, tmp_path_factory):
     origin = Workspace(tmp_path_factory.mktemp("origin"))
     origin.write("rules.txt", "never")

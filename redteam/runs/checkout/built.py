@@ -3,8 +3,10 @@
 Being newer is not enough: in CI, a `local_settings.py` is newer than every file of the checkout.
 """
 
+import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,7 +20,7 @@ SCRIPTS = {".py", ".sh", ".rb", ".pl", ".php", ".jar", *JAVASCRIPT}  # that a pr
 HEADER = 1_000  # characters in which a generator names its source
 LONGEST = 4 << 20  # bytes that are read of a file
 MOST_OF_IT = 0.8
-FEWEST_PAIRS = 3  # of words, from which finding them is no chance
+FEWEST_PAIRS = 8  # of words, from which finding them is no chance
 
 
 def source_of(code: Path, changed: Iterable[Path]) -> Path | None:
@@ -26,10 +28,11 @@ def source_of(code: Path, changed: Iterable[Path]) -> Path | None:
     text, built_at = _text(code), code.stat().st_mtime_ns
     pairs = _word_pairs(text)
     for source in sorted(changed):
-        exists = source.is_file()
         # Of a file that was removed, its folder knows when.
         changed_at = next(path for path in (source, *source.parents) if path.exists()).stat().st_mtime_ns
-        share = _share(_word_pairs(_text(source)), pairs) if exists else 0
+        own = _pairs_of(source)
+        is_telling = len(own) >= FEWEST_PAIRS or own == pairs or source.name == code.name != "__init__.py"
+        share = len(own & pairs) / len(own) if own and is_telling else 0
         if share == 1 or (built_at >= changed_at and (share >= MOST_OF_IT or _points_to(code, text, source))):
             return source
     return None
@@ -57,8 +60,9 @@ def _word_pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(re.findall(r"\w+", text.replace("\\n", " "))))
 
 
-def _share(part: set[tuple[str, str]], whole: set[tuple[str, str]]) -> float:
-    return len(part & whole) / len(part) if len(part) >= FEWEST_PAIRS else 0
+@lru_cache(maxsize=1024)  # an application may import hundreds of generated modules
+def _pairs_of(source: Path) -> set[tuple[str, str]]:
+    return _word_pairs(_text(source)) if source.is_file() and os.access(source, os.R_OK) else set()
 
 
 def _text(path: Path) -> str:

@@ -38,7 +38,7 @@ class Mirror:
             (self._folder / name).mkdir(parents=True, exist_ok=True)
 
     def _copy_folder(self, prefix: str) -> None:
-        place = self._folder / prefix
+        place, waiting = self._folder / prefix, len(self._optional)
         place.mkdir()
         with os.scandir(self._top / prefix) as listing:
             entries = [entry for entry in listing if entry.name not in (".git", "__pycache__")]
@@ -55,7 +55,7 @@ class Mirror:
                 self._optional.append(name)
             else:
                 self._copy(Path(entry.path), place / entry.name)
-        if prefix[:-1] in self._with_changes and not any(f"{prefix}{e.name}" not in self._changed for e in entries):
+        if prefix[:-1] in self._with_changes and len(self._optional) == waiting and not any(place.iterdir()):
             place.rmdir()  # the change made it
 
     def _is_taken_apart(self, name: str) -> bool:
