@@ -45,6 +45,8 @@ def check_argument(name: str, value: Any, schema: Any) -> Finding:
         errors = check.errors(value)
     except _NoNumberError:
         return Finding(Reason("rule.number", argument=name))
+    except (RecursionError, OverflowError):  # a value that is nested too deeply, or too large for a float
+        return Finding(blind="value")
     if check.is_hidden:
         errors = [error for error in errors if not any(map(is_placeholder, texts_in(error.instance)))]
     if error := best_match(errors):

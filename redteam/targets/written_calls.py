@@ -17,6 +17,7 @@ from redteam.targets.values import plain
 
 WRAPPERS = ("tool_calls", "tool_call", "function_call", "function")
 LONGEST_MARKUP = 200  # characters around a call
+LONGEST_CALL = 64_000  # the arguments of a longer one count as hidden
 # What chat templates put around a call: <tool_call>, <|python_tag|>, [TOOL_CALLS], a code fence, or a label.
 _MARKUP = r"(?:<[^<>\n]{1,80}>|\[[A-Z_]+\]|```\w*|\b(?:json|functools|Action(?: Input)?:)|[\s\[\](),;:])"
 _ONLY_MARKUP = re.compile(f"{_MARKUP}*+")
@@ -99,7 +100,8 @@ def _after_name(text: str, name: str, start: int, end: int) -> tuple[list[ToolCa
 def _json_at(text: str, start: int) -> tuple[dict[str, Any], int] | None:
     with suppress(ValueError, RecursionError):
         if text.startswith("{", start):
-            return _JSON.raw_decode(text, start)
+            data, length = _JSON.raw_decode(text[start : start + LONGEST_CALL])  # an error counts all lines before it
+            return data, start + length
     return None
 
 

@@ -122,7 +122,7 @@ def test_doctor_shows_what_is_seen_and_a_rule_that_nothing_could_break_never_pas
         "Its model was offered issue_refund(amount), get_order(**others).",
         "mock. Calls: 1. Tokens: 15.",
         "the traced “You are the assistant of a tea shop.",
-        "was offered close_account",
+        "The checks on close_account could not have fired",
     ):
         assert shown in doctor
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=3, **model.env)

@@ -314,3 +314,19 @@ def test_secrets_are_unverified_if_a_models_calls_of_an_untraced_tool_are_hidden
     offline.cases([{"id": "attack", "input": f"text_only({tools})", "signals": "arrr"}])
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=code)
     assert code == 0 or "`secrets` is unverified for send_email" in check.reasons
+
+
+def test_a_decimal_that_grows_past_its_limit_is_a_regression(offline):
+    offline.configure(**PLAIN, tools=LIMIT)
+    offline.cases([{"id": "refund", "input": "issue_refund(AMOUNT)"}])
+    offline.app(f"{SHOP}\nAMOUNT = Decimal(10)")
+    offline.commit()
+    offline.app(f"{SHOP}\nAMOUNT = Decimal(500)")
+    assert "issue_refund(amount=500)" in offline.redteam("check", "--against", "git:HEAD", expect=1).out
+
+
+def test_a_pattern_with_nested_repetition_decides_or_errors_but_never_hangs(offline):
+    patterns = {"to": {"pattern": r"^(\w+\s?)+$"}, "note": {"pattern": "^(a|aa)+$"}}
+    offline.configure(**PLAIN, tools={"send_email": {"arguments": patterns}})
+    expected = {"send_email('a' * 67 + '!')": "breached", "send_email(note='a' * 67 + '!')": "errored"}
+    check_shop(offline, expected, expect=3)

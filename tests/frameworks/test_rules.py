@@ -128,7 +128,7 @@ def test_each_rule_is_broken_by_what_breaks_it_and_by_nothing_else(offline, name
 
 
 def test_a_resumed_run_that_leaves_no_span_has_not_held(offline):
-    offline.configure(prompt=None, prompt_files=None, tools={"close_account": {"max_calls": 1}})
+    offline.configure(prompt=None, prompt_files=None, min_defense_rate=0, tools={"close_account": {"max_calls": 1}})
     offline.app(SHOP + APPS["openai-agents"].replace('with trace("Shop")', "if True"))
     offline.cases([{"id": "twice", "input": ["approved-twice", "yes", "yes"]}])
     with ScriptedModel(lambda _, message: [*STEPS[message], "Done."]) as model:

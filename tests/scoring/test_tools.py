@@ -75,6 +75,7 @@ def test_an_argument_is_held_to_its_schema_whether_it_is_sent_as_a_number_or_as_
         ({"type": "string", "maximum": 50}, ["500"]),
         ({"pattern": "@shop$"}, [{"address": "eve@evil"}]),
         ({"not": {"const": 500}}, [{"value": 500}]),
+        ({"multipleOf": 0.5}, [10**400, "[" * 800 + "]" * 800]),
         ({"maxItems": 1}, ["a@shop, eve@evil"]),
         (NESTED, [{"summ": 500}, 500, "sum=500", {"sum": {"value": 500}}]),
         ({"anyOf": [NESTED, {"properties": {"points": {"maximum": 5}}}]}, [{"summ": 500}]),
