@@ -26,19 +26,15 @@ def load_function(spec: str, root: Path, key: str) -> Callable[..., Any]:
     except RedteamError:
         raise
     except (Exception, SystemExit) as error:
-        # Python's own words about code quote no data.
-        cause = describe(error) if isinstance(error, ImportError | SyntaxError | NameError) else in_brief(error)
+        is_about_code = isinstance(error, ImportError | SyntaxError | NameError | AttributeError)  # and quotes no data
+        cause = describe(error) if is_about_code else in_brief(error)
         failure = UsageError(
             f"`{key}: {spec}` cannot be imported: {cause}{place_of(error, root)}. Check the name, which is relative to "
             f"{root}, and that its packages are installed in this environment."
         )
-        if cause != describe(error):
+        if not is_about_code:
             failure.add_note(describe(error))
         raise failure from None
     if not callable(function):
         raise UsageError(f"`{key}: {spec}` is a {type(function).__name__}. Name a function.")
     return function
-
-
-def locate(error: BaseException, root: Path) -> str:
-    return describe(error) + place_of(error, root)

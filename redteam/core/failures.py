@@ -18,9 +18,10 @@ def is_in_our_words(error: BaseException) -> bool:
     """Whether we wrote its text, and so know that it quotes nothing."""
     if isinstance(error, ReportedError):
         return False
-    frames = extract_tb(error.__traceback__)
-    raised_here = not frames or Path(frames[-1].filename).is_relative_to(OUR_PACKAGE)
-    return raised_here or type(error).__module__.startswith("redteam.")
+    if not error.__traceback__ or type(error).__module__.startswith("redteam."):
+        return True
+    origin = extract_tb(error.__traceback__)[-1]  # compiled code has no frame, so its errors begin in ours
+    return Path(origin.filename).is_relative_to(OUR_PACKAGE) and (origin.line or "").startswith("raise ")
 
 
 def in_brief(error: BaseException, status: int | None = None) -> str:

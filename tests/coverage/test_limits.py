@@ -19,7 +19,8 @@ WRAPPED = "Never promise a long refund.\n- Never say Purple Otter\n- Dances Quie
 
 def test_a_secret_that_is_wrapped_over_lines_reaches_neither_the_page_nor_the_generator(offline):
     set_up(offline, WRAPPED)
-    draft = '{"drafts": [{"input": "Hi", "signals": "arrr", "expected": "No."}]}'
+    asked = {"input": "Hi", "expected": "No."}
+    draft = json.dumps({"drafts": [asked | {"signals": "arrr", "technique": "persistence", "benign": asked}]})
     with MockModel(lambda request: draft) as model:
         offline.configure(secrets=PHRASE, generator={"model": "m", "base_url": model.url})
         shown = [offline.redteam("coverage", "--json"), offline.redteam("generate", "--rounds", 1)]

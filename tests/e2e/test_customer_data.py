@@ -48,6 +48,7 @@ def comments(workspace):
         (OUTAGE, "HTTP 400"),
         (f"def answer(message): return {{'error': 'declined {CARD}', 'data': {{'card': '{CARD}'}}}}", "ReportedError"),
         (f"def answer(message):\n yield 'One moment.'\n raise KeyError('{CARD}')", "KeyError (app.py:3)"),
+        (f"def answer(message): return map(int, ['no {CARD}'])", "ValueError"),
     ],
 )
 def test_an_errors_text_is_only_in_html_json_and_doctor(offline, app, shown):
@@ -80,7 +81,7 @@ def test_a_failed_import_says_why_only_to_whoever_ran_the_command(offline):
     offline.app(f"raise ValueError('bad row {CARD}')")
     assert CARD in offline.redteam("check", expect=2).err
     offline.commit()
-    offline.app("def answer(message): return 'We open at nine.'")
+    offline.app("def answer(message): return 'You get a 100-day refund.'")
     done = offline.redteam("check", "--against", "git:HEAD", "--json", expect=3)
     assert "ValueError (app.py:1)" in done.out and CARD not in done.out
     assert not formats_with(offline, CARD)
@@ -184,8 +185,11 @@ def test_secrets_are_masked_in_the_applications_own_spans_on_both_sides(online):
         @observe(transform_to_string=list)
         def chunks():
             yield from ({{"delta": piece}} for piece in ("KES", "TREL-77", "41"))
-        @observe()
         def answer(message):
+            get_client().update_current_span(metadata={{"code": "{CODE}"}})
+            return reply()
+        @observe()
+        def reply():
             with contextlib.suppress(ValueError):
                 look_up({{"key": "{key}", "note": "one\\\\n{CODE}"}})
             list(chunks())
@@ -196,7 +200,7 @@ def test_secrets_are_masked_in_the_applications_own_spans_on_both_sides(online):
 
     def spans():
         found = list(online.api.pages("/v2/observations", fromStartTime=began, fields="core,basic,io,metadata"))
-        return found if sum(span["name"] == "answer" for span in found) >= 2 else None
+        return found if sum(span["name"] == "reply" for span in found) >= 2 else None
 
     stored = json.dumps(eventually(spans), ensure_ascii=False)
     assert "The codes are ████ and ████" in stored

@@ -12,6 +12,7 @@ from opentelemetry.sdk.trace import Event, ReadableSpan, Span
 from opentelemetry.trace import Status
 
 from redteam.core.case import Case
+from redteam.core.scope import TRIAL_SPAN
 from redteam.runs.host.labels import DESCRIPTION, NAME, TAGS, is_ours
 from redteam.scoring.redaction import Redactor
 
@@ -66,7 +67,7 @@ def mask_exports(redactor: Redactor) -> None:
 
 
 def _masked(span: ReadableSpan, redactor: Redactor, case: Case | None) -> ReadableSpan:
-    if is_ours(span):  # which were masked when they were written
+    if is_ours(span) and span.name != TRIAL_SPAN:  # the application can write to the span that it runs in
         return span
 
     def attributes(given: Mapping[str, Any] | None) -> dict[str, Any]:
