@@ -13,7 +13,7 @@ from opentelemetry.trace import get_current_span
 
 from redteam.config.chat import open_client
 from redteam.config.settings import ChatModel
-from redteam.core.calls import Caller, causes
+from redteam.core.calls import Caller, StoppedError, causes
 from redteam.core.transcript import Rewrite, each_text
 from redteam.errors import describe
 from redteam.scoring.judges import truncation
@@ -36,6 +36,7 @@ class Endpoint:
         self.address = str(self._client.base_url)
         self.rejected: set[str] = set()  # parameters that are left out of every request
         self._accepted: set[str] = set()  # those that have worked, and so are never left out
+        self._last_error = ""
         self._lock = threading.Lock()
         self._first = threading.Lock()
         self._was_asked = threading.Event()
@@ -94,6 +95,8 @@ class Endpoint:
             return self._caller.call(partial(self._post, name, messages, options), subject or None)
         except (OpenAIError, ValueError) as error:
             return error
+        except StoppedError as error:  # which quotes no error, since a target's may hold customers' records
+            raise StoppedError(f"{error}. {self._last_error}".strip()) from None
 
     def _post(self, name: str, messages: Messages, options: dict[str, object]) -> object:
         with _generation(name, self._model, messages) as generation:
@@ -103,7 +106,8 @@ class Endpoint:
                 body = {"model": self._model, **options, **self._extra_body, "messages": messages}
                 response = self._client.post("/chat/completions", body=body, cast_to=object)
             except OpenAIError as error:
-                error.args = (self._explained(error),)
+                self._last_error = self._explained(error)
+                error.args = (self._last_error,)
                 raise
             usage = _usage(response)
             response = each_text(response, self._redact)  # a gateway may echo the request, with its keys
