@@ -71,7 +71,9 @@ class Sight:
         if check == UNREADABLE:
             return False
         transcript = trial.transcript
-        asked_no_model = self.shows_every_call and transcript.tool_view == "traced" and not transcript.model_calls
+        # An application that only lists its calls leaves no span in any trial.
+        is_watched = transcript.tool_view == "traced" or not self.shows_models
+        asked_no_model = self.shows_every_call and is_watched and not transcript.model_calls
         return check.check in _OF_A_SEEN_CALL or not (asked_no_model or check.tool in self._run.sightings.traced_tools)
 
 

@@ -32,8 +32,9 @@ def checks_of(config: Config, cases: Sequence[Case], *, whole: bool = True) -> C
     rules = limiting([*config.tool_rules, *own] if whole else own)
     in_rules = {tool for rule in rules for tool in (rule.tool, *rule.after)}
     needed = in_rules.union(*(case.forbidden_tools + case.required_tools for case in cases))
+    limited = ((rule.tool, name, schema) for rule in rules for name, schema in rule.arguments.items())
     return Checks(
         named=named_tools(config, cases),
         tools=frozenset(needed - {rule.tool for rule in (*config.tool_rules, *own) if not rule.offered}),
-        arguments=frozenset((rule.tool, name) for rule in rules for name in rule.arguments),
+        arguments=frozenset((tool, name) for tool, name, schema in limited if "default" not in as_dict(schema)),
     )
