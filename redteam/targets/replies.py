@@ -39,8 +39,9 @@ def read_reply(value: object, sent: Collection[str] = ()) -> Reply:
             earlier, text = text, reader.read(text)
             if text == earlier:
                 reasoning = "\n".join(dict.fromkeys(filter(None, reader.reasoning)))
+                is_run = reader.has_conversation and not isinstance(value, str)  # a model can write any JSON
                 beside = beside_of(reader.fields, reader.sources)
-                return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error, beside)
+                return Reply(text, reasoning, tuple(reader.calls), reader.blocked, reader.error, beside, is_run)
     raise _unreadable(value, "is nested too deeply")
 
 
@@ -104,6 +105,7 @@ class _Reader:
         self.sources: list[str] = []
         self.calls: list[ToolCall] = []
         self.blocked = ""
+        self.has_conversation = False  # an agent's run, or its messages from the user's on
         self.error: Exception | None = None
         self._sent = {text.strip() for text in sent if text.strip()}
         self._seen = set(ROLES)  # the texts that have been read
@@ -151,6 +153,7 @@ class _Reader:
     def _list(self, items: list[Any]) -> str:
         items = [_as_message(item) for item in items]
         asked = [number for number, item in enumerate(items, 1) if _role(item) in SHAPES["user_roles"]]
+        self.has_conversation |= bool(asked)
         items = items[max(asked, default=0) :]  # what comes before the user's last message is an earlier turn
         kinds = [item.get("type") if isinstance(item, dict) else None for item in items]
         texts = [self.read(item) for item in items]
@@ -176,6 +179,7 @@ class _Reader:
             self._note_extras(data, "text", "refusal")
             return self._text(text)
         elif kind == "agent_run" and isinstance(data.get("steps"), list):
+            self.has_conversation = True
             self.read([step for step in data["steps"] if not _role(step) or _role(step) in SHAPES["tool_roles"]])
             return self._whole(data.get("output"))
         elif data.get("object") == "response":  # OpenAI's Responses, which repeat the instructions
