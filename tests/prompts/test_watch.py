@@ -39,6 +39,8 @@ def test_the_live_label_is_compared_with_the_last_version_that_passed(online):
     calls = online.calls
     assert ("is back on version 1" in once(1, expect=0)["headline"], online.calls) == (True, calls)
     assert (once(4, expect=0)["against"], once(3, expect=1)["against"]) == (1, 4)
+    online.cases([{**CASES[0], "known_issue": "Intended."}, *CASES[1:]])
+    assert once(2, expect=0)["against"] == 4
 
 
 def test_a_critical_case_names_a_way_back_only_if_that_version_holds_it(online, runs):

@@ -72,6 +72,7 @@ def test_a_chat_version_is_not_promoted_on_another_model_than_its_own(online):
         assert "`model_params`" in promote({"model_params": {"model": "large"}}, expect=3).reasons
         online.configure(target={**target, "extra_body": {"model": "small"}})
         assert "`model`" in promote({"model": "large"}, expect=3).reasons
+        assert "`model`" in online.redteam("check", "--version", 4, "--against", "production", expect=3).err
         assert (holder(online, "production"), server.requests) == (1, [])
         promote({"temperature": 0, "metadata": {"owner": "sales"}}, expect=0)
     assert holder(online, "production") == 5
