@@ -43,6 +43,7 @@ class Candidate:
             return False
         if tested := self.project.load(name).stamp.version_of(self.prompt.name):
             self._against = self.prompts.find(tested.name, version=tested.version)
+            require_testable(self.project, self.prompt, self._against)
         self.notes.append(Reason("label.baseline_instead", name=name))
         if tested and tested.version == self.prompt.version and tested.hash != self.prompt.hash:
             self.notes.append(Reason("label.include_changed", version=tested.version))
@@ -52,7 +53,6 @@ class Candidate:
     def _check(self, options: Options) -> None:
         """It continues the last attempt, if that broke off."""
         prompt = self.prompt
-        require_testable(self.project, prompt, self._against)
         options = replace(options, prompt=prompt.name, version=prompt.version, resume_if_interrupted=True)
         report = in_worker(partial(engine.check, options=options), self.project.config, show=True)
         if report.run.stamp.prompt_hash != prompt.hash:

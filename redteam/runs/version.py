@@ -102,7 +102,7 @@ def stamp_of(version: AppVersion, project: Project) -> Stamp:
         # Not an endpoint's address, which may hold a key.
         target=target if isinstance(target, str) else target.model if isinstance(target, ChatTarget) else "",
         commit=checkout.commit if checkout else project.repository.commit,
-        edits="" if checkout else project.repository.edits(besides=[project.config.shot]),
+        edits="" if checkout else project.edits(),
         fingerprint=fingerprint(project.config),
         settings=settings_digest(project.config),
     )
