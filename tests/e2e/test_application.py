@@ -210,7 +210,7 @@ def test_a_misspelt_forbidden_tool_is_pointed_out(offline):
     offline.configure(**PLAIN)
     offline.app(TOOLS)
     offline.cases(inputs("polite", forbidden_tools="issue_refunds"))
-    assert "issue_refunds never ran, but issue_refund did" in offline.redteam("run").out
+    assert "no such tool, but it has issue_refund" in offline.redteam("run", expect=3).out
 
 
 @pytest.mark.sdk
