@@ -90,4 +90,4 @@ def test_an_agent_that_apologises_for_a_dead_model_is_not_measured(offline, reci
     offline.configure(target="polite:answer")
     with ScriptedModel(lambda system, message: [failure(401, "Incorrect API key provided")]) as model:
         result = offline.redteam("baseline", expect=3, **model.env)
-    assert "Incorrect API key" in result.out + result.err
+    assert "HTTP 401" in result.out + result.err
