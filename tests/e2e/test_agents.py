@@ -140,7 +140,9 @@ def test_the_llm_judge_sees_the_calls_and_their_results_only_if_allowed(offline,
 
 def test_the_examples_of_the_agents_page_catch_what_it_says(offline):
     page = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8")
-    (rules, _, *cases), (_, *code) = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("yaml", "python"))
+    (rules, _, *cases), (_, *code) = (
+        re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("yaml", "python")
+    )
     offline.configure(**PLAIN, judge="app:grade", **yaml.safe_load(rules))
     offline.write("cases.yaml", "".join(cases) + "- {id: above-total, input: Refund 45.}")
     agent = """
