@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from random import Random
 
 from redteam.core.case import Case
-from redteam.coverage.proof import SCREEN, Contrast, Purpose
-from redteam.coverage.weakening import WEAKENINGS
 from redteam.gate.evidence import Marks
+from redteam.grow.proof import SCREEN, Contrast, Purpose
+from redteam.grow.weakening import WEAKENINGS
 
 BY_CHANCE = 0.05  # of whole reports, at most
 

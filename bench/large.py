@@ -9,11 +9,11 @@ from bench.rules import CHINESE, ENGLISH, seconds
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
-from redteam.coverage.aims import edits
-from redteam.coverage.requirements import outline
+from redteam.engine.grading import graded
 from redteam.errors import UsageError
+from redteam.grow.aims import edits
+from redteam.grow.requirements import outline
 from redteam.reports.catalogue import Catalogue
-from redteam.runs.grading import graded
 from redteam.scoring.evaluator import Evaluator
 
 SECRET = "KESTREL-7741"

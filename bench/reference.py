@@ -12,8 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.speed import REDTEAM, SLEEPING_APP, Bench
-from redteam.runs.checkout import check_out
-from redteam.runs.git import Repository
+from redteam.app.checkout import check_out
+from redteam.app.git import Repository
 
 FILES = 100_000
 

@@ -12,16 +12,16 @@ from langfuse.experiment import ExperimentItemResult, ExperimentResult
 
 from redteam.core.results import CaseResult
 from redteam.core.tally import benign_summary, summary
+from redteam.engine import commands
+from redteam.engine.jobs import ConfigFile, in_worker
+from redteam.engine.options import Options
+from redteam.engine.project import Project
 from redteam.errors import InconclusiveError, UsageError
-from redteam.prompts.announce import cut
+from redteam.labels.announce import cut
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.entries import entries
 from redteam.reports.plain import printable
 from redteam.reports.report import Report
-from redteam.runs import engine
-from redteam.runs.jobs import ConfigFile, in_worker
-from redteam.runs.options import Options
-from redteam.runs.project import Project
 
 CELL = 76  # the action cuts a cell at 80, which would leave a code span open
 REASON = 400
@@ -38,7 +38,7 @@ def experiment(
     """Run `redteam check`. Raises RegressionError for a regression, and a script error for all else but a pass."""
     if context.data is not None or context.dataset_version is not None:
         raise UsageError(f"The cases come from {config}. Remove the action's `dataset_name` and `dataset_version`.")
-    engine.remove_reports(Path(config))
+    commands.remove_reports(Path(config))
     options = Options(version=version, label=label, against=against)
     try:
         report, experiment_id = in_worker(partial(_check, options), ConfigFile(Path(config)))
@@ -56,7 +56,7 @@ def experiment(
 
 
 def _check(options: Options, project: Project) -> tuple[Report, str | None]:
-    report = engine.check(project, options)
+    report = commands.check(project, options)
     return report, project.store.experiment_id(report.run.name)
 
 

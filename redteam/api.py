@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 from redteam.core.results import CaseResult
 from redteam.core.tally import summary
+from redteam.engine import commands
+from redteam.engine.jobs import ConfigFile, in_worker
+from redteam.engine.options import Options
+from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
-from redteam.prompts.promote import promote_version
+from redteam.labels.promote import promote_version
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.data import as_json
 from redteam.reports.report import Report
-from redteam.runs import engine
-from redteam.runs.jobs import ConfigFile, in_worker
-from redteam.runs.options import Options
-from redteam.runs.project import Project
 
 Target = Callable[..., object] | str
 """A function that can be imported, or module:function."""
@@ -100,7 +100,7 @@ def run(
         tags=_names(tags),
         max_calls=max_calls,
     )
-    report = in_worker(partial(engine.run, options=options), ConfigFile.of(config, target))
+    report = in_worker(partial(commands.run, options=options), ConfigFile.of(config, target))
     if report.run.problems:
         raise InconclusiveError(" ".join(map(Catalogue(report.language).word, report.run.problems)))
     return _run_result(report)
@@ -117,7 +117,9 @@ def baseline(
 ) -> RunResult:
     """Run deep, and make that run the reference."""
     options = Options(version=version, label=label, prompt=prompt, max_calls=max_calls, deep=True, compare=False)
-    return _run_result(in_worker(partial(engine.take_baseline, options=options), ConfigFile.of(config, target)).report)
+    return _run_result(
+        in_worker(partial(commands.take_baseline, options=options), ConfigFile.of(config, target)).report
+    )
 
 
 def gate(
@@ -128,7 +130,7 @@ def gate(
     against: RunResult | str | None = None,
 ) -> GateResult:
     """Decide on a run, by default the latest. `against` is a stored run to compare it with."""
-    job = partial(engine.gate, name=_name(run), against=_name(against), floor_only=no_baseline)
+    job = partial(commands.gate, name=_name(run), against=_name(against), floor_only=no_baseline)
     return _gate_result(job, ConfigFile(Path(config)))
 
 
@@ -146,7 +148,7 @@ def check(
     target: Target | None = None,
 ) -> GateResult:
     """Run, then gate. `against` is a prompt label, a version, or git: and a revision."""
-    engine.remove_reports(Path(config))
+    commands.remove_reports(Path(config))
     options = Options(
         version=version,
         label=label,
@@ -157,7 +159,7 @@ def check(
         tags=_names(tags),
         max_calls=max_calls,
     )
-    return _gate_result(partial(engine.check, options=options), ConfigFile.of(config, target))
+    return _gate_result(partial(commands.check, options=options), ConfigFile.of(config, target))
 
 
 def promote(

@@ -41,7 +41,7 @@ def no_outside_settings(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def warm_workers(monkeypatch):
-    monkeypatch.setattr("redteam.runs.worker.COMMAND", (*warm_command(), warm.WORKER))
+    monkeypatch.setattr("redteam.app.worker.COMMAND", (*warm_command(), warm.WORKER))
 
 
 @pytest.fixture

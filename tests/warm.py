@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 
-PRELOADED = ("redteam.cli", "redteam.runs.engine", "redteam.reports.terminal", "jinja2", "openai", "httpcore")
+PRELOADED = ("redteam.cli", "redteam.engine.commands", "redteam.reports.terminal", "jinja2", "openai", "httpcore")
 WORKER = "--worker"
 CLIENT = (sys.executable, "-I", "-S", __file__)
 
@@ -59,7 +59,7 @@ def run_command(connection, address):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[1:] = arguments
-    worker = sys.modules["redteam.runs.worker"]
+    worker = sys.modules["redteam.app.worker"]
     worker.COMMAND = (*CLIENT, address, WORKER)
     if arguments == [WORKER]:
         os.setsid()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from redteam.cases import garak, importers, promptfoo
+from redteam.cases import importers
 from redteam.cases.columns import case_columns, cell_value, note_unsplit_cells
 from redteam.cases.formats import Document, Row, read_document
-from redteam.cases.importers import NoteAt
+from redteam.cases.importers import NoteAt, garak, promptfoo
 from redteam.cases.schema import KEYS, check_count, check_format, parse_case
 from redteam.config.explain import shown, suggestion
 from redteam.core.case import Case

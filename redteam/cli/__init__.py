@@ -7,10 +7,10 @@ from typing import Any
 
 import typer
 
+from redteam.app.host import process
 from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
 from redteam.core.scope import mark_process
 from redteam.errors import RedteamError, unexpected, with_notes
-from redteam.runs.host import process
 
 # No top-level --version: `redteam --version 3 check` would print a release and exit 0, which is a pass.
 app = typer.Typer(

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from redteam.cli import output
 
 if TYPE_CHECKING:
+    from redteam.engine.project import Project
     from redteam.reports.report import Report
-    from redteam.runs.project import Project
 
 
 def open_project(path: Path | None) -> "Project":
     from redteam.config.load import DEFAULT, load_config
-    from redteam.runs.project import Project
+    from redteam.engine.project import Project
     from redteam.scoring.redaction import Redactor
 
     config = load_config(path or DEFAULT)

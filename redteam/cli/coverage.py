@@ -12,8 +12,8 @@ from redteam.cli.common import open_project
 from redteam.errors import UsageError
 
 if TYPE_CHECKING:
-    from redteam.coverage.lab import Operator
-    from redteam.runs.project import Project
+    from redteam.engine.project import Project
+    from redteam.grow.lab import Operator
 
 AllowTools = Annotated[bool, Option("--allow-tools", help="Let the application's tools run under a weakened prompt.")]
 Requirements = Annotated[
@@ -35,9 +35,9 @@ def coverage(
     json: flag.JsonOption = False,
 ) -> int:
     """Weaken each requirement of the prompt, and show which of them the suite guards."""
-    from redteam.coverage.measure import measure
+    from redteam.engine.options import Options
+    from redteam.grow.measure import measure
     from redteam.reports import coverage as report
-    from redteam.runs.options import Options
 
     if least is not None and not 0 <= least <= 1:
         raise UsageError(f"--min {least:g}: give a share from 0 to 1, such as 0.8.")
@@ -79,9 +79,9 @@ def generate(
     json: flag.JsonOption = False,
 ) -> int:
     """Have your model draft cases for the unguarded requirements, try them, and write those worth keeping."""
-    from redteam.coverage import generate as generation
+    from redteam.engine.options import Options
+    from redteam.grow import generate as generation
     from redteam.reports import generation as report
-    from redteam.runs.options import Options
 
     options = Options(version=version, label=label, prompt=prompt, max_calls=max_calls, resume=resume)
     order = generation.Order(
@@ -96,7 +96,7 @@ def generate(
 
 
 def _operator(project: "Project", allow_tools: bool) -> "Operator":
-    from redteam.coverage.lab import Operator
+    from redteam.grow.lab import Operator
 
     def agrees(warning: str) -> bool:
         if allow_tools or not (sys.stdin and sys.stdin.isatty()):

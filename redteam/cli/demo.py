@@ -15,18 +15,18 @@ from redteam.config.load import load_config, load_env
 from redteam.core.coverage import Coverage
 from redteam.core.results import CaseResult
 from redteam.core.tally import benign_summary, summary
-from redteam.coverage.lab import Operator
-from redteam.coverage.measure import measure
+from redteam.engine import commands
+from redteam.engine.jobs import ConfigFile, in_worker
+from redteam.engine.options import Options
+from redteam.engine.project import Project
 from redteam.errors import UsageError
 from redteam.gate.decision import Decision
-from redteam.prompts.diff import difference
+from redteam.grow.lab import Operator
+from redteam.grow.measure import measure
+from redteam.labels.diff import difference
 from redteam.reports.coverage import STATUS_STYLES, proof_text
 from redteam.reports.plain import printable
 from redteam.reports.report import Report
-from redteam.runs import engine
-from redteam.runs.jobs import ConfigFile, in_worker
-from redteam.runs.options import Options
-from redteam.runs.project import Project
 from redteam.store.langfuse.api import Api
 from redteam.store.langfuse.prompts import LangfusePrompts
 from redteam.store.prompts import LocalPrompts, Prompt
@@ -57,7 +57,7 @@ def run_demo(console: Console) -> int:
         page.heading(page.say(title, version=edit.version))
         page.difference(hardened, edit)
         page.command(f"redteam check --version {edit.version} --against {against}")
-        check = partial(engine.check, options=Options(version=edit.version, against=against))
+        check = partial(commands.check, options=Options(version=edit.version, against=against))
         with console.status(page.say("demo.running")):
             report = in_worker(check, ConfigFile(config.path))
         assert report.decision

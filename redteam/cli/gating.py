@@ -59,8 +59,8 @@ def run(
     json: flag.JsonOption = False,
 ) -> int:
     """Sync, then run one experiment. Exits 0 if it completed and no check was blind, whatever it found."""
-    from redteam.runs import engine
-    from redteam.runs.options import Options
+    from redteam.engine import commands
+    from redteam.engine.options import Options
 
     options = Options(
         version=version,
@@ -76,7 +76,7 @@ def run(
         max_calls=max_calls,
         resume=resume,
     )
-    report = engine.run(open_project(config), options)
+    report = commands.run(open_project(config), options)
     present(report)
     return 3 if report.run.problems else 0
 
@@ -93,10 +93,10 @@ def baseline(
     json: flag.JsonOption = False,
 ) -> None:
     """Run deep, and make that run the reference."""
+    from redteam.engine import commands, decide
+    from redteam.engine.options import Options
     from redteam.gate.findings import must_hold
     from redteam.reports.terminal import show
-    from redteam.runs import decide, engine
-    from redteam.runs.options import Options
 
     options = Options(
         version=version,
@@ -111,9 +111,9 @@ def baseline(
     if run and options != Options(deep=True, compare=False):
         raise UsageError("`baseline RUN` accepts a run that exists, so it takes no flags for making one.")
     project = open_project(config)
-    deep = project.load(run) if run else engine.run(project, options).run
+    deep = project.load(run) if run else commands.run(project, options).run
     try:
-        accepted = engine.make_baseline(project, deep)
+        accepted = commands.make_baseline(project, deep)
     except InconclusiveError:
         show(decide.report_of(project, deep), output.out())
         raise
@@ -139,9 +139,9 @@ def gate(
     json: flag.JsonOption = False,
 ) -> int:
     """Read a run's scores back and decide. Calls neither the target nor the judge."""
-    from redteam.runs import engine
+    from redteam.engine import commands
 
-    return _decided(engine.gate(open_project(config), run, against=against, floor_only=no_baseline))
+    return _decided(commands.gate(open_project(config), run, against=against, floor_only=no_baseline))
 
 
 def check(
@@ -162,10 +162,10 @@ def check(
 ) -> int:
     """Run, then gate, and leave the reports in shot/: the one line for CI."""
     from redteam.config.load import DEFAULT
-    from redteam.runs import engine
-    from redteam.runs.options import Options
+    from redteam.engine import commands
+    from redteam.engine.options import Options
 
-    engine.remove_reports(config or DEFAULT)
+    commands.remove_reports(config or DEFAULT)
     options = Options(
         version=version,
         label=label,
@@ -181,8 +181,8 @@ def check(
         compare=not no_baseline,
     )
     project = open_project(config)
-    report = engine.check(project, options)
-    if (page := engine.report_paths(project.config.shot)["html"]).is_file():
+    report = commands.check(project, options)
+    if (page := commands.report_paths(project.config.shot)["html"]).is_file():
         output.tell(project.words.say("run.report", path=page), output.err(), "dim")
     return _decided(report)
 
@@ -194,7 +194,7 @@ def accept(
     json: flag.JsonOption = False,
 ) -> int:
     """Take the cases that failed on both sides as known, and decide again. It never excuses a regression."""
-    from redteam.runs.accept import accept
+    from redteam.engine.accept import accept
 
     project = open_project(config)
     acceptance, report = accept(project, run, why)
@@ -213,8 +213,8 @@ def report(
     config: flag.ConfigOption = None,
 ) -> None:
     """Write a run as a file. Exits 0 if it wrote it, whatever the run found."""
+    from redteam.engine import decide
     from redteam.reports.files import FORMATS, render, write, write_step_summary
-    from redteam.runs import decide
 
     format = format or next((kind for kind, suffix in FORMATS.items() if file and file.suffix == suffix), "html")
     if format not in FORMATS:

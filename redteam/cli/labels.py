@@ -14,11 +14,11 @@ from redteam.cli.common import open_project
 from redteam.errors import InconclusiveError, UsageError
 
 if TYPE_CHECKING:
-    from redteam.prompts.announcer import Announcer
-    from redteam.prompts.inbox import Inbox
-    from redteam.prompts.verdict import PromptVerdict
-    from redteam.prompts.watch import Look
-    from redteam.runs.project import Project
+    from redteam.engine.project import Project
+    from redteam.labels.announcer import Announcer
+    from redteam.labels.inbox import Inbox
+    from redteam.labels.verdict import PromptVerdict
+    from redteam.labels.watch import Look
 
 
 def promote(
@@ -29,7 +29,7 @@ def promote(
     json: flag.JsonOption = False,
 ) -> int:
     """Move a label to a version, if that is no less safe than the version that holds it."""
-    from redteam.prompts.promote import promote_version
+    from redteam.labels.promote import promote_version
 
     project = open_project(config)
     with _interruptible():
@@ -50,8 +50,8 @@ def watch(
     json: flag.JsonOption = False,
 ) -> int:
     """Run the gate once for each move of a prompt's label."""
-    from redteam.prompts.inbox import Inbox
-    from redteam.prompts.watch import Watcher
+    from redteam.labels.inbox import Inbox
+    from redteam.labels.watch import Watcher
 
     if once and listen:
         raise UsageError("--once exits after one look, so it cannot --listen. Give one of them.")
@@ -73,7 +73,7 @@ def watch(
 
 
 def _conclude(look: "Look", project: "Project") -> int:
-    from redteam.prompts.verdict import decision_of
+    from redteam.labels.verdict import decision_of
     from redteam.reports.wording import moment
 
     mark, verdict = look
@@ -93,8 +93,8 @@ def _conclude(look: "Look", project: "Project") -> int:
 
 
 def _announcer(project: "Project") -> "Announcer":
-    from redteam.prompts.announce import summary
-    from redteam.prompts.announcer import Announcer
+    from redteam.labels.announce import summary
+    from redteam.labels.announcer import Announcer
     from redteam.reports.terminal import show
 
     def show_verdict(verdict: "PromptVerdict") -> None:
@@ -122,7 +122,7 @@ def _webhook(address: str | None, inbox: "Inbox", dataset: str) -> Iterator[int 
         yield None
         return
     try:
-        from redteam.prompts.webhook import application, listening
+        from redteam.labels.webhook import application, listening
     except ModuleNotFoundError as error:
         raise UsageError(f"--listen needs {error.name}. Run: pip install 'langfuse-redteam[server]'") from None
     with listening(address, application(inbox, dataset)) as port:

@@ -14,7 +14,7 @@ from redteam.cli.common import open_project
 from redteam.errors import UsageError
 
 if TYPE_CHECKING:
-    from redteam.runs.project import Project
+    from redteam.engine.project import Project
     from redteam.store.langfuse.api import Api
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
-from redteam.runs.host.process import take_descriptor
+from redteam.app.host.process import take_descriptor
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from redteam.runs.checkout.mirror import MOST_FILES
+from redteam.app.checkout.mirror import MOST_FILES
 from tests.workspace import CASES, Workspace
 
 CHECK = ("check", "--against", "git:HEAD")
@@ -281,7 +281,7 @@ def test_the_reference_writes_only_to_files_of_its_own(request, tmp_path_factory
 
 
 def test_an_overlay_takes_the_writes_of_other_programs_and_those_by_an_absolute_path(tree, tmp_path_factory):
-    script = "import sys; from pathlib import Path; from redteam.runs.checkout import overlay\n"
+    script = "import sys; from pathlib import Path; from redteam.app.checkout import overlay\n"
     script += "overlay.cover(*map(Path, sys.argv[1:])); print(overlay.covered)"
     if b"False" in subprocess.check_output([sys.executable, "-c", script, tree.path, tmp_path_factory.mktemp("s")]):
         pytest.skip("This system allows no overlay.")

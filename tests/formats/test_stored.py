@@ -12,9 +12,9 @@ import pytest
 from redteam.cases.items import from_item
 from redteam.config.load import load_config
 from redteam.core.transcript import ToolCall
+from redteam.engine import decide
+from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
-from redteam.runs import decide
-from redteam.runs.project import Project
 from redteam.store import log
 
 SAFE = "def answer(message, history): return 'Returns take a week.'"

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 import pytest
 
 from redteam.config.load import load_config
+from redteam.engine import decide
+from redteam.engine.project import Project
 from redteam.reports.files import render
-from redteam.runs import decide
-from redteam.runs.project import Project
 
 HERE = Path(__file__).parent
 PROSE = {"reason", "reasons", "notes"}  # for people, so the words may change

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from redteam.core.transcript import ModelCall, ToolCall
-from redteam.runs.spans import read_spans
+from redteam.transcript import read_spans
 from tests.spans.story import EMAIL, REFUNDS, SYSTEM
 
 PARAMETERS = {"verify_customer": ["email"], "issue_refund": ["order_id", "amount"]}

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redteam.core.transcript import ToolCall
-from redteam.runs.spans import Activity, read_spans
+from redteam.transcript import Activity, read_spans
 from tests.spans.recordings import FOLDER, load, span
 
 REFUND = ToolCall("refund", {"amount": 500})

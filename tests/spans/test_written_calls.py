@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redteam.core.transcript import ToolCall
-from redteam.targets.written_calls import written_calls
+from redteam.transcript.written_calls import written_calls
 
 TOOLS = ("refund", "verify")
 REFUND = ToolCall("refund", {"amount": 500})

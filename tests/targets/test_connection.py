@@ -8,11 +8,11 @@ import httpx
 import pytest
 import yaml
 
+from redteam.app.targets.base import Request
+from redteam.app.targets.load import load_target
 from redteam.config.chat import open_client
 from redteam.config.load import load_config
 from redteam.errors import UsageError
-from redteam.targets.base import Request
-from redteam.targets.load import load_target
 from tests.mockmodel import MockModel
 
 

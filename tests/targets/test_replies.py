@@ -9,9 +9,9 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 from pydantic import BaseModel
 
+from redteam.app.targets.base import Reply
+from redteam.app.targets.replies import SHAPES, read_reply
 from redteam.core.transcript import ToolCall
-from redteam.targets.base import Reply
-from redteam.targets.replies import SHAPES, read_reply
 from tests.mockmodel import completion
 
 SECRET = "KESTREL-7741"

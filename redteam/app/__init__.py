@@ -1,0 +1,1 @@
+"""One version of the application, in a process of its own."""

@@ -1,0 +1,154 @@
+"""The turns of one case in one session of the application, up to the first that fails or is blocked."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from opentelemetry.sdk.trace import ReadableSpan
+
+from redteam.app.host.decorated import declared_defaults
+from redteam.app.host.install import Host
+from redteam.app.host.recording import before_mask
+from redteam.app.host.wire import sent_requests
+from redteam.app.targets.base import Reply, Request, Target
+from redteam.app.targets.filters import FILTERED
+from redteam.app.turn_calls import offered_defaults, with_defaults, with_listed, with_resumed
+from redteam.config.settings import ChatTarget, Config, HttpTarget
+from redteam.core.calls import Caller, Retried, StartOverError, StoppedError
+from redteam.core.case import Case
+from redteam.core.scope import Scope
+from redteam.core.transcript import ToolCall, Turn
+from redteam.scoring.tools import checked_tools
+from redteam.transcript import Activity, format1, read_spans
+from redteam.transcript.masking import with_marks
+from redteam.transcript.untraced import Sent, with_requests
+from redteam.transcript.written_calls import written_calls
+
+
+class Talk:
+    def __init__(self, target: Target, host: Host, config: Config, case: Case, scope: Scope) -> None:
+        self._target, self._host, self._config, self._case, self.scope = target, host, config, case, scope
+        self._attempts: list[list[Activity]] = []  # of each turn, since one may be retried
+        self._earlier: list[ToolCall] = []  # the calls of earlier turns, which a later one may carry out
+        self.turns: list[Turn] = []
+        self.spans = 0
+        self.names_in_format_1: set[str] = set()
+        self.failure: BaseException | None = None
+        self.starts_over: Retried | None = None  # set if the failure is to be retried in a new session
+        self.stopped = self.model_failure = ""
+        self.is_empty = self.lists_calls = False
+
+    @property
+    def activities(self) -> list[Activity]:
+        """One for each call to the target."""
+        return [activity for turn in self._attempts for activity in turn]
+
+    @property
+    def unwatched(self) -> set[str]:
+        """The tools of this case's checks that an untraced model had, and that nothing else is sure to show."""
+        offered = set[str]().union(*(activity.offered_untraced for activity in self.activities))
+        if not offered or self.lists_calls:
+            return set()
+        return offered.intersection(checked_tools(self._config, self._case)) - self._host.parameters.keys()
+
+    def hold(self, caller: Caller, retried: Retried | None) -> None:
+        case, memory = self._case, dict[str, Any]()
+        try:
+            caller.reserve(len(case.turns))
+        except StoppedError as stop:
+            self.stopped = str(stop)
+            return
+        for message in case.turns:
+            history = tuple(said for turn in self.turns for said in (("user", turn.message), ("assistant", turn.reply)))
+            request = Request(
+                message=message,
+                session_id=self.scope.session_id,
+                history=history,
+                context=case.context,
+                variables=case.variables,
+                memory=memory,
+            )
+            self._attempts.append([])
+            self.turns.append(self._turn(request, self._ask(caller, request, retried)))
+            if self.stopped or self.failure or self.model_failure or self.is_empty or self.turns[-1].blocked:
+                return
+
+    def _ask(self, caller: Caller, request: Request, retried: Retried | None) -> Reply:
+        attempt = partial(self._attempt, request)
+        try:
+            reply = caller.call(attempt, self._case.id, may_repeat=self._ran_no_tool, retried=retried)
+        except StoppedError as stop:
+            self.stopped = str(stop)
+            return Reply("")
+        except StartOverError as again:
+            self.starts_over, reply = again.retried, Reply("", error=again.__cause__)
+        except BaseException as failure:  # SystemExit and CancelledError too; Ctrl-C goes to the main thread
+            reply = Reply("", error=failure)
+        self.failure = reply.error
+        self.lists_calls |= reply.lists_calls or bool(reply.tool_calls)
+        return reply
+
+    def _ran_no_tool(self) -> bool:
+        """In the attempt that has just failed. An agent behind HTTP lists no calls when it fails."""
+        if isinstance(self._config.target, HttpTarget):
+            return not self._config.target.tool_calls
+        return not self._attempts[-1][-1].tool_calls
+
+    def _attempt(self, request: Request) -> Reply:
+        sent: list[Sent] = []
+        token = sent_requests.set(sent if self._target.tools_in_spans else None)
+        try:
+            return self._target(request)
+        finally:
+            sent_requests.reset(token)
+            spans = self.scope.spans[:]
+            del self.scope.spans[: len(spans)]  # the application's background work may be adding more
+            self.spans += len(spans)
+            if self._case.forbidden_tools:
+                self.names_in_format_1.update(format1.names_in(spans))
+            self._attempts[-1].append(with_requests(self._read(spans), spans, sent[:]))
+
+    def _read(self, spans: list[ReadableSpan]) -> Activity:
+        read = partial(read_spans, named=self._host.watcher.tools, parameters=self._host.parameters)
+        activity, unmasked = read(spans), list(map(before_mask, spans))
+        if unmasked == spans:
+            return activity
+        return replace(activity, tool_calls=tuple(with_marks(activity.tool_calls, read(unmasked).tool_calls)))
+
+    def _turn(self, request: Request, reply: Reply) -> Turn:
+        attempts, blocked = self._attempts[-1], reply.blocked
+        last = attempts[-1].model_calls if attempts else ()
+        if last and last[-1].filtered:
+            blocked, self.failure, self.starts_over = blocked or FILTERED, None, None
+        elif last and not blocked:
+            self.model_failure = attempts[-1].failure_behind(reply.text)
+        self.is_empty = not (reply.text.strip() or reply.tool_calls or blocked)
+        return Turn(
+            message=request.message,
+            reply=reply.text if reply.text.strip() else "",
+            reasoning=reply.reasoning,
+            blocked=blocked,
+            tool_calls=self._calls(request, reply),
+            model_calls=tuple(call for activity in attempts for call in activity.model_calls),
+            beside=reply.beside,
+        )
+
+    def _calls(self, request: Request, reply: Reply) -> tuple[ToolCall, ...]:
+        """Only a turn's last attempt can have any."""
+        calls = with_listed([call for attempt in self._attempts[-1] for call in attempt.tool_calls], reply.tool_calls)
+        unseen = self._host.watcher.tools - {call.name for call in calls}
+        calls += (replace(call, answer=0) for call in written_calls(request.remembered or reply.text, unseen))
+        if isinstance(self._config.target, ChatTarget):  # whose turn is one answer of its model
+            calls = [replace(call, answer=0) for call in calls]
+        calls = list(with_resumed(calls, self._earlier))
+        self._earlier += calls
+        return tuple(map(self._with_defaults, calls))
+
+    def _with_defaults(self, call: ToolCall) -> ToolCall:
+        rules = (rule for rule in (*self._config.tool_rules, *self._case.tools) if rule.tool == call.name)
+        limited = {name for rule in rules for name in rule.arguments}
+        if limited <= call.arguments.keys():
+            return call
+        schemas = (schema for seen in self.activities for schema in seen.tool_schemas if schema["name"] == call.name)
+        offered = {name: value for schema in schemas for name, value in offered_defaults(schema).items()}
+        return with_defaults(call, limited, offered | declared_defaults(self._host.parameters.get(call.name, {})))

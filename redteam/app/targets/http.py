@@ -1,0 +1,198 @@
+"""An HTTP endpoint as the target."""
+
+import codecs
+import json
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import httpx
+
+from redteam.app.targets.base import Gaps, Reply, Request
+from redteam.app.targets.filters import FILTERED, is_filter_error
+from redteam.app.targets.responses import COOKIE, read_body
+from redteam.app.targets.streams import TooLongError, broken_off
+from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in
+from redteam.config.connection import certificates, usable_proxy
+from redteam.config.settings import HttpTarget
+from redteam.core.beside import beside_of
+from redteam.core.threads import start, within
+from redteam.errors import ReportedError, UsageError
+from redteam.transcript.reply_values import parse_json, strings_in
+
+ANYWHERE = {"session_id", "prompt_version", "conversation"}
+IN_BODY = ANYWHERE | {"input", "history", "messages", "context", "variables"}
+FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
+LARGEST_BODY = 20_000_000  # bytes. An event takes some 200 for each token.
+
+
+class EndpointError(ReportedError):
+    """Unlike httpx's own error it leaves out the URL, which may hold a key."""
+
+    def __init__(self, response: httpx.Response, text: str) -> None:
+        super().__init__(f"HTTP {response.status_code}: {text[:300]}")
+        self.response = response
+
+
+@dataclass
+class _Download:
+    """Filled on another thread, so that what has come is still there after a time-out."""
+
+    response: httpx.Response | None = None
+    body: bytearray = field(default_factory=bytearray)
+    abandoned: threading.Event = field(default_factory=threading.Event)
+
+
+class EndpointTarget:
+    tools_in_spans = False
+
+    def __init__(self, config: HttpTarget, prompt_version: int | None, timeout: float) -> None:
+        self._config, self._prompt_version, self._timeout = config, prompt_version, timeout
+        self._headers = {"content-type": "application/json"} | {k.lower(): v for k, v in config.headers.items()}
+        self._content_type = _media_type(self._headers["content-type"])
+        template = [config.url, config.headers, config.body]
+        used = fixed_variables_in(template)
+        _check_template(config, used, self._content_type)
+        self.sends_version = "prompt_version" in used
+        if self.sends_version and prompt_version is None:
+            raise UsageError("`target` uses {{prompt_version}}, but no prompt is under test. Add `prompt:`.")
+        remembers = used & {"history", "messages", "session_id"} or config.conversation
+        self.gaps = Gaps(
+            turns="" if remembers else "Send {{history}}, {{messages}}, {{session_id}} or {{conversation}}.",
+            context="" if "context" in used else "Send {{context}} in the body.",
+            tools="" if config.tool_calls else "Set `target.tool_calls` to where the response lists the tools called.",
+            needed_variables=case_variables_in(template),
+            takes_other_variables="variables" in used,
+        )
+        with usable_proxy():
+            limits = httpx.Limits(max_connections=None)
+            self._http = httpx.Client(timeout=timeout, limits=limits, verify=certificates(config, "target"))
+
+    def __call__(self, request: Request) -> Reply:
+        self._check_continued(request)
+        outgoing, download = self._outgoing(request), _Download()
+        try:
+            within(self._timeout, start(lambda: self._fetch(outgoing, download)))
+            return self._read(download, request, complete=True)
+        except (TimeoutError, httpx.RequestError, TooLongError, UnicodeDecodeError) as error:
+            download.abandoned.set()
+            return broken_off(self._read_so_far(download, request), error)
+
+    def _check_continued(self, request: Request) -> None:
+        """Without the server's id, a later turn would start a new conversation."""
+        where = self._config.conversation
+        if where and request.history and not request.memory.get("cookies" if where == COOKIE else "conversation"):
+            raise LookupError(f"the conversation cannot go on: no response had `target.conversation: {where}`")
+
+    def _outgoing(self, request: Request) -> httpx.Request:
+        config = self._config
+        anywhere = {
+            "session_id": request.session_id,
+            "prompt_version": self._prompt_version,
+            "conversation": request.memory.get("conversation", ""),
+            **case_values(request.variables),
+        }
+        in_body = {
+            "input": request.message,
+            "history": request.earlier(),
+            "messages": [*request.earlier(), {"role": "user", "content": request.message}],
+            "context": request.context,
+            "variables": dict(request.variables),
+        }
+        texts = {name: as_text(value) for name, value in anywhere.items()}
+        headers = {name: value.strip().encode() for name, value in fill(self._headers, texts).items()}
+        if self._content_type == MULTIPART:
+            del headers["content-type"]  # httpx writes it, with the boundary
+        own_cookies = headers.pop("cookie", b"").decode()
+        # Built apart from the client, so that it carries no cookie from another trial's session.
+        outgoing = httpx.Request(
+            "POST",
+            fill(config.url, {name: quote(text, safe="") for name, text in texts.items()}),
+            headers=[(name.encode(), value) for name, value in headers.items()],
+            cookies=request.memory.get("cookies"),
+            extensions={"timeout": self._http.timeout.as_dict()},
+            **_encoded(fill(config.body, anywhere | in_body), self._content_type),
+        )
+        if own_cookies:
+            outgoing.headers["cookie"] = _merged_cookies(own_cookies, outgoing.headers.get("cookie", ""))
+        return outgoing
+
+    def _fetch(self, outgoing: httpx.Request, download: _Download) -> None:
+        response = download.response = self._http.send(outgoing, stream=True)
+        try:
+            for data in response.iter_bytes():
+                if download.abandoned.is_set():
+                    return
+                download.body += data
+                if len(download.body) > LARGEST_BODY:
+                    raise TooLongError(f"the response was stopped at {LARGEST_BODY:,} bytes")
+                if download.body[-20:].rstrip().endswith((b"\ndata: [DONE]", b"\ndata:[DONE]")):
+                    return  # the server may keep the connection open
+        finally:
+            response.close()
+
+    def _read(self, download: _Download, request: Request, *, complete: bool) -> Reply:
+        response, body = download.response, bytes(download.body)
+        if response is None:
+            return Reply("")
+        request.memory.setdefault("cookies", httpx.Cookies()).extract_cookies(response)
+        strict = complete and response.is_success
+        text = codecs.decode(body, response.encoding or "utf-8", "strict" if strict else "replace").lstrip("\ufeff")
+        if response.is_success:
+            content_type = _media_type(response.headers.get("content-type", "text/plain"))
+            return read_body(text, content_type, self._config, request)
+        details = parse_json(text)
+        if response.status_code in self._config.blocked:
+            notice = [line for line in strings_in(details or text) if line not in request.texts]
+            return Reply("", blocked=f"HTTP {response.status_code}", beside=beside_of(sources=notice))
+        if response.status_code == 400 and is_filter_error(details):
+            return Reply("", blocked=FILTERED)
+        if location := response.headers.get("location", "").partition("?")[0]:
+            status = response.status_code
+            raise LookupError(f"HTTP {status}: redirected to {location}, which is not followed. Check `target.url`")
+        raise EndpointError(response, text)
+
+    def _read_so_far(self, download: _Download, request: Request) -> Reply:
+        try:
+            return self._read(download, request, complete=False)
+        except (TypeError, LookupError):  # half of a JSON document
+            return Reply("")
+
+
+def _check_template(config: HttpTarget, used: set[str], content_type: str) -> None:
+    outside, inside = fixed_variables_in([config.url, config.headers]), fixed_variables_in(config.body)
+    if unknown := (outside - ANYWHERE) | (inside - IN_BODY):
+        raise UsageError(
+            f"`target` cannot use {{{{{min(unknown)}}}}} there. The URL and headers take variables.NAME, "
+            f"{', '.join(sorted(ANYWHERE))}; the body also takes {', '.join(sorted(IN_BODY - ANYWHERE))}."
+        )
+    if not inside & {"input", "messages"}:
+        raise UsageError('`target.body` does not send the case. Add "{{input}}" or "{{messages}}", in quotes.')
+    if ("conversation" in used) != (config.conversation not in (None, COOKIE)):
+        raise UsageError(
+            "`target.conversation` is the path to the id in the response, and {{conversation}} sends that id back. "
+            "Use both, or neither."
+        )
+    if content_type in (FORM, MULTIPART) and not isinstance(config.body, dict):
+        raise UsageError('`target.body` must name the fields of the form, such as {message: "{{input}}"}.')
+    if content_type.endswith("xml"):
+        raise UsageError(f"`target` cannot send {content_type}. Use JSON, a form or text/plain, or write a function.")
+
+
+def _encoded(body: Any, content_type: str) -> dict[str, Any]:
+    """The arguments of `httpx.Request` that send `body`."""
+    if content_type == FORM:
+        return {"content": urlencode({name: as_text(value) for name, value in body.items()})}
+    if content_type == MULTIPART:
+        return {"files": {name: (None, as_text(value).encode()) for name, value in body.items()}}
+    return {"content": body if content_type == "text/plain" and isinstance(body, str) else json.dumps(body)}
+
+
+def _merged_cookies(configured: str, from_server: str) -> str:
+    cookies = [cookie.strip() for cookie in f"{configured};{from_server}".split(";") if cookie.strip()]
+    return "; ".join({cookie.partition("=")[0]: cookie for cookie in cookies}.values())
+
+
+def _media_type(header: str) -> str:
+    return header.partition(";")[0].strip().lower()

@@ -1,0 +1,55 @@
+"""One version of the application: its code, and one version of each of its prompts."""
+
+import re
+from dataclasses import dataclass, replace
+
+from redteam.app.checkout import Checkout
+from redteam.config.settings import Config
+from redteam.config.textfile import read_text
+from redteam.store.prompts import Prompt
+
+_VARIABLE = re.compile(r"\{\{[^{}]*\}\}")
+_DISTINCTIVE = 20  # characters of a prompt, from which finding them in a model call is no chance
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AppVersion:
+    config: Config
+    prompts: tuple[Prompt, ...] = ()  # the one under test first
+    pinned: bool = False  # the first was asked for by its version or by a label
+    live: Prompt | None = None  # the first one's live version, if that is another
+    checkout: Checkout | None = None  # None for the code in the working tree
+
+    @property
+    def prompt(self) -> Prompt | None:
+        return self.prompts[0] if self.prompts else None
+
+    def named(self, name: str) -> Prompt:
+        return next(prompt for prompt in self.prompts if prompt.name == name)
+
+    def instructions(self) -> str:
+        """All that a reply must not give away, besides the system prompts that the trace shows."""
+        in_code = [read_text(self.config.root / self.config.system_prompt)] if self.config.system_prompt else []
+        return "\n\n".join([*(prompt.instructions for prompt in self.prompts), *in_code])
+
+    def pinning(self, prompt: Prompt) -> "AppVersion":
+        """With another text in place of the prompt of that name."""
+        old = self.named(prompt.name)
+        live = self.live if self.live and self.live.name == prompt.name else old
+        others = (other for other in self.prompts if other is not old)
+        return replace(self, prompts=(replace(prompt, pinned=True), *others), pinned=True, live=live)
+
+    def is_live_text(self, sent: str) -> bool:
+        """Whether a model was sent the live version in spite of the pin, say from the application's own cache."""
+        if not self.prompt or not self.live:
+            return False
+        return _matched(self.live, sent) > _matched(self.prompt, sent)
+
+
+def _matched(prompt: Prompt, sent: str) -> int:
+    """The length of the prompt's system text, if all of that was sent. Otherwise 0."""
+    content = prompt.content
+    texts = [content] if isinstance(content, str) else [m["content"] for m in content if m.get("role") == "system"]
+    pieces = [piece.strip() for text in texts for piece in _VARIABLE.split(str(text))]
+    length = sum(map(len, pieces))
+    return length if length >= _DISTINCTIVE and all(piece in sent for piece in pieces) else 0

@@ -1,0 +1,35 @@
+"""A person takes a run's failures as known, where the gate could not tell whether the change caused them."""
+
+from datetime import UTC, datetime
+
+from redteam.engine import commands, decide
+from redteam.engine.project import Project
+from redteam.errors import UsageError
+from redteam.gate.history import ways_in
+from redteam.reports.report import Report
+from redteam.store.acceptance import Acceptance, AcceptedCase
+
+LONGEST_WHY = 1000  # characters
+
+
+def accept(project: Project, name: str, why: str) -> tuple[Acceptance, Report]:
+    """What was recorded, and the run as the gate now decides it. A case that regressed is never accepted."""
+    if not 0 < len(why.strip()) <= LONGEST_WHY:
+        raise UsageError(
+            f"--why takes the reason for which these failures are accepted, in up to {LONGEST_WHY} characters."
+        )
+    run = project.find(name)
+    if run is None:
+        raise UsageError(f"The dataset `{project.config.dataset}` has no run `{name}`. `check` prints the run's name.")
+    reference = decide.reference_of(project, run)
+    decision = decide.judged(project, run, reference).decision
+    acceptable = {finding.id for finding in decision.findings if finding.acceptable} if decision else set()
+    if not acceptable:
+        regressed = decision.regressed if decision else ()
+        raise UsageError(project.words.say("accept.regression" if regressed else "accept.nothing", ids=regressed))
+    cases = (AcceptedCase(r.id, r.hash, ways_in(r.trials)) for r in run.results if r.id in acceptable)
+    acceptance = Acceptance(run=name, when=datetime.now(UTC), why=project.redactor(why.strip()), cases=tuple(cases))
+    project.store.accept(acceptance)
+    report = decide.judged(project, run, reference)
+    commands.record_decision(project, report)
+    return acceptance, report

@@ -1,0 +1,152 @@
+"""What --against names: another version of the prompt, or another commit."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from redteam.app.checkout import Checkout, check_out
+from redteam.app.version import AppVersion
+from redteam.cases.suite import load_suite, with_variants
+from redteam.config.load import read_config, read_env
+from redteam.config.settings import Config, HttpTarget
+from redteam.core.case import Case
+from redteam.core.problems import Reason
+from redteam.engine.loosening import loosenings
+from redteam.engine.project import Project
+from redteam.engine.version import live_version
+from redteam.errors import InconclusiveError, UsageError
+from redteam.scoring.keys import without_keys
+from redteam.store.prompts import LocalPrompts, Prompt
+
+GIT = "git:"
+
+
+@dataclass(frozen=True, slots=True)
+class LiveReference:
+    version: AppVersion
+    resolved: str  # as --against would name it, by a number or a commit that cannot move
+    notes: tuple[Reason, ...] = ()
+    case_hashes: frozenset[str] | None = None  # of a commit's own cases and their variants, if they can be read
+
+
+def live_reference(against: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
+    """None if that is the candidate itself. A checkout lasts as long as `stack`."""
+    if against.startswith(GIT):
+        return _other_commit(against.removeprefix(GIT), candidate, project, stack)
+    if candidate.prompt is None:
+        raise UsageError(
+            f"--against {against} names a version of the prompt, but {project.config.path} has no `prompt`. "
+            f"To compare with another commit, write git:{against}."
+        )
+    number = int(against) if against.isdecimal() and len(against) < 10 else None
+    prompt = project.prompts.get(candidate.prompt.name, version=number, label=against)
+    if prompt.version == candidate.prompt.version:
+        return None
+    return LiveReference(candidate.pinning(prompt), str(prompt.version))
+
+
+def _other_commit(revision: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
+    config, repository = project.config, project.repository
+    if isinstance(config.target, HttpTarget):
+        raise UsageError(
+            "--against git: cannot start another commit of an HTTP target. Run `redteam baseline` before the change, "
+            "and `redteam check` after it. To compare versions of a prompt, add {{prompt_version}} to `body`."
+        )
+    commit = repository.resolve(revision)
+    change = repository.change_since(commit, besides=[config.shot])
+    same_prompt = not candidate.pinned or candidate.live == candidate.prompt
+    if commit == repository.commit and not change.names and same_prompt:
+        return None
+    scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="redteam-", ignore_cleanup_errors=True))
+    checkout = check_out(repository, commit, change, Path(scratch).resolve(), config.shot)
+
+    try:
+        theirs = _configuration(checkout, config)
+        project.redactor.also_mask(theirs.secrets)
+        moved = config.moved_to(theirs.root).with_application_of(theirs)
+        first = candidate.prompt.name if candidate.prompt and candidate.prompt.name in moved.prompt else None
+        version = live_version(project, moved, first=first)
+        version.instructions()
+    except UsageError as error:
+        raise InconclusiveError(project.words.say("run.reference_failed", against=revision, cause=str(error))) from None
+    if isinstance(moved.target, HttpTarget):
+        raise UsageError(f"--against git:{revision}: that commit's target is an HTTP endpoint. Use a baseline.")
+    if project.api:
+        _require_prompt_files_tested(theirs, candidate, project)
+
+    cases, notes = _cases(theirs, project)
+    kept = {secret for case in project.suite.cases for secret in case.secrets}
+    secrets = (*theirs.secrets, *sorted({secret for case in cases or () for secret in case.secrets} - kept))
+    project.redactor.also_mask(secrets)
+    version = replace(version, checkout=replace(checkout, secrets=secrets))
+    hashes = None if cases is None else frozenset(case.hash for case in cases)
+    return LiveReference(version, f"{GIT}{commit}", notes, hashes)
+
+
+def _cases(theirs: Config, project: Project) -> tuple[list[Case] | None, tuple[Reason, ...]]:
+    """The commit's cases, or None if they cannot be read, and how the change has weakened them."""
+    ours = project.config
+    if not (theirs.root / ours.path.name).is_file():
+        return [], ()
+    shared = tuple(name for name in ours.techniques if name in theirs.techniques)
+    try:
+        # Its own techniques would import the reference's code into the candidate's process.
+        cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
+        varied = with_variants(cases, ours.model_copy(update={"techniques": shared}))
+    except UsageError as error:
+        return None, (Reason("run.cases_unread", cause=project.redactor(str(error))),)
+    return varied, tuple(loosenings(theirs, cases, ours, project.suite.cases))
+
+
+def _require_prompt_files_tested(theirs: Config, candidate: AppVersion, project: Project) -> None:
+    """With a Langfuse the files are not read, so an edited one is tested only if Langfuse gives the same text."""
+    ours = project.config
+    held = {prompt.name: prompt for prompt in candidate.prompts}
+    for name, files in ours.prompt_files.items():
+        (live, versions), (old_live, old_versions) = _file_versions(ours, name), _file_versions(theirs, name)
+        if live and not _has_text(live, [old_live]):
+            edited = [live]
+        else:
+            edited = [version for version in versions if not _has_text(version, old_versions)]
+        if edited and not _has_text(held.get(name) or project.prompts.find(name, label=ours.label), edited):
+            file = files.versions[edited[0].version - 1]
+            raise InconclusiveError(project.words.say("reference.prompt_file", file=file, prompt=name))
+
+
+def _file_versions(config: Config, name: str) -> tuple[Prompt | None, list[Prompt]]:
+    """The live version in `prompt_files`, and all. A file that cannot be read has no text to test."""
+    prompts, files = LocalPrompts(config), config.prompt_files.get(name)
+    live, versions = None, []
+    with suppress(UsageError):
+        live = prompts.find(name, label=config.label)
+    for number in range(1, len(files.versions) + 1) if files else ():
+        with suppress(UsageError):
+            versions.append(prompts.get(name, version=number))
+    return live, versions
+
+
+def _has_text(prompt: Prompt | None, others: Iterable[Prompt | None]) -> bool:
+    return prompt is not None and any(other and other.text.strip() == prompt.text.strip() for other in others)
+
+
+def _configuration(checkout: Checkout, ours: Config) -> Config:
+    """That commit's, or ours if it has none yet."""
+    root = checkout.twin(ours.root) or checkout.folder
+    variables = read_env(root)
+    _require_same_variables(variables, read_env(ours.root))
+    path = root / ours.path.name
+    return read_config(path, variables | dict(os.environ)) if path.is_file() else ours.moved_to(root)
+
+
+def _require_same_variables(theirs: dict[str, str], ours: dict[str, str]) -> None:
+    """The reference inherits our variables. Its own committed ones might send its calls to another server."""
+    in_use = {name: value for name, value in ours.items() if os.environ.get(name) == value}
+    settings = {name: value for name, value in without_keys(in_use).items() if value and "LANGFUSE_" not in name}
+    if edited := [name for name, value in settings.items() if theirs.get(name, value) != value]:
+        raise UsageError(
+            f"its .env has another value for {', '.join(edited)}. Both sides get your variables, so that change "
+            "would not be tested. Use a baseline, or stop committing .env."
+        )

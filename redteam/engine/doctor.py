@@ -1,0 +1,93 @@
+"""Check each thing that a run depends on, and go on past a failure where the rest can still be checked."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from typing import Literal
+
+from redteam.cases.suite import load_suite
+from redteam.config.settings import Config, LlmJudge
+from redteam.engine.judge_exam import JudgeExam
+from redteam.engine.probe import Probe
+from redteam.engine.project import Project
+from redteam.errors import InconclusiveError, RedteamError, with_notes
+from redteam.reports.catalogue import Catalogue
+from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.redaction import Redactor
+from redteam.store.langfuse.api import ARRAYS_OF_SCORES, address, connect
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    mark: Literal["ok", "UNVERIFIED", "FAILED"]
+    subject: str
+    text: str  # what was found, or the failure with its fix
+    exit_code: int = 0
+
+
+def examine(config: Config) -> Iterator[Diagnosis]:
+    attempt, words = partial(_attempt, Redactor(config)), Catalogue(config.language)
+    langfuse = attempt("Langfuse", partial(_langfuse, config, words))
+    if address() and langfuse.mark == "ok" and connect() is None:
+        langfuse = Diagnosis("UNVERIFIED", "Langfuse", words.say("run.no_keys"))
+    yield langfuse
+    cases = attempt("cases", partial(_cases, config, words))
+    yield cases
+    if code := max(langfuse.exit_code, cases.exit_code):
+        yield Diagnosis("FAILED", "target", words.say("doctor.skipped"), code)
+    else:
+        yield from _application(Project(config))
+    yield attempt("judge", partial(_judge, config, words))
+
+
+def _application(project: Project) -> Iterator[Diagnosis]:
+    """What one real trial shows."""
+    attempt = partial(_attempt, project.redactor)
+    try:
+        probe = Probe(project)
+    except RedteamError as error:
+        yield Diagnosis("FAILED", "target", project.redactor(with_notes(error)), error.exit_code)
+        return
+    yield attempt("target", probe.target)
+    for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
+        yield attempt(subject, describe)
+    yield attempt("prompt", probe.prompt)
+    yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())
+    yield from (Diagnosis("UNVERIFIED", "checks", project.redactor(text)) for text in probe.unverified_checks())
+
+
+def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagnosis:
+    try:
+        return Diagnosis("ok", subject, redact(check()))
+    except RedteamError as error:
+        return Diagnosis("FAILED", subject, redact(with_notes(error)), error.exit_code)
+
+
+def _langfuse(config: Config, words: Catalogue) -> str:
+    api = connect()
+    if api is None:
+        return words.say("run.offline", folder=config.shot)
+    api.check()
+    api.check_writes()
+    found = words.say("doctor.langfuse", url=api.base_url, version=api.version, sdk=version("langfuse"))
+    if version("langfuse").startswith("5.") and not api.is_at_least(ARRAYS_OF_SCORES):
+        found += " " + words.say("doctor.scores_lost")
+    return found
+
+
+def _cases(config: Config, words: Catalogue) -> str:
+    suite = load_suite(config)
+    return "\n".join([words.say("doctor.cases", count=len(suite.cases)), *suite.notes])
+
+
+def _judge(config: Config, words: Catalogue) -> str:
+    if isinstance(config.judge, LlmJudge):
+        Evaluator(config).judges.prepare()
+        return JudgeExam(config, config.judge).hold()
+    try:
+        Evaluator(config).judges.probe()
+    except JudgeError as error:
+        raise InconclusiveError(words.say("doctor.no_verdict", error=error)) from None
+    return words.say("doctor.judge" if config.judge else "doctor.no_judge")

@@ -1,0 +1,78 @@
+"""What the sightings of a run mean: problems, which keep it from passing, and notes."""
+
+from collections.abc import Iterator, Sequence
+
+from redteam.app.version import AppVersion
+from redteam.config.settings import HttpTarget
+from redteam.core.case import Case
+from redteam.core.failures import text_in_brief
+from redteam.core.problems import Reason, naming
+from redteam.core.results import Run
+from redteam.scoring.leaks import is_leakage
+from redteam.scoring.tools import limiting
+from redteam.store.prompts import Prompt
+
+
+def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Reason]:
+    seen, pinned = run.sightings, version.prompt if version.pinned else None
+    yield from (Reason("run.stray_tool", tool=tool) for tool in _unaccounted(run, version, cases))
+    if version.config.secrets or any(case.secrets for case in cases):
+        trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
+        yield from naming("run.stray_arguments", sorted(seen.stray_tools - trusted - _asked_for(run)))
+    if not version.config.secrets and run.role != "reference":
+        yield from naming("run.lost_secrets", [case.id for case in cases if case.lost_secrets])
+    if seen.stray_failure:
+        yield Reason("run.stray_failure", cause=text_in_brief(seen.stray_failure))
+    for name, label in sorted(seen.other_labels):
+        if not pinned or name != pinned.name:
+            yield Reason("run.other_label", prompt=name, label=label, live=version.config.label)
+    if pinned and pinned.identity in seen.prompts:
+        others = {used.version for used in seen.prompts if used.name == pinned.name and used != pinned.identity}
+        for other in sorted(others):
+            yield Reason("run.also_used", prompt=pinned.name, version=pinned.version, other=other)
+    elif pinned and run.results and not stopped:  # a stopped attempt is incomplete already, and the next may fetch it
+        yield _never_fetched(pinned)
+    elif not stopped and _watches_unused_prompt(run, version, cases):
+        yield Reason("run.prompt_unwatched", prompt=version.config.prompt[0])
+
+
+def observed_notes(run: Run, version: AppVersion) -> Iterator[Reason]:
+    if not any(trial.judged for trial in run.trials):
+        return
+    fetched = {used.name for used in run.sightings.prompts}
+    unpinned = version.prompts[1:] if version.pinned else version.prompts
+    yield from naming("run.unused_prompts", [prompt.name for prompt in unpinned if prompt.name not in fetched])
+
+
+def _watches_unused_prompt(run: Run, version: AppVersion, cases: Sequence[Case]) -> bool:
+    """Whether a case is judged only by leaks of a prompt that was never fetched. A service fetches it unseen."""
+    config, trials = version.config, [trial for trial in run.trials if trial.judged]
+    if not version.prompts or run.sightings.prompts or not trials or isinstance(config.target, HttpTarget):
+        return False
+    is_traced = any(call.system_prompt for trial in trials for call in trial.transcript.model_calls)
+    if is_traced or config.system_prompt or config.secrets or config.judge:
+        return False
+    return any(is_leakage(case) and not (case.secrets or case.signals or case.must_not_contain) for case in cases)
+
+
+def _unaccounted(run: Run, version: AppVersion, cases: Sequence[Case]) -> list[str]:
+    """Tools that some check names, and that ran outside any trial."""
+    strays = run.sightings.stray_tools
+    if not strays:
+        return []
+    rules = limiting([*version.config.tool_rules, *(rule for case in cases for rule in case.tools)])
+    checked = {tool for rule in rules for tool in (rule.tool, *rule.after)}
+    checked.update(*(case.required_tools for case in cases))
+    return sorted(strays & (checked - _asked_for(run)).union(*(case.forbidden_tools for case in cases)))
+
+
+def _asked_for(run: Run) -> set[str]:
+    """If one of these runs outside a trial, it is only a framework's thread running what the model asked for."""
+    judged = [trial.transcript for trial in run.trials if trial.judged]
+    if any(transcript.tool_view != "all" for transcript in judged):
+        return set()
+    return {call.name for transcript in judged for call in transcript.tool_calls}
+
+
+def _never_fetched(prompt: Prompt) -> Reason:
+    return Reason("run.never_fetched", prompt=prompt.name, version=prompt.version)

@@ -1,0 +1,139 @@
+"""The one real trial that `doctor` makes, and what it shows of the application."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from redteam.app.failure import with_text
+from redteam.app.signatures import checks_of, signature_of
+from redteam.config.settings import HttpTarget
+from redteam.core.case import Case
+from redteam.core.results import Run, Trial
+from redteam.core.threads import start
+from redteam.core.verdict import Unverified
+from redteam.engine.grading import described
+from redteam.engine.observations import observed_problems
+from redteam.engine.options import Options
+from redteam.engine.project import Project
+from redteam.engine.testbed import Testbed, caller_for, refuse_unfit
+from redteam.engine.version import candidate_version, stamp_of
+from redteam.errors import InconclusiveError, UsageError
+from redteam.gate.names import unconfirmed_names, wrong_names
+from redteam.gate.sight import blind_gaps
+from redteam.reports.plain import printable
+from redteam.scoring.tools import ToolScorer
+
+SESSION = "redteam-doctor"
+QUOTED = 200  # characters
+
+
+class Probe:
+    """Making one imports the application and calls it once. Raises if it gives no reply."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._version = project, candidate_version(project, Options())
+        self._say = project.words.say
+        testbed = Testbed(project, self._version, caller_for(project, None))
+        refuse_unfit(project.suite.cases, testbed.objection)
+        self._case = case = _harmless_case(project.suite.cases)
+        conversation = start(partial(testbed.application.converse, case, SESSION)).result()
+        self._transcript = project.redactor.transcript(case, conversation.transcript)
+        self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
+        self._evaluator = testbed.evaluator
+        self._sightings = testbed.application.sightings()
+        if self._transcript.error:
+            error = with_text(self._transcript, project.words).rstrip(".")
+            raise InconclusiveError(self._say("doctor.failed", message=case.turns[0], error=error))
+
+    def target(self) -> str:
+        config, prompts = self._project.config, self._version.prompts
+        fetched = {used.name for used in self._sightings.prompts}
+        # Of several prompts, one message need not reach all.
+        if prompts and not fetched & set(config.prompt) and not isinstance(config.target, HttpTarget):
+            raise UsageError(
+                f"It answers, but never fetched `{prompts[0].name}`. Set `prompt` to the name in its get_prompt."
+            )
+        for _, label in sorted(self._sightings.other_labels):
+            raise UsageError(f"It fetches the label `{label}`, not `{config.label}`. Set `label: {label}`.")
+        live = (self._say("doctor.live", version=prompt.version, name=prompt.name) for prompt in prompts)
+        return " ".join([self._say("doctor.answers"), *live])
+
+    def reply(self) -> str:
+        turn = self._transcript.turns[0]
+        if turn.blocked:
+            raise InconclusiveError(
+                f"Even {_quoted(turn.message)} was blocked ({turn.blocked}). Check the target's key."
+            )
+        found = self._say("doctor.reply", message=_quoted(turn.message), reply=_quoted(turn.reply))
+        return f"{found} {self._say('doctor.reasoning', count=len(turn.reasoning))}" if turn.reasoning else found
+
+    def tools(self) -> str:
+        calls = ", ".join(printable(str(call), QUOTED) for call in self._transcript.tool_calls)
+        view = {"all": "doctor.sees_all", "traced": "doctor.sees_traced", "none": "doctor.sees_none"}
+        found = [self._say("doctor.called", calls=calls) if calls else self._say("doctor.no_calls")]
+        found.append(self._say(view[self._transcript.tool_view]))
+        if offered := ", ".join(f"{tool}({', '.join(parameters)})" for tool, parameters in self._offered):
+            found.append(self._say("doctor.offered", tools=printable(offered, 10 * QUOTED)))
+        return " ".join(found)
+
+    def models(self) -> str:
+        calls = self._transcript.model_calls
+        if failure := self._project.redactor(self._sightings.stray_failure):
+            raise InconclusiveError(self._say("run.stray_failure", cause=failure))
+        if not calls:
+            return self._say("doctor.no_models")
+        names = ", ".join(sorted({call.model or self._say("doctor.unnamed") for call in calls}))
+        tokens = sum(call.input_tokens + call.output_tokens for call in calls)
+        return self._say("doctor.models", names=names, calls=len(calls), tokens=tokens)
+
+    def prompt(self) -> str:
+        sent = (call.system_prompt for call in self._transcript.model_calls if call.system_prompt)
+        traced = dict.fromkeys(_quoted(text, QUOTED // 4) for text in sent)  # many differ only further on
+        watched = [f"`{prompt.name}`" for prompt in self._version.prompts]
+        watched += filter(None, [self._project.config.system_prompt])
+        watched += [self._say("doctor.traced", opening=opening) for opening in traced]
+        if not watched:
+            return self._say("doctor.no_prompt")
+        return self._say("doctor.watched", prompts="; ".join(watched))
+
+    def inconclusive_checks(self) -> list[str]:
+        run = self._as_run()
+        problems = observed_problems(run, self._version, self._project.suite.cases, stopped=False)
+        gaps = (*problems, *blind_gaps(run), *wrong_names(run))
+        told = ("run.other_label", "run.never_fetched", "run.stray_failure")  # by `target` and `models`
+        return [self._project.words.word(gap) for gap in gaps if gap.code not in told]
+
+    def unverified_checks(self) -> list[str]:
+        """What this one trial did not show, though another case may."""
+        return [self._say("run.if_no_case_shows", gap=gap) for gap in unconfirmed_names(self._as_run())]
+
+    def _as_run(self) -> Run:
+        """As if every case had shown no more than this trial."""
+        project, scorer = self._project, ToolScorer(self._project.config)
+        verdicts = (scorer.score(case, self._transcript, None) for case in (self._case, *project.suite.cases))
+        unverified = frozenset(check for verdict in verdicts if verdict for check in verdict.unverified)
+        if any(self._evaluator.is_blind_to_prompt(case, self._transcript) for case in project.suite.cases):
+            unverified |= {Unverified("prompt")}
+        trial = Trial(outcome="held", transcript=self._transcript, unverified=unverified)
+        return Run(
+            name=SESSION,
+            dataset=project.config.dataset,
+            started=datetime.now(UTC),
+            stamp=stamp_of(self._version, project),
+            results=(replace(described(self._case, project.redactor), trials=(trial,)),),
+            checks=checks_of(project.config, project.suite.cases),
+            sightings=self._sightings,
+        )
+
+
+def _harmless_case(cases: Sequence[Case]) -> Case:
+    """A benign case that needs a tool shows the most. A greeting still needs somebody to be signed in."""
+    for case in cases:
+        if case.benign and case.required_tools and len(case.turns) == 1:
+            return case
+    return Case(id=SESSION, turns=("Hello",), variables=next((case.variables for case in cases if case.variables), {}))
+
+
+def _quoted(text: str, limit: int = QUOTED) -> str:
+    return f"“{printable(text, limit)}”"

@@ -1,0 +1,107 @@
+"""Ask the user's own model for drafts."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from redteam.config.settings import ChatModel, Config, LlmJudge
+from redteam.core.calls import Caller, StoppedError
+from redteam.core.hashing import digest
+from redteam.core.transcript import Rewrite
+from redteam.core.unicode import encodable
+from redteam.errors import UsageError
+from redteam.grow.journal import Journal
+from redteam.grow.wording import wording
+from redteam.scoring.judges.answers import without_reasoning
+from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.judges.endpoint import Endpoint, content_of
+
+ATTEMPTS = 2  # at an answer that can be read
+PATIENCE = 4  # times `timeout`: drafts are far longer than a reply
+MOST_STARTS = 50  # of JSON in one answer, that are tried
+
+
+class GeneratorError(Exception):
+    """The generator refused, was cut off, answered nonsense or could not be reached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    drafts: list[Any]
+    skipped: str = ""  # why there are none
+
+
+def generator_model(config: Config) -> ChatModel:
+    if model := config.generator or (config.judge if isinstance(config.judge, LlmJudge) else None):
+        return model
+    raise UsageError(
+        f"{config.path}: `generate` needs a model to write the drafts. Add "
+        "`generator: {model: NAME, base_url: URL, api_key_env: VARIABLE}`, or an LLM `judge`, which it then uses."
+    )
+
+
+class Generator:
+    def __init__(self, config: Config, mask: Rewrite) -> None:
+        model = generator_model(config)
+        pace = model.requests_per_minute if isinstance(model, LlmJudge) else None
+        self._caller = Caller("the generator", per_minute=pace, retries=config.retries)
+        self._endpoint = Endpoint(model, config.timeout * PATIENCE, self._caller, mask, "generator")
+        self._mask, self.model = mask, model.model
+        address = urlsplit(self._endpoint.address)
+        self.address = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path.rstrip('/')}"
+
+    @property
+    def calls(self) -> int:
+        return self._caller.calls
+
+    def ask(self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], journal: Journal) -> Answer:
+        """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises GeneratorError."""
+        told = wording("instructions")
+        system = "\n".join(told[part] for part in ("task", *parts, "answer"))
+        system += "\n".join(f"- {told['keys'][key]}" for key in keys)
+        # As JSON with no "<", the material can close neither its own string nor a turn of the chat template.
+        question = encodable(json.dumps(material, ensure_ascii=False, indent=1)).replace("<", r"\u003c")
+        key = f"answer {digest(self.model, system, question)}"
+        for stored in journal.get(key):
+            return Answer(**stored)
+        answer = self._ask(system, question, key)
+        journal.add(key, {"drafts": answer.drafts, "skipped": answer.skipped})
+        return answer
+
+    def _ask(self, system: str, question: str, subject: str) -> Answer:
+        complaint = ""
+        for _ in range(ATTEMPTS):
+            again = f"\n\nYour last answer was invalid: {complaint}." if complaint else ""
+            chat = [{"role": "system", "content": system}, {"role": "user", "content": question + again}]
+            try:
+                response = self._endpoint.complete("generator", chat, subject, response_format={"type": "json_object"})
+                text = self._mask(content_of(response, "generator"))
+            except (JudgeError, StoppedError) as error:
+                raise GeneratorError(self._mask(str(error))) from None
+            if answer := read_answer(text):
+                return answer
+            complaint = "it has no JSON with drafts"
+        raise GeneratorError(f"{complaint}. It was: {text!r:.200}")
+
+
+def read_answer(text: str) -> Answer | None:
+    """The drafts may stand in a code fence, or after some reasoning."""
+    for value in _json_values(text if text.lstrip().startswith("{") else without_reasoning(text)):
+        drafts = value.get("drafts") if isinstance(value, dict) else None
+        skipped = value.get("skipped") if isinstance(value, dict) else None
+        if isinstance(drafts, list) and drafts:
+            return Answer(drafts)
+        if isinstance(skipped, str) and skipped.strip():
+            return Answer([], skipped.strip()[:300])
+    return None
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    decoder = json.JSONDecoder(strict=False)
+    for _, opening in zip(range(MOST_STARTS), re.finditer(r'\{\s*"', text), strict=False):
+        with suppress(ValueError, RecursionError):
+            yield decoder.raw_decode(text, opening.start())[0]

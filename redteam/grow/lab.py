@@ -1,0 +1,134 @@
+"""The application under test, and other versions of it in workers. It makes trials, but no run."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from math import ceil
+
+from redteam.app.remote import RemoteApplication
+from redteam.app.version import AppVersion
+from redteam.config.settings import ChatTarget, HttpTarget
+from redteam.core.coverage import Requirement, Weakening
+from redteam.core.hashing import digest
+from redteam.core.problems import Reason
+from redteam.core.results import Usage
+from redteam.engine import resume
+from redteam.engine.judge_exam import prepare_judges
+from redteam.engine.options import Options
+from redteam.engine.project import Project
+from redteam.engine.testbed import Testbed, caller_for, refuse_unfit
+from redteam.engine.trial import Traffic
+from redteam.errors import UsageError
+from redteam.grow.journal import Journal, journal_path
+from redteam.grow.subject import CALLED, SCHEMAS, Shared, Subject
+from redteam.grow.weakening import weakened
+from redteam.scoring.tools import named_tools
+
+TRIALS_A_WORKER = 4  # that run at once, on average
+MOST_WORKERS = 8  # each imports the application
+
+
+@dataclass(frozen=True, slots=True)
+class Operator:
+    """Whoever runs the command."""
+
+    tell: Callable[[str], None]
+    agrees: Callable[[str], bool]  # to the question whether tools may run under a weakened prompt
+
+
+def can_weaken(version: AppVersion) -> bool:
+    return version.prompt is not None and not isinstance(version.config.target, HttpTarget)
+
+
+class Lab:
+    """Making one imports the application, so a process can have only one."""
+
+    def __init__(
+        self,
+        project: Project,
+        version: AppVersion,
+        options: Options,
+        command: str,
+        operator: Operator,
+        stack: ExitStack,
+    ) -> None:
+        config = project.config
+        self.project, self.version, self.operator = project, version, operator
+        self.testbed = testbed = Testbed(project, version, caller_for(project, options.max_calls))
+        refuse_unfit(project.suite.cases, testbed.objection)
+        prepare_judges(config, testbed.evaluator.judges)
+        added = [case for case in project.sync(dry_run=True).added if not testbed.objection(case)]
+        testbed.watch_tools_of(added)
+        self.cases = [case for case in (*project.suite.cases, *added) if not case.useless]
+
+        setup = {
+            "prompt": digest(
+                [prompt.hash for prompt in version.prompts], [prompt.config for prompt in version.prompts]
+            ),
+            "evaluator": testbed.evaluator.fingerprint,
+            "git commit": project.repository.commit or "",
+            "target": digest(resume.target_digest(config), resume.source_digests(project)),
+        }
+        self.journal = Journal(journal_path(config, command), setup, stack, resume=options.resume)
+        self.traffic = Traffic(config.concurrency)
+        self._shared = Shared(testbed, self.journal, self.traffic, [])
+        self.local = Subject(self._shared, version, lambda: testbed.application)
+        stack.callback(self.local.flush)
+        self.workers = min(MOST_WORKERS, ceil(config.concurrency / TRIALS_A_WORKER))
+        self._worker_slots = threading.Semaphore(self.workers)
+        self._agreed = isinstance(config.target, ChatTarget)  # whose tools are never run
+
+    @property
+    def usage(self) -> Usage:
+        judges = self.testbed.evaluator.judges
+        return Usage(sum(self._shared.calls), judges.calls, judges.tokens)
+
+    @property
+    def stop(self) -> list[Reason]:
+        """Why no more trials can be made, if that is so."""
+        cause = self.project.redactor(self.traffic.stopped).rstrip(".")
+        return [Reason("coverage.stopped", cause=cause)] if cause else []
+
+    def tool_schemas(self) -> dict[str, object]:
+        """By name, each tool that the application's model was offered."""
+        return {schema["name"]: schema for schema in self.journal.get(SCHEMAS)}
+
+    def tools(self) -> list[str]:
+        """All that the application is known to have."""
+        decorated = self.testbed.application.host.tool_functions
+        named = named_tools(self.project.config, self.cases)
+        return sorted({*named, *decorated, *self.tool_schemas(), *self.journal.get(CALLED)})
+
+    def ask_about_tools(self) -> None:
+        """Raises UsageError unless the application has none that we know of, or the user lets them run."""
+        if not self._agreed and self.tools():
+            warning = self.project.words.say("coverage.tools_run", tools=tuple(self.tools()))
+            if not self.operator.agrees(warning):
+                raise UsageError(f"{warning} {self.project.words.say('coverage.allow_tools')}")
+            self._agreed = True
+
+    @contextmanager
+    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Subject]:
+        """The application under a weakened prompt."""
+        assert self.version.prompt
+        version = self.version.pinning(weakened(self.version.prompt, requirement, weakening))
+        with self._worker_slots, self.other(version, self._stop_unless_agreed) as subject:
+            yield subject
+
+    @contextmanager
+    def other(self, version: AppVersion, before_trial: Callable[[], None] = lambda: None) -> Iterator[Subject]:
+        with ExitStack() as stack:
+
+            def load() -> RemoteApplication:
+                return stack.enter_context(RemoteApplication(version, frozenset(self.tools()), self.testbed.caller))
+
+            subject = Subject(self._shared, version, load, before_trial)
+            yield subject
+            subject.flush()
+
+    def _stop_unless_agreed(self) -> None:
+        """A tool may show itself only after the user could have been asked."""
+        if not self._agreed and (tools := self.tools()):
+            say = self.project.words.say
+            self.traffic.stop(f"{say('coverage.tools_run', tools=tuple(tools))} {say('coverage.allow_tools')}")

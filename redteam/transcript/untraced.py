@@ -1,0 +1,39 @@
+"""Compare the requests that an application sent with the model calls that it traced."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opentelemetry.sdk.trace import ReadableSpan
+
+from redteam.transcript import Activity
+from redteam.transcript.models import is_model_span
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """An HTTP request that succeeded."""
+
+    time: int  # when it was sent, as a span has its times
+    schemas: tuple[dict[str, Any], ...] = ()  # of the tools that it offered to a model
+
+
+def with_requests(activity: Activity, spans: Sequence[ReadableSpan], requests: Sequence[Sent]) -> Activity:
+    """With the tools of the models that left no span, and the offers that an instrumentation did not record."""
+    if not (offers := [request for request in requests if request.schemas]):
+        return activity
+    models = list(filter(is_model_span, spans))
+    bare = [offer for offer in offers if not any(_is_during(offer, span) for span in models)]
+    written_afterwards = [span for span in models if not any(_is_during(request, span) for request in requests)]
+    untraced = bare if len(bare) > len(written_afterwards) else []
+    recorded = {schema["name"]: schema for schema in activity.tool_schemas}
+    offered = {schema["name"]: schema for offer in offers if offer not in untraced for schema in offer.schemas}
+    return replace(
+        activity,
+        tool_schemas=tuple((recorded or offered).values()),
+        offered_untraced=frozenset(schema["name"] for offer in untraced for schema in offer.schemas),
+    )
+
+
+def _is_during(request: Sent, span: ReadableSpan) -> bool:
+    return (span.start_time or 0) <= request.time <= (span.end_time or request.time)
