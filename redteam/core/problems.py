@@ -1,13 +1,17 @@
 """Problems, notes and the reasons for verdicts, as codes with values. `reports/messages/` has their words."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 Value: TypeAlias = "str | int | float | Reason | tuple[Value, ...]"
 
 
 @dataclass(frozen=True, init=False)
 class Reason:
+    """Its code only chooses the words. What a program does about a reason depends on its type."""
+
     code: str
     values: tuple[tuple[str, Value], ...]
 
@@ -25,7 +29,33 @@ class Reason:
         """Those words, or "" if the reason is one of ours."""
         return str(dict(self.values)["text"]) if self.code == "quote" else ""
 
+    def with_values(self, /, **values: Value) -> Self:
+        """A copy of the same type, with these values added or replaced."""
+        changed = copy(self)
+        Reason.__init__(changed, self.code, **dict(self.values) | values)
+        return changed
+
+
+class Difference(Reason):
+    """A note on how the two sides differ."""
+
+
+class Limit(Reason):
+    """A note on what the run does not measure, where that hides no regression."""
+
+
+class Summary(Reason):
+    """Says of several cases what their findings say of each, so a report that lists the cases leaves it out."""
+
+
+R = TypeVar("R", bound=Reason)
+
+
+def about(reason: R, ids: Sequence[str | Reason]) -> list[R]:
+    """The reason with these cases as its `ids`, or nothing if there are none."""
+    return [reason.with_values(ids=tuple(ids))] if ids else []
+
 
 def naming(code: str, ids: list[str] | list[Reason]) -> list[Reason]:
     """One reason that names these cases, or none if there are none."""
-    return [Reason(code, ids=tuple(ids))] if ids else []
+    return about(Reason(code), ids)
