@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 from typing import Any, Literal
 
+from redteam.core.usage import NO_USAGE, Usage
+
 Rewrite = Callable[[str], str]
 
 ToolView = Literal["all", "traced", "none"]
@@ -46,6 +48,7 @@ class ModelCall:
     system_prompt: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+    usage: Usage = NO_USAGE
     error: str = ""  # why it failed
     filtered: bool = False  # the provider's content filter stopped it, which is no failure
     output_seen: bool = True  # so any tool call that it asked for is known
