@@ -29,6 +29,7 @@ class ToolCall:
     answer: int = -1  # which of the turn's model calls asked for it, if that is known
     omitted: tuple[str, ...] = ()  # limited arguments that it left out, and whose default is not known
     resumed: bool = False  # it is a call of an earlier turn, which had waited for approval
+    hosted: bool = False  # the provider of the model runs it, and not the application
     ran: bool = field(default=False, compare=False, repr=False)  # it left a span or a result of its own. Not stored.
 
     def __str__(self) -> str:
