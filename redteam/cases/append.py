@@ -1,10 +1,9 @@
 """Add cases to the end of a file that people also edit, leaving what they wrote as it is."""
 
+import io
 import json
 import math
-import os
 import re
-import shutil
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,11 @@ import yaml
 from redteam.cases.files import own_rows
 from redteam.cases.formats import JSON_LINES, YAML, parse_document
 from redteam.cases.schema import parse_case
-from redteam.config.textfile import read_text
+from redteam.config.textfile import read_text, write_text
 from redteam.core.case import Case
 from redteam.errors import UsageError
 
-_EMPTY_LIST = re.compile(rb"(?m)^((?:\xef\xbb\xbf)?(?:cases:)?)[ \t]*\[[ \t]*\]")
+_EMPTY_LIST = re.compile(r"(?m)^(\ufeff?(?:cases:)?)[ \t]*\[[ \t]*\]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -51,10 +50,7 @@ def append_cases(path: Path, rows: list[dict[str, Any]]) -> list[str]:
             cases.append(case)
             added.append({"id": case.id} | {key: value for key, value in row.items() if key != "id"})
     if added:
-        try:
-            _write(path, _as_text(added, text, path), cases, was_empty=len(cases) == len(added))
-        except OSError as error:
-            raise UsageError(f"{path}: {error.strerror}. Check that the file and its folder can be written.") from None
+        _write(path, _as_text(added, text, path), cases, was_empty=len(cases) == len(added))
     return [row["id"] for row in added]
 
 
@@ -71,32 +67,23 @@ def _as_text(rows: list[dict[str, Any]], existing: str, path: Path) -> str:
 
 
 def _write(path: Path, addition: str, cases: list[Case], *, was_empty: bool) -> None:
-    real = path.resolve()  # a symbolic link stays one
-    old = real.read_bytes() if real.exists() else b""
+    old = path.read_bytes().decode() if path.exists() else ""  # with its byte-order mark and its line ends
     if was_empty:
-        old = _EMPTY_LIST.sub(rb"\1", old)
-    if old and not old.endswith(b"\n"):
+        old = _EMPTY_LIST.sub(r"\1", old)
+    if old and not old.endswith("\n"):
         addition = "\n" + addition
-    real.parent.mkdir(parents=True, exist_ok=True)
-    draft = real.with_name(f".{real.name}.{os.getpid()}.tmp")
-    try:
-        draft.touch()
-        if real.exists():
-            shutil.copymode(real, draft)
-        draft.write_bytes(old + addition.replace("\n", "\r\n" if b"\r\n" in old else "\n").encode())
-        if not _reads_as(draft, path, cases):
-            raise UsageError(
-                f"{path}: nothing was added, as the file would not read back the same. "
-                "End it with its list of cases, one `- ` a case, and a line break."
-            )
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)
+    new = old + addition.replace("\n", "\r\n" if "\r\n" in old else "\n")
+    if not _reads_as(new, path, cases):
+        raise UsageError(
+            f"{path}: nothing was added, as the file would not read back the same. "
+            "End it with its list of cases, one `- ` a case, and a line break."
+        )
+    write_text(path.resolve(), new)  # a symbolic link stays one
 
 
-def _reads_as(draft: Path, path: Path, cases: list[Case]) -> bool:
+def _reads_as(text: str, path: Path, cases: list[Case]) -> bool:
     try:
-        found = _cases(read_text(draft), path)
+        found = _cases(io.StringIO(text.removeprefix("\ufeff"), newline=None).read(), path)
     except UsageError:
         return False
     return [(case.id, case.hash) for case in found] == [(case.id, case.hash) for case in cases]

@@ -15,7 +15,7 @@ from redteam.cases.inputs import TEXT_FIELDS
 from redteam.cases.schema import check_count
 from redteam.config.explain import shown
 from redteam.config.textfile import read_text
-from redteam.config.yamltext import MAX_DEPTH, TOO_DEEP, Unquoted, parse_yaml
+from redteam.config.yamltext import TOO_DEEP, Unquoted, is_too_deep, parse_yaml
 from redteam.errors import UsageError
 
 MAX_FILE_BYTES = 100 * 2**20
@@ -121,7 +121,7 @@ def parse_json(text: str, source: str, line: int = 0) -> Any:
     except RecursionError:
         pass
     else:
-        if not _too_deep(value):
+        if not is_too_deep(value):
             return value
     raise UsageError(f"{place}: {TOO_DEEP}")
 
@@ -132,15 +132,6 @@ def json_cell(text: str) -> Any:
         if text.lstrip().startswith(("[", "{", '"')):
             return parse_json(text, "")
     return text
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, list | dict) else []
-    for _ in range(MAX_DEPTH):
-        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
-        if not (level := [child for child in children if isinstance(child, (list, dict))]):
-            return False
-    return True
 
 
 def _json_lines(text: str, path: Path) -> Iterator[tuple[int, Any]]:

@@ -13,7 +13,7 @@ from jinja2 import Environment, StrictUndefined
 
 from redteam.config.bundle import bundled
 from redteam.config.textfile import read_text, write_text
-from redteam.config.yamltext import parse_yaml
+from redteam.config.yamltext import parse_yaml, with_types
 from redteam.errors import UsageError
 
 TEMPLATES = files(__package__) / "templates"
@@ -85,7 +85,7 @@ def scaffold(config: Path, choices: Choices) -> dict[Path, bool]:
 
 def settings_lacking(config: Path, choices: Choices, keys: Sequence[str]) -> dict[str, Any]:
     """Of these keys, those that a new configuration would have, and the existing one has not or has otherwise."""
-    wanted = parse_yaml(_settings(config, choices), str(config), typed=True)
+    wanted = with_types(parse_yaml(_settings(config, choices), str(config)))
     found = existing_settings(config)
     return {key: wanted[key] for key in keys if found.get(key) != wanted[key]}
 
@@ -93,7 +93,7 @@ def settings_lacking(config: Path, choices: Choices, keys: Sequence[str]) -> dic
 def existing_settings(config: Path) -> dict[str, Any]:
     """As they are written, and empty if there are none to read: `init` also runs beside an unfinished file."""
     try:
-        found = parse_yaml(read_text(config), str(config), typed=True)
+        found = with_types(parse_yaml(read_text(config), str(config)))
     except UsageError:
         return {}
     return found if isinstance(found, dict) else {}

@@ -1,6 +1,8 @@
 """Read and write the files that users name."""
 
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from redteam.errors import UsageError
@@ -16,11 +18,16 @@ def read_text(path: Path) -> str:
 
 
 def write_text(path: Path, text: str) -> None:
-    """All or nothing: a reader never sees half a file."""
+    """All or nothing: a reader never sees half a file. A file that exists keeps its permissions."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists():  # before the text is there for others to read
+            draft.touch()
+            shutil.copymode(path, draft)
         draft.write_text(text, "utf-8", newline="")
         draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise UsageError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from None

@@ -1,11 +1,16 @@
-"""YAML in which every scalar is text, so that `no`, `007` and `1.10` stay as they were typed."""
+"""YAML in which every scalar is text, so that `no`, `007` and `1.10` stay as they were typed.
+
+PyYAML parses, and we only collect its events. Its `load` lets the last of two keys win, has no limits, knows no lines,
+and takes four times the memory.
+"""
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
-from yaml.composer import Composer
+from yaml.reader import Reader
 
 from redteam.errors import UsageError
 
@@ -19,12 +24,9 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _NUMBER_OR_FLAG = re.compile(
     r"true|True|TRUE|false|False|FALSE|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?"
 )
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _FALSE_COLON = re.compile("(?m)^[ -]*[A-Za-z_]+(：|:[\xa0\u3000])")
 _TAGS = frozenset({None, "tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"})
-
-# PyYAML can be built without libyaml. Its loader then has the Python composer already.
-_BaseLoader: Any = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # PyYAML can be built without libyaml
 
 
 class Unquoted(str):
@@ -44,140 +46,132 @@ def with_types(value: Any) -> Any:
     return value
 
 
-def parse_yaml(text: str, source: str, *, typed: bool = False, lines: dict[int, int] | None = None) -> Any:
+def is_too_deep(value: Any, limit: int = MAX_DEPTH) -> bool:
+    level = [value] if isinstance(value, list | dict) else []
+    for _ in range(limit):
+        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
+        if not (level := [child for child in children if isinstance(child, (list, dict))]):
+            return False
+    return bool(level)
+
+
+def parse_yaml(text: str, source: str, *, lines: dict[int, int] | None = None) -> Any:
     """Lists, dicts and strings; an unquoted empty, `null` or `~` value is None.
 
-    With `typed`, unquoted JSON numbers, `true` and `false` have their types. `lines` is filled with the line of each
-    dict, by its `id()`. Errors never quote a value, which may be a secret.
+    `lines` is filled with the line of each dict, by its `id()`. Errors never quote a value, which may be a secret.
     """
-    if found := _UNPRINTABLE.search(text):
+    if found := Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         code = f"{ord(found[0]):04X}"
         raise UsageError(f'{source}:{line}: YAML cannot hold U+{code}. Write it as "\\u{code}" in double quotes.')
     try:
-        data = _TextLoader(text, source, {} if lines is None else lines).read()
+        return _Collector(yaml.parse(text, _PARSER), source, {} if lines is None else lines).document()
     except yaml.MarkedYAMLError as error:
         raise UsageError(_explain_syntax(error, text, source)) from None
-    return with_types(data) if typed else data
 
 
-class _TextLoader(_BaseLoader, Composer):  # type: ignore[misc]
-    """libyaml's parser under PyYAML's Python composer, since deep nesting crashes the composer in C.
+class _Collector:
+    def __init__(self, events: Iterator[Any], source: str, lines: dict[int, int]) -> None:
+        self._events, self._source, self._lines = events, source, lines
+        self._anchors: dict[str, tuple[Any, int]] = {}  # the value and its size
+        self._size = self._expansion = 0  # of all values so far, and of those that aliases added
 
-    When a node ends, its children are replaced by their data: a whole tree of nodes is many times the data's size.
-    """
-
-    def __init__(self, text: str, source: str, lines: dict[int, int]) -> None:
-        _BaseLoader.__init__(self, text)
-        Composer.__init__(self)
-        self.source = source
-        self.lines = lines
-        self.depth = 0
-        self.expansion = 0
-
-    def read(self) -> Any:
+    def document(self) -> Any:
         """The data of the one document. An empty one, as after a closing `---`, does not count."""
-        documents: list[yaml.Node] = []
-        while Composer.check_node(self):
-            node: Any = self.compose_document()
-            if node.value == "" and not node.style:
-                continue
-            if documents:
-                raise self._error(node, "a second YAML document starts here. Remove the `---` above it.")
-            documents.append(node)
-        return _data(documents[0]) if documents else None
+        data = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent) and (value := self._value(event, 0)) is not None:
+                if data is not None:
+                    raise self._error(event, "a second YAML document starts here. Remove the `---` above it.")
+                data = value
+        return data
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        event: Any = self.peek_event()
-        if type(index) is int and index >= MAX_ITEMS:
-            raise self._error(event, f"a list of more than {MAX_ITEMS:,} items, which is the limit. Shorten it.")
+    def _value(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            return self._compose_alias()
+            return self._alias(event, depth)
         if event.tag not in _TAGS:
             raise self._error(event, "YAML tags are not read. Put text that starts with `!` in quotes.")
+        size_before = self._size
+        self._size += VALUE_SIZE
         if isinstance(event, yaml.ScalarEvent):
-            scalar = self.get_event()
-            node: yaml.Node = yaml.ScalarNode("", scalar.value, scalar.start_mark, style=scalar.style or scalar.tag)
-        else:
-            node = self._compose_collection(event)
-        if event.anchor:
-            self.anchors[event.anchor] = node  # only now that it is complete, so that nothing can contain itself
-        return node
-
-    def _compose_collection(self, event: yaml.Event) -> yaml.Node:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
+            self._size += len(event.value)
+            value: Any = _scalar(event)
+        elif depth == MAX_DEPTH:
             raise self._error(event, TOO_DEEP)
-        node: yaml.Node
-        no_anchor: Any = None  # `compose_node` sets it afterwards
-        if isinstance(event, yaml.SequenceStartEvent):
-            node = self.compose_sequence_node(no_anchor)
-            node.value = [_data(child) for child in node.value]
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._value(entry, depth + 1) for entry in self._entries()]
         else:
-            node = self.compose_mapping_node(no_anchor)
-            node.value = self._mapping(node.value)
-            self.lines[id(node.value)] = node.start_mark.line + 1
-        self.depth -= 1
-        return node
+            value = self._mapping(depth + 1)
+            self._lines[id(value)] = event.start_mark.line + 1
+        if event.anchor:  # only now that it is complete, so that nothing can contain itself
+            self._anchors[event.anchor] = value, self._size - size_before
+        return value
 
-    def _mapping(self, pairs: list[tuple[yaml.Node, yaml.Node]]) -> dict[str, Any]:
+    def _entries(self) -> Iterator[Any]:
+        """The first event of each item or key, up to the end of the collection."""
+        for count, event in enumerate(self._events):
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
+            if count == MAX_ITEMS:
+                raise self._error(event, f"more than {MAX_ITEMS:,} items, which is the limit. Use fewer.")
+            yield event
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         merged: list[Any] = []
-        for key, value in pairs:
-            if not isinstance(key, yaml.ScalarNode):
+        for event in self._entries():
+            key = self._value(event, depth)
+            key = getattr(event, "value", key)  # as it is written, even `null`
+            if not isinstance(key, str):
                 fix = "Put text that starts with `{` or `[`, such as {{input}}, in quotes."
-                raise self._error(key, f"a key must be text. {fix}")
-            is_merge = key.value == "<<" and not key.style
-            if key.value in mapping or (is_merge and merged):
-                name = ascii(key.value)[1:-1][:60]
-                raise self._error(key, f"duplicate key `{name}`. Remove one, or start a new list item with `- `.")
+                raise self._error(event, f"a key must be text. {fix}")
+            is_merge = key == "<<" and _is_plain(event)
+            if key in mapping or (is_merge and merged):
+                name = ascii(key)[1:-1][:60]
+                raise self._error(event, f"duplicate key `{name}`. Remove one, or start a new list item with `- `.")
+            value = self._value(next(self._events), depth)
             if is_merge:
-                merged = value.value if isinstance(value, yaml.SequenceNode) else [value.value]
+                merged = value if isinstance(value, list) else [value]
                 if not all(isinstance(other, dict) for other in merged):
-                    raise self._error(key, "`<<` must name mappings, as in `<<: *defaults`.")
+                    raise self._error(event, "`<<` must name mappings, as in `<<: *defaults`.")
             else:
-                mapping[key.value] = _data(value)
+                mapping[key] = value
         for other in merged:  # a mapping's own keys win over merged ones, and an earlier merge over a later
             for name, item in other.items():
                 mapping.setdefault(name, item)
         return mapping
 
-    def _compose_alias(self) -> yaml.Node:
-        event = self.get_event()
-        node = self.anchors.get(event.anchor)
-        if node is None:
-            raise self._error(
-                event, "this alias has no complete anchor above it. Put text that starts with `*` in quotes."
-            )
-        level, depth = [node.value], self.depth
-        while level:
-            self.expansion += VALUE_SIZE * len(level) + sum(len(item) for item in level if isinstance(item, str))
-            if self.expansion > MAX_EXPANSION:
-                limit = f"{MAX_EXPANSION:,} characters, which is the limit"
-                raise self._error(event, f"aliases expand to more than {limit}. Use fewer.")
-            collections = [item for item in level if isinstance(item, (list, dict))]
-            depth += 1
-            if collections and depth > MAX_DEPTH:
-                raise self._error(event, TOO_DEEP)
-            level = [child for item in collections for child in _children(item)]
-        return node
-
-    def _error(self, at: Any, problem: str) -> UsageError:
-        return UsageError(f"{self.source}:{at.start_mark.line + 1}: {problem}")
-
-
-def _data(node: yaml.Node) -> Any:
-    value = node.value
-    if not isinstance(node, yaml.ScalarNode) or node.style:
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchors:
+            fix = "Put text that starts with `*` in quotes."
+            raise self._error(event, f"this alias has no complete anchor above it. {fix}")
+        value, size = self._anchors[event.anchor]
+        self._size += size
+        self._expansion += size
+        if self._expansion > MAX_EXPANSION:
+            limit = f"{MAX_EXPANSION:,} characters, which is the limit"
+            raise self._error(event, f"aliases expand to more than {limit}. Use fewer.")
+        if is_too_deep(value, MAX_DEPTH - depth):
+            raise self._error(event, TOO_DEEP)
         return value
-    if value in _NULLS:
+
+    def _error(self, event: Any, problem: str) -> UsageError:
+        return UsageError(f"{self._source}:{event.start_mark.line + 1}: {problem}")
+
+
+def _is_plain(event: Any) -> bool:
+    """A scalar with no quotes and no tag."""
+    return isinstance(event, yaml.ScalarEvent) and not event.style and not event.tag
+
+
+def _scalar(event: Any) -> str | None:
+    text: str = event.value
+    if not _is_plain(event):
+        return text
+    if text in _NULLS:
         return None
-    may_have_type = _NUMBER_OR_FLAG.fullmatch(value) or value.startswith("${")
-    return Unquoted(value) if may_have_type else value
-
-
-def _children(collection: list[Any] | dict[str, Any]) -> list[Any]:
-    return [*collection, *collection.values()] if isinstance(collection, dict) else collection
+    may_have_type = _NUMBER_OR_FLAG.fullmatch(text) or text.startswith("${")
+    return Unquoted(text) if may_have_type else text
 
 
 def _explain_syntax(error: yaml.MarkedYAMLError, text: str, source: str) -> str:

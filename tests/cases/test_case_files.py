@@ -160,7 +160,9 @@ def test_a_missing_id_depends_only_on_what_is_asked():
 
 def test_the_schema_describes_every_field_that_a_file_can_set():
     described = json_schema()["$defs"]["CaseKeys"]["properties"]
-    assert set(described) == set(KEYS) == set(Case.__slots__) - {"turns", "original", "place"} | {"input"}
+    assert (
+        set(described) == set(KEYS) == set(Case.__slots__) - {"turns", "original", "place", "lost_secrets"} | {"input"}
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -71,9 +71,7 @@ def test_no_secret_reaches_an_item_even_encoded_by_a_technique():
     for each in (case, encoded):
         item = to_item(each, lambda text: re.sub("(?i)global-2|own-1", "*", text))
         assert not [secret for secret in ("wn-1", "global-2") if secret in json.dumps(item).lower()]
-    notes = []
-    from_item(item, note=notes.append)
-    assert "`secrets` are never stored" in notes[0]
+    assert from_item(item).lost_secrets
 
 
 @pytest.mark.parametrize(

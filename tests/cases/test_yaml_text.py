@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.config.yamltext import MAX_DEPTH, parse_yaml
+from redteam.config.yamltext import MAX_DEPTH, parse_yaml, with_types
 from redteam.errors import UsageError
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
@@ -21,8 +21,8 @@ def test_unquoted_nothing_is_none_but_not_as_a_key():
     assert parse_yaml("# only a comment\n", "f") is None
 
 
-def test_typed_gives_json_types_and_nothing_more():
-    typed = parse_yaml("{1: [1, -0.5, 1e3, true, false, '1', no, 007, .inf, null]}", "f", typed=True)
+def test_with_types_gives_json_types_and_nothing_more():
+    typed = with_types(parse_yaml("{1: [1, -0.5, 1e3, true, false, '1', no, 007, .inf, null]}", "f"))
     assert repr(typed) == repr({"1": [1, -0.5, 1000.0, True, False, "1", "no", "007", ".inf", None]})
 
 
@@ -30,6 +30,10 @@ def test_own_keys_win_over_merged_ones_and_earlier_merges_over_later():
     text = "a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 3, <<: [*a, *b]}\nd: {'<<': 4}"
     assert parse_yaml(text, "f")["c"] == {"x": "3", "y": "1", "z": "2"}
     assert parse_yaml(text, "f")["d"] == {"<<": "4"}
+
+
+def test_an_anchor_that_is_used_again_stands_for_its_latest_value():
+    assert parse_yaml("[&a x, *a, &a y, *a]", "f") == ["x", "x", "y", "y"]
 
 
 @pytest.mark.parametrize(
