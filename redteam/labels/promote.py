@@ -1,7 +1,8 @@
 """Move a label to a version only if that version is no less safe than the one that holds it."""
 
-import time
 from dataclasses import replace
+
+import tenacity
 
 from redteam.core.problems import Reason
 from redteam.core.results import Run
@@ -15,7 +16,7 @@ from redteam.labels.verdict import PromptVerdict
 from redteam.store.langfuse.prompts import LabelUnknownError
 from redteam.store.prompts import Prompt
 
-PAUSES = (1, 2, 4, 8)  # seconds between attempts to move a label, while Langfuse answers reads and fails writes
+PAUSES = (1, 2, 4, 8)  # seconds between attempts to move a label
 
 
 class _OverruledError(InconclusiveError):
@@ -45,6 +46,10 @@ def promote(candidate: Candidate, label: str, *, source: str | None = None) -> P
         return _Promotion(candidate, label, source).carry_out()
     except RedteamError as error:
         return replace(candidate.undecided(error, label), retry=not isinstance(error, _OverruledError))
+
+
+def _surely_did_not_move(error: BaseException) -> bool:
+    return isinstance(error, InconclusiveError) and not isinstance(error, LabelUnknownError)
 
 
 class _Promotion:
@@ -86,19 +91,17 @@ class _Promotion:
         return replace(candidate.verdict(0, self._about_label("label.promoted")), moved=True)
 
     def _set_label(self) -> None:
+        """Tries again while Langfuse answers reads and fails writes."""
         pauses = [pause for pause in PAUSES if pause <= self._project.config.wait]
-        while True:
-            self._require_unmoved()  # just before, since Langfuse cannot move a label on a condition
-            try:
-                landed = self._prompts.move(self._prompt.name, self._label, self._prompt.version)
-            except InconclusiveError as error:
-                if isinstance(error, LabelUnknownError) or not pauses:
-                    raise
-                time.sleep(pauses.pop(0))
-                continue
-            if not landed:
-                raise _OverruledError(self._say("label.did_not_stay", label=self._label))
-            return
+        patiently = tenacity.Retrying(
+            before=lambda _: self._require_unmoved(),  # just before, since Langfuse cannot move a label on a condition
+            retry=tenacity.retry_if_exception(_surely_did_not_move),
+            wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
+            stop=tenacity.stop_after_attempt(1 + len(pauses)),
+            reraise=True,
+        )
+        if not patiently(self._prompts.move, self._prompt.name, self._label, self._prompt.version):
+            raise _OverruledError(self._say("label.did_not_stay", label=self._label))
 
     def _require_as_measured(self, run: Run) -> None:
         prompt = self._prompt

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cached_property
-from itertools import count
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result, wait_exponential
 
 from redteam.config.connection import LANGFUSE_HEADERS, headers_in, usable_proxy
 from redteam.errors import InconclusiveError, RedteamError, UsageError, describe
@@ -23,6 +23,7 @@ PAGE = 100  # rows, the most that the server gives at once
 ARRAYS_OF_SCORES = (4, 59)  # the first version whose /scores takes several
 FIRST_CONTACT = 6.0  # seconds. A server that never answered is more often a wrong address than an outage.
 LONGEST_PAUSE = 2.0
+BACKOFF = wait_exponential(0.25, max=LONGEST_PAUSE)
 KEYS = ("LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
 
 
@@ -126,29 +127,36 @@ class Api:
 
     def _send(self, method: str, path: str, *, once: bool = False, **options: Any) -> httpx.Response:
         """Waits out an outage. One that has lasted too long already fails every request at once, until one works."""
-        for attempt in count():
-            sent = time.time()
-            try:
-                response = self._http.request(method, path, **options)
-            except httpx.RequestError as error:
-                if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                    raise UsageError(
-                        f"The certificate of {self.base_url} is not trusted ({describe(error)}). "
-                        "For a private certificate authority, set SSL_CERT_FILE to its PEM file."
-                    ) from None
-                if not once and self._waits(attempt):
-                    continue
-                raise InconclusiveError(
-                    f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
-                    "Start it, or correct LANGFUSE_BASE_URL."
-                ) from None
-            if not self._is_outage(response):
-                if response.is_success and not self._checked:
-                    self._clock_offset = _clock_offset(response, sent)
-                self._away_since, self._answered = None, self._answered or response.is_success
-                break
-            if once or not self._waits(attempt, response.headers.get("retry-after", "")):
-                break
+        patiently = Retrying(
+            retry=retry_if_exception_type(httpx.RequestError) | retry_if_result(self._is_outage),
+            wait=self._pause,
+            stop=lambda state: state.attempt_number > 1 and self._patience_left() <= 0,
+            retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+        )
+        request = partial(self._request, method, path, **options)
+        try:
+            return request() if once else patiently(request)
+        except httpx.RequestError as error:
+            raise InconclusiveError(
+                f"Langfuse at {self.base_url} is unreachable ({describe(error)}). "
+                "Start it, or correct LANGFUSE_BASE_URL."
+            ) from None
+
+    def _request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        sent = time.time()
+        try:
+            response = self._http.request(method, path, **options)
+        except httpx.RequestError as error:
+            if "CERTIFICATE_VERIFY_FAILED" not in str(error):
+                raise
+            raise UsageError(
+                f"The certificate of {self.base_url} is not trusted ({describe(error)}). "
+                "For a private certificate authority, set SSL_CERT_FILE to its PEM file."
+            ) from None
+        if not self._is_outage(response):
+            if response.is_success and not self._checked:
+                self._clock_offset = _clock_offset(response, sent)
+            self._away_since, self._answered = None, self._answered or response.is_success
         return response
 
     def _is_outage(self, response: httpx.Response) -> bool:
@@ -156,16 +164,17 @@ class Api:
         from_proxy = response.status_code == 404 and self._answered and not _is_json(response)
         return response.status_code == 429 or response.is_server_error or from_proxy
 
-    def _waits(self, attempt: int, retry_after: str = "") -> bool:
-        """Sleeps before another attempt, or says that there is to be none."""
+    def _pause(self, state: RetryCallState) -> float:
+        response = state.outcome.result() if state.outcome and not state.outcome.failed else None
+        retry_after = response.headers.get("retry-after", "") if response else ""
+        pause = float(retry_after) if retry_after.isdigit() else BACKOFF(state)
+        return max(0.1, min(pause, self._patience_left()))
+
+    def _patience_left(self) -> float:
+        """Seconds, counted from the first failure of any request."""
         now = time.monotonic()
         self._away_since = since = self._away_since or now
-        left = since + (self.patience if self._answered else min(self.patience, FIRST_CONTACT)) - now
-        if left <= 0 and attempt:
-            return False
-        pause = float(retry_after) if retry_after.isdigit() else min(0.25 * 2 ** min(attempt, 8), LONGEST_PAUSE)
-        time.sleep(max(0.1, min(pause, left)))
-        return True
+        return since + (self.patience if self._answered else min(self.patience, FIRST_CONTACT)) - now
 
     def _json(self, response: httpx.Response) -> Any:
         if response.is_success and _is_json(response):
