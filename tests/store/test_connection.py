@@ -55,7 +55,7 @@ def test_keys_that_cannot_write_are_named_before_a_trial_is_paid_for_and_can_sti
     calls = len(online.calls)
     langfuse.gateway = lambda method, *_: None if method == "GET" else Reply(403, {"message": "Forbidden"})
     assert "can read but not write" in online.redteam("doctor", expect=2).out
-    assert "does not show the decision" in online.redteam("gate", "--no-baseline").err
+    assert "The decision is not recorded" in online.redteam("gate", "--no-baseline").err
     assert "can read but not write" in online.redteam(*CHECK, expect=2).err
     assert len(online.calls) == calls
 
