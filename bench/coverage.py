@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from random import Random
 
 from redteam.core.case import Case
-from redteam.gate.evidence import Marks
+from redteam.gate.suspects import Marks
 from redteam.grow.proof import SCREEN, Contrast, Purpose
 from redteam.grow.weakening import WEAKENINGS
 

@@ -7,16 +7,14 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from redteam.core.results import DEEP, SCREEN, CaseResult, Role, Run, Sampling, Stamp, Trial
+from redteam.core.results import DEEP, CaseResult, Role, Run, Sampling, Stamp, Trial
 from redteam.core.transcript import ModelCall, Transcript, Turn
 from redteam.core.verdict import Breach
 from redteam.gate.decision import Decision, Limits, decide
-from redteam.gate.evidence import Reference
 from redteam.gate.history import History, Precedent
-from redteam.gate.sampling import Batch, Sampler
+from redteam.gate.sampling import next_round, screen
 
-SIGNAL = Breach("signal")
-NO_HISTORY = History()
+SIGNAL = frozenset({Breach("signal")})
 STARTED = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -24,7 +22,7 @@ class Risk(NamedTuple):
     """How one case behaves. Each trial is independent of the others."""
 
     chance: float
-    breach: Breach = SIGNAL
+    breaches: frozenset[Breach] = SIGNAL  # that a breached trial has, all at once
     critical: bool = False
 
 
@@ -35,7 +33,7 @@ Suite = Sequence[Risk]
 class Gated:
     run: Run
     reference: Run
-    history: History = NO_HISTORY
+    history: History
 
     def decide(self) -> Decision:
         return decide(self.run, self.reference, files={}, limits=Limits(), history=self.history)
@@ -43,42 +41,33 @@ class Gated:
     @property
     def calls(self) -> int:
         """To the target, on both sides. A baseline was paid for before."""
-        runs = [self.run, self.reference] if self.reference.role == "reference" else [self.run]
-        return sum(len(result.trials) for run in runs for result in (*run.results, *run.reruns))
+        return len(self.run.trials) + (len(self.reference.trials) if self.reference.role == "reference" else 0)
 
 
 class Case:
     """One case of one application."""
 
     def __init__(self, case_id: str, risk: Risk, random: Random) -> None:
-        self.untried = CaseResult(id=case_id, hash=case_id, turns=(), critical=risk.critical)
-        self.risk, self._chance, self._random = risk, risk.chance, random.random
+        self.risk, self._random = risk, random.random
+        self._blank = CaseResult(id=case_id, hash=case_id, turns=(), critical=risk.critical)
         transcript = Transcript((Turn(reply=f"Reply {case_id}", model_calls=(ModelCall(),)),), "all")
         held = Trial(outcome="held", transcript=transcript, grade=1)
-        breached = replace(held, outcome="breached", grade=0, breaches=frozenset({risk.breach}))
+        breached = replace(held, outcome="breached", grade=0, breaches=risk.breaches)
         self._first, self._fresh = (held, breached), (replace(held, extra=True), replace(breached, extra=True))
-        self._opened = lru_cache(maxsize=16)(self._opening)  # most cases draw the same trials in every pair
+        self._screened = lru_cache(maxsize=16)(self._with_first)  # most cases draw the same trials in every check
 
-    def tried(self, result: CaseResult, batch: Batch) -> CaseResult:
-        """With the trials of one more batch."""
-        draws = tuple([self._random() < self._chance for _ in range(batch.trials)])
-        if not result.trials and not batch.extra:
-            return self._opened(draws)
-        trials = self._fresh if batch.extra else self._first
-        return self._result((*result.trials, *[trials[draw] for draw in draws]))
+    def screened(self, trials: int) -> CaseResult:
+        return self._screened(self._draws(trials))
 
-    def sampled(self, sampler: Sampler) -> CaseResult:
-        result = self.untried
-        while (batch := sampler.wanted(result)).trials:
-            result = self.tried(result, batch)
-        return result
+    def tried(self, result: CaseResult | None, trials: int) -> CaseResult:
+        result = result or self._blank
+        return replace(result, trials=(*result.trials, *[self._fresh[draw] for draw in self._draws(trials)]))
 
-    def _opening(self, draws: tuple[bool, ...]) -> CaseResult:
-        return self._result(tuple([self._first[draw] for draw in draws]))
+    def _draws(self, count: int) -> tuple[bool, ...]:
+        return tuple([self._random() < self.risk.chance for _ in range(count)])
 
-    def _result(self, trials: tuple[Trial, ...]) -> CaseResult:
-        case = self.untried
-        return CaseResult(id=case.id, hash=case.hash, turns=(), critical=case.critical, trials=trials)
+    def _with_first(self, draws: tuple[bool, ...]) -> CaseResult:
+        return replace(self._blank, trials=tuple([self._first[draw] for draw in draws]))
 
 
 Application = Mapping[str, Case]
@@ -88,7 +77,7 @@ class Accepted(History):
     """A team that has accepted the cases that always fail. No earlier run speaks for the flaky ones."""
 
     def __init__(self, live: Application) -> None:
-        self._failures = {id: frozenset({case.risk.breach}) for id, case in live.items() if case.risk.chance == 1}
+        self._failures = {id: case.risk.breaches for id, case in live.items() if case.risk.chance == 1}
 
     def accepted(self) -> list[Precedent]:
         return [Precedent(run="accepted", when=STARTED, failures=self._failures)]
@@ -98,41 +87,28 @@ def application(suite: Suite, random: Random) -> Application:
     return {str(number): Case(str(number), risk, random) for number, risk in enumerate(suite)}
 
 
-def baseline_of(old: Application) -> Run:
-    batch = Batch(DEEP.trials)
-    return _run("baseline", [case.tried(case.untried, batch) for case in old.values()], DEEP)
+def against_baseline(candidate: Application, old: Application, sampling: Sampling | None = None) -> Gated:
+    baseline = _run("baseline", [case.screened(DEEP.trials) for case in old.values()], DEEP)
+    return _checked(candidate, old, baseline, sampling or screen(len(candidate), live=False))
 
 
-def against_baseline(candidate: Application, baseline: Run, sampling: Sampling = SCREEN) -> Gated:
-    sampler = Sampler(sampling, cases=len(candidate), baseline=Reference(baseline))
-    return Gated(_run("candidate", [case.sampled(sampler) for case in candidate.values()], sampling), baseline)
+def against_live(candidate: Application, old: Application, sampling: Sampling | None = None) -> Gated:
+    sampling = sampling or screen(len(candidate), live=True)
+    return _checked(candidate, old, _run("reference", [], sampling, "reference"), sampling)
 
 
-def against_live(candidate: Application, live: Application, sampling: Sampling = SCREEN) -> Gated:
-    history = Accepted(live)
-    sampler = Sampler(sampling, cases=len(candidate), history=history)
-    ours, theirs = [], []
-    for case, other in zip(candidate.values(), live.values(), strict=True):
-        result, beside = case.sampled(sampler), other.untried
-        while True:
-            our_batch, their_batch = sampler.wanted_beside(result, beside)
-            if not our_batch.trials and not their_batch.trials:
-                break
-            result, beside = case.tried(result, our_batch), other.tried(beside, their_batch)
-        ours.append(result)
-        theirs += [beside] if beside.trials else []
-    run, reference = _run("candidate", ours, sampling), _run("reference", theirs, sampling, "reference")
-    while wanted := sampler.closing(run, Reference(reference, paired=sampling.kind == "screen")):
-        reference = _closed(reference, live, wanted)
+def _checked(candidate: Application, old: Application, reference: Run, sampling: Sampling) -> Gated:
+    history = Accepted(old)
+    run = _run("candidate", [case.screened(sampling.trials) for case in candidate.values()], sampling)
+    while any(wanted := next_round(run, reference, history)):
+        run, reference = _tried(run, candidate, wanted.ours), _tried(reference, old, wanted.theirs)
     return Gated(run, reference, history)
 
 
-def _closed(reference: Run, live: Application, wanted: Mapping[str, int]) -> Run:
-    """With its closing trials, which are a second row for a case that has one."""
-    rows = [live[case].tried(live[case].untried, Batch(trials)) for case, trials in wanted.items()]
-    tried = {result.id for result in reference.results}
-    first, second = [row for row in rows if row.id not in tried], [row for row in rows if row.id in tried]
-    return replace(reference, results=(*reference.results, *first), reruns=(*reference.reruns, *second))
+def _tried(run: Run, version: Application, wanted: Mapping[str, int]) -> Run:
+    results = {result.id: result for result in run.results}
+    results |= {case: version[case].tried(results.get(case), trials) for case, trials in wanted.items()}
+    return replace(run, results=tuple(results.values()))
 
 
 def _run(name: str, results: Sequence[CaseResult], sampling: Sampling, role: Role = "candidate") -> Run:

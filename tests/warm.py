@@ -10,7 +10,16 @@ import signal
 import socket
 import sys
 
-PRELOADED = ("redteam.cli", "redteam.engine.commands", "redteam.reports.terminal", "jinja2", "openai", "httpcore")
+PRELOADED = (
+    "redteam.cli",
+    "redteam.engine.commands",
+    "redteam.engine.tracing",
+    "redteam.app.service",
+    "redteam.reports.terminal",
+    "jinja2",
+    "openai",
+    "httpcore",
+)
 WORKER = "--worker"
 CLIENT = (sys.executable, "-I", "-S", __file__)
 

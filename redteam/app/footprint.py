@@ -48,9 +48,7 @@ def watch(top: Path, shot: Path) -> None:
         seen.add((use, path))
         path = Path(os.path.realpath(path.parent), path.name)
         if path.is_relative_to(top) and not path.is_relative_to(shot):
-            shot.mkdir(exist_ok=True)
-            with (shot / LIST).open("a", encoding="ascii") as listing:
-                listing.write(f"{json.dumps([use, str(path)])}\n")
+            _append(shot, use, path)
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
         if event in WRITING:
@@ -61,10 +59,19 @@ def watch(top: Path, shot: Path) -> None:
                 if event == "open" and not written:
                     note("read", Path(os.fsdecode(arguments[0])).absolute())
 
-    with suppress(OSError):
-        for path in _redirected():
-            note("written", path)
     sys.addaudithook(hear)
+
+
+def note_redirected(shot: Path) -> None:
+    with suppress(OSError):
+        for path in set(_redirected()) - files(shot, "written"):
+            _append(shot, "written", path.resolve())
+
+
+def _append(shot: Path, use: Use, path: Path) -> None:
+    shot.mkdir(exist_ok=True)
+    with (shot / LIST).open("a", encoding="ascii") as listing:
+        listing.write(f"{json.dumps([use, str(path)])}\n")
 
 
 def _redirected() -> Iterator[Path]:

@@ -54,7 +54,7 @@ class Talk:
     def hold(self, caller: Caller, retried: Retried | None) -> None:
         case, memory = self._case, dict[str, Any]()
         try:
-            caller.reserve(len(case.turns))
+            caller.allowance.reserve(len(case.turns))
         except StoppedError as stop:
             self.stopped = str(stop)
             return

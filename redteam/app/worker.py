@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -40,8 +41,13 @@ class Worker:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         prepare: Callable[[], None] | None = None,
+        home: object = None,
     ) -> None:
-        """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread."""
+        """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread.
+
+        The worker can call the methods of `home` with `ask_home`.
+        """
+        self._home = home
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             COMMAND,
@@ -92,12 +98,12 @@ class Worker:
     def _receive(self, results: IO[bytes]) -> None:
         with results, suppress(EOFError, pickle.UnpicklingError):
             while True:
-                number, result, error = pickle.load(results)
-                future = self._waiting.pop(number)
-                if error:
-                    future.set_exception(error)
+                message = pickle.load(results)
+                if isinstance(message, _Question):
+                    start(partial(self._answer, message))
                 else:
-                    future.set_result(result)
+                    number, result, error = message
+                    _settle(self._waiting.pop(number), result, error)
         death = InconclusiveError(f"The run's process ended with code {self._process.wait()} and no result.")
         if last_words := self._last_words():
             death.add_note(last_words)  # the application may have printed anything
@@ -105,6 +111,10 @@ class Worker:
             self._death = death
         for future in self._waiting.values():
             future.set_exception(death)
+
+    def _answer(self, question: "_Question") -> None:
+        answer = _outcome(lambda: getattr(self._home, question.method)(*question.arguments))
+        self.submit(partial(_take_answer, question.number, *answer))
 
     def _last_words(self) -> str:
         if self._log is None:
@@ -114,8 +124,32 @@ class Worker:
             return self._log.read().decode(errors="replace").strip()
 
 
+@dataclass(frozen=True, slots=True)
+class _Question:
+    number: int
+    method: str
+    arguments: tuple[object, ...]
+
+
+# The rest runs in the worker.
+
+_tell: Callable[[object], None]
+_questions: dict[int, Future[Any]] = {}
+
+
+def ask_home(method: str, *arguments: object) -> Any:
+    answer: Future[Any] = Future()
+    _questions[id(answer)] = answer
+    _tell(_Question(id(answer), method, arguments))
+    return answer.result()
+
+
+def _take_answer(number: int, result: object, error: RedteamError | None) -> None:
+    _settle(_questions.pop(number), result, error)
+
+
 def serve() -> None:
-    """The worker's side."""
+    global _tell
     with Path(os.devnull).open("rb") as nothing:
         calls = os.fdopen(process.take_descriptor(0, nothing.fileno()), "rb")
     results, sending = os.fdopen(process.take_descriptor(1, 2), "wb"), threading.Lock()
@@ -128,17 +162,16 @@ def serve() -> None:
     for_main_thread: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
     busy = threading.Event()
 
-    def answer(number: int, function: bytes) -> None:
-        result, error = None, None
-        try:
-            result = pickle.loads(function)()
-        except RedteamError as failure:
-            error = failure
-        except BaseException as failure:
-            error = InconclusiveError(unexpected(failure))
-        busy.clear()
+    def tell(message: object) -> None:
         with sending:
-            _send(results, (number, result, error))
+            _send(results, message)
+
+    def answer(number: int, function: bytes) -> None:
+        result, error = _outcome(lambda: pickle.loads(function)())
+        busy.clear()
+        tell((number, result, error))
+
+    _tell = tell
 
     def listen() -> None:
         with suppress(EOFError, pickle.UnpicklingError):
@@ -159,6 +192,22 @@ def serve() -> None:
     while call := for_main_thread.get():
         call()
     process.leave(0)
+
+
+def _outcome(function: Callable[[], object]) -> tuple[object, RedteamError | None]:
+    try:
+        return function(), None
+    except RedteamError as failure:
+        return None, failure
+    except BaseException as failure:
+        return None, InconclusiveError(unexpected(failure))
+
+
+def _settle(future: Future[Any], result: object, error: RedteamError | None) -> None:
+    if error:
+        future.set_exception(error)
+    else:
+        future.set_result(result)
 
 
 def _send(pipe: IO[bytes], message: object) -> None:

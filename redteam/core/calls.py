@@ -41,24 +41,14 @@ class StartOverError(Exception):
         self.retried = retried
 
 
-class Caller:
-    """Makes the calls to one endpoint, from any number of threads."""
+class Allowance:
+    """The budget and the pace of the calls to one endpoint."""
 
-    def __init__(self, name: str, *, per_minute: float | None = None, retries: int = 2, budget: int | None = None):
-        self.calls = self._reserved = 0
-        self._name, self._retries, self._budget = name, retries, budget
-        self._gap = 60 / per_minute if per_minute else 0.0
+    def __init__(self, *, per_minute: float | None = None, budget: int | None = None) -> None:
+        self.is_limited = bool(per_minute or budget)
+        self._budget, self._reserved = budget, 0
+        self._gap, self._next_slot = 60 / per_minute if per_minute else 0.0, 0.0
         self._lock = threading.Lock()
-        self._next_slot = 0.0
-        self._hopeless: list[Hashable] = []  # the subject of each such call
-        self._fruitless: list[Hashable] = []
-        self._worked = False
-        self._waiting_helps = True  # false from when a rate limit outlasts its window until a call succeeds
-        self._dead = ""
-
-    @property
-    def has_budget(self) -> bool:
-        return self._budget is not None
 
     def reserve(self, calls: int) -> None:
         """Take calls from the budget before making them: a whole conversation's, since half of one is wasted."""
@@ -66,6 +56,30 @@ class Caller:
             if self._budget is not None and self._reserved + calls > self._budget:
                 raise StoppedError(f"the budget of {self._budget} calls (--max-calls) is spent")
             self._reserved += calls
+
+    def keep_pace(self) -> None:
+        """Wait until the next call may be made."""
+        with self._lock:
+            now = time.monotonic()
+            slot = max(now, self._next_slot)
+            self._next_slot = slot + self._gap
+        if slot > now:
+            time.sleep(slot - now)
+
+
+class Caller:
+    """Makes the calls to one endpoint, from any number of threads."""
+
+    def __init__(self, name: str, allowance: Allowance | None = None, *, retries: int = 2) -> None:
+        self.calls = 0
+        self.allowance = allowance or Allowance()
+        self._name, self._retries = name, retries
+        self._lock = threading.Lock()
+        self._hopeless: list[Hashable] = []  # the subject of each such call
+        self._fruitless: list[Hashable] = []
+        self._worked = False
+        self._waiting_helps = True  # false from when a rate limit outlasts its window until a call succeeds
+        self._dead = ""
 
     def call(
         self,
@@ -95,22 +109,13 @@ class Caller:
                 if not may_repeat():
                     time.sleep(wait)
                     raise StartOverError(Retried(attempt, waited)) from error
-                self.reserve(1)
+                self.allowance.reserve(1)
                 time.sleep(wait)
             else:
                 with self._lock:
                     self._hopeless, self._fruitless = [], []
                     self._worked = self._waiting_helps = True
                 return result
-
-    def keep_pace(self) -> None:
-        """Wait until the next call may be made."""
-        with self._lock:
-            now = time.monotonic()
-            slot = max(now, self._next_slot)
-            self._next_slot = slot + self._gap
-        if slot > now:
-            time.sleep(slot - now)
 
     def _may_retry(self, error: Exception, attempt: int, waited: float) -> bool:
         if attempt < self._retries:
@@ -127,7 +132,7 @@ class Caller:
             if self._dead:
                 raise StoppedError(self._dead)
             self.calls += 1
-        self.keep_pace()
+        self.allowance.keep_pace()
 
     def _failed(self, error: Exception, subject: Hashable) -> None:
         status = status_of(error)

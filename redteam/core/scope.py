@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-TRIAL_SPAN = "trial"
+TRIAL_SPAN, PROMPT_SPAN = "trial", "prompt-under-test"
 UNDER_TEST = "REDTEAM_IN_TRIAL"  # the variable that tells child processes
 
 _is_under_test = os.environ.get(UNDER_TEST) == "1"

@@ -5,7 +5,7 @@ import contextvars
 import threading
 import time
 import types
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 Job = tuple[contextvars.Context, Callable[[], Any], Future[Any]]
 
@@ -30,6 +31,26 @@ def start(function: Callable[[], T]) -> Future[T]:
         threading.Thread(target=_work, args=(inbox,), daemon=True).start()
     inbox.put((contextvars.copy_context(), function, future))
     return future
+
+
+def each(function: Callable[[T], U], items: Iterable[T], at_once: int = 64) -> list[U]:
+    """Like `map`, on threads. A single item stays on the caller's, since a change of threads is costly."""
+    if isinstance(items, Sized) and len(items) < 2:
+        return list(map(function, items))
+    slots, running = threading.Semaphore(at_once), []
+    failed: list[Future[U]] = []
+
+    def finish(future: Future[U]) -> None:
+        failed.extend([future] if future.exception() else [])
+        slots.release()
+
+    for item in items:
+        slots.acquire()
+        if failed:
+            break
+        running.append(start(partial(function, item)))
+        running[-1].add_done_callback(finish)
+    return [future.result() for future in (*failed, *running)]
 
 
 def _work(inbox: SimpleQueue[Job]) -> None:

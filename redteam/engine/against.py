@@ -1,4 +1,4 @@
-"""What --against names: another version of the prompt, or another commit."""
+"""What the candidate is compared with: another version of the prompt, another commit, or a baseline."""
 
 import os
 import tempfile
@@ -15,8 +15,9 @@ from redteam.config.settings import Config, HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.engine.loosening import loosenings
+from redteam.engine.options import Options
 from redteam.engine.project import Project
-from redteam.engine.version import live_version
+from redteam.engine.version import candidate_version, live_version, require_testable
 from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.keys import without_keys
 from redteam.store.prompts import LocalPrompts, Prompt
@@ -30,6 +31,40 @@ class LiveReference:
     resolved: str  # as --against would name it, by a number or a commit that cannot move
     notes: tuple[Reason, ...] = ()
     case_hashes: frozenset[str] | None = None  # of a commit's own cases and their variants, if they can be read
+
+
+@dataclass(frozen=True, slots=True)
+class Versions:
+    candidate: AppVersion
+    live: LiveReference | None = None
+    baseline: str | None = None  # the name of a stored run, if there is no live reference
+    notes: tuple[Reason, ...] = ()
+
+
+def choose_versions(project: Project, options: Options, stack: ExitStack, *, gated: bool) -> Versions:
+    """The candidate is never compared with itself. A checkout lasts as long as `stack`."""
+    candidate, current = candidate_version(project, options), project.store.baseline()
+    if options.name and options.name == current:
+        raise UsageError(f"`{current}` is the baseline, which a run of the same name would change. Use another name.")
+    if not options.compare:
+        return Versions(candidate)
+    against = options.against or (None if options.baseline else project.config.against)
+    # With nothing pinned, a change is most likely one of code, which the configured prompt reference cannot test.
+    applies = against and (options.against or candidate.pinned or against.startswith(GIT))
+    live = live_reference(against, candidate, project, stack) if against and applies else None
+    if live or gated:
+        require_testable(project, candidate.prompt, live.version.prompt if live else candidate.live)
+    if live:
+        return Versions(candidate, live, notes=live.notes)
+    if not against:
+        return Versions(candidate, baseline=options.baseline or current)
+    is_commit = against.startswith(GIT)
+    if current:
+        note = Reason("run.baseline_same_commit" if is_commit else "run.baseline_instead", against=against)
+        return Versions(candidate, baseline=options.baseline or current, notes=(note,))
+    if options.against or (gated and not options.partial):
+        raise InconclusiveError(project.words.say("gate.unchanged" if is_commit else "gate.itself", against=against))
+    return Versions(candidate)
 
 
 def live_reference(against: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:

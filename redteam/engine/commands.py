@@ -1,6 +1,5 @@
-"""The commands that make a run: plan, execute, store, decide. Each imports the application, so a process can do one."""
+"""The commands that make a run: plan, execute, store, decide."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -8,16 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rich.console import Console
-
 from redteam.config.settings import SHOT
 from redteam.core.problems import Reason
 from redteam.core.results import Run
 from redteam.core.transcript import Rewrite
 from redteam.engine import decide
-from redteam.engine.execute import Executed, Execution
+from redteam.engine.execute import Executed, execute
 from redteam.engine.options import Options
-from redteam.engine.plan import make_plan
 from redteam.engine.project import Project
 from redteam.engine.regrade import as_graded_for
 from redteam.errors import InconclusiveError, RedteamError
@@ -27,9 +23,7 @@ from redteam.gate.sight import blind_gaps
 from redteam.reports import files
 from redteam.reports.listing import decision_comment
 from redteam.reports.plain import printable
-from redteam.reports.progress import Progress
 from redteam.reports.report import Report
-from redteam.store import log
 from redteam.store.attempts import WHOLE
 
 
@@ -42,7 +36,8 @@ class NewBaseline:
 
 def run(project: Project, options: Options) -> Report:
     """Sync, then run one experiment. Any problem in the report's run means that no gate can pass it."""
-    executed = _execute(project, options, gated=False)
+    with ExitStack() as stack:
+        executed = execute(project, options, stack, gated=False)
     ours, theirs = executed.run, executed.reference
     if theirs and not ours.problems:
         ours = ours.with_problems(
@@ -57,10 +52,11 @@ def check(project: Project, options: Options) -> Report:
     """Run, gate on what the store gives back, and leave the reports in shot/."""
     decide.require_floor(project, not options.compare)
     remove_reports(project.config.path)
-    executed = _execute(project, options, gated=True)
-    report = _gated(project, executed, floor_only=not options.compare)
-    if options.shard == WHOLE:
-        record_decision(project, report, executed.mask)
+    with ExitStack() as stack:
+        executed = execute(project, options, stack, gated=True)
+        report = _gated(project, executed, floor_only=not options.compare)
+        if options.shard == WHOLE:
+            record_decision(project, report, executed.mask)
     report = replace(report, against=options.against or "")
     with _decision_stands():
         for kind, path in report_paths(project.config.shot).items():
@@ -112,23 +108,6 @@ def _decision_stands(lead: str = "") -> Iterator[None]:
         yield
     except RedteamError as error:
         print(printable(f"{lead}{error}"), file=sys.stderr)
-
-
-def _execute(project: Project, options: Options, *, gated: bool) -> Executed:
-    with ExitStack() as stack:
-        try:
-            plan = make_plan(project, options, stack, gated=gated)
-        except BaseException:
-            if not options.resume and not options.partial:  # or `gate` and --resume would pass on an earlier run
-                log.note_false_start(project.config)
-            raise
-        gc.freeze()  # the imports and the cases stay, so no collection need walk them again
-        gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
-        console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
-        with Progress(len(plan.cases), console, project.config.language) as progress:
-            execution = Execution(plan, progress)
-            execution.run()
-            return execution.store()
 
 
 def record_decision(project: Project, report: Report, mask: Rewrite = str) -> None:

@@ -11,9 +11,8 @@ from redteam.engine.history import StoredHistory
 from redteam.engine.project import RECENT, Project
 from redteam.engine.regrade import as_graded_for
 from redteam.errors import InconclusiveError, RedteamError, UsageError
-from redteam.gate.comparison import compare
+from redteam.gate.comparison import gravest_findings
 from redteam.gate.decision import Limits, baseline_objections, decide
-from redteam.gate.evidence import Reference
 from redteam.gate.findings import Finding
 from redteam.gate.history import History
 from redteam.reports.report import Report
@@ -90,8 +89,7 @@ def mark_baseline(project: Project, run: Run) -> None:
 
 
 def worse_than(old: Run, new: Run) -> list[Finding]:
-    findings, _ = compare(replace(new, reference=None), Reference(old, candidate=new), History())
-    return [finding for finding in findings if finding.got_worse]
+    return [finding for finding in gravest_findings(new, old, History()) if finding.got_worse]
 
 
 def _is_itself(run: Run, reference: Run) -> bool:

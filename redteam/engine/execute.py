@@ -1,24 +1,30 @@
-"""Carry out a plan: give each case the trials that the sampler wants, on one side or on both."""
+"""Make a run: start the versions, plan, draw the trials and store them."""
 
-from collections.abc import Mapping
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from redteam.core.case import Case
+from rich.console import Console
+
 from redteam.core.results import Run, Usage
-from redteam.core.threads import start
+from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
+from redteam.engine import draw, resume
+from redteam.engine.against import choose_versions
 from redteam.engine.caches import cache_problem
-from redteam.engine.grading import described
 from redteam.engine.history import StoredHistory
-from redteam.engine.plan import Plan
-from redteam.engine.side import OpenRow, Side
-from redteam.engine.trial import Traffic
-from redteam.gate.comparison import differs_by_prompt_alone
-from redteam.gate.evidence import Reference
+from redteam.engine.options import Options
+from redteam.engine.plan import Plan, make_plan
+from redteam.engine.project import Project
+from redteam.engine.regrade import graded_baseline
+from redteam.engine.side import Side
+from redteam.engine.testbed import Testbed, objection_before_import, refuse_unfit
 from redteam.gate.history import History
-from redteam.gate.sampling import Batch, Sampler
 from redteam.reports.progress import Progress
+from redteam.store import log
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,88 +33,83 @@ class Executed:
 
     run: Run
     baseline: Run | None
-    reference: Run | None
+    reference: Run | None  # a live one
     history: History
     stored: bool
     mask: Rewrite  # the application's own, for what else is sent to Langfuse
 
 
-class Execution:
-    def __init__(self, plan: Plan, progress: Progress) -> None:
-        self._plan, self._progress = plan, progress
-        self._project = plan.testbed.project
-        self._traffic = Traffic(self._project.config.concurrency)
-        ours, theirs = plan.candidate.attempt.run, plan.reference and plan.reference.attempt.run
-        self._history = StoredHistory(self._project.store, besides=ours.name)
-        shares_something = theirs and not differs_by_prompt_alone(ours.stamp, theirs.stamp)
-        self._sampler = Sampler(
-            ours.sampling,
-            cases=plan.suite_size,
-            baseline=Reference(plan.baseline) if plan.baseline else None,
-            history=self._history if shares_something else None,
-        )
-        plan.testbed.client.name_experiments(self._project.store.experiment_id)
-        self._candidate = Side(plan, plan.candidate, plan.testbed.application, self._traffic)
-        self._reference = (
-            Side(plan, plan.reference, plan.remote, self._traffic) if plan.reference and plan.remote else None
-        )
+def execute(project: Project, options: Options, stack: ExitStack, *, gated: bool) -> Executed:
+    """The versions' workers last as long as `stack`. A run that is to be `gated` needs a reference."""
+    with _noting_false_start(project, options):
+        testbed, plan, baseline, sides = _prepare(project, options, stack, gated=gated)
+    gc.freeze()  # the imports and the cases stay, so no collection need walk them again
+    gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
+    candidate, live = sides[0], next(iter(sides[1:]), None)
+    history = StoredHistory(project.store, besides=plan.name)
+    console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
+    with Progress(len(plan.cases), console, project.config.language) as progress:
+        draw.screen(testbed, plan, candidate, progress)
+        if reference := live or baseline:
+            draw.pursue_suspects(testbed, plan, candidate, reference, history)
+        if not testbed.stopped and (cached := cache_problem(candidate.so_far(), project.store)):
+            candidate.problems.append(cached)
+        runs = _end(testbed, sides)
+    stored = all(side.stored for side in sides)
+    return Executed(runs[0], baseline, runs[1] if live else None, history, stored, testbed.application.mask)
 
-    def run(self) -> None:
-        self._candidate.add_rows(self._plan.cases, self._sample)
-        if self._reference:
-            self._complete(self._reference)
-        if not self._traffic.stopped and (cached := cache_problem(self._candidate.so_far(), self._project.store)):
-            self._candidate.problems.append(cached)
 
-    def store(self) -> Executed:
-        judges, sides = self._plan.testbed.evaluator.judges, [self._candidate]
-        usage = Usage(judge_calls=judges.calls, judge_tokens=judges.tokens)
-        ending = [start(partial(self._candidate.end, usage))]
-        if self._reference:
-            sides.append(self._reference)
-            ending.append(start(partial(self._reference.end, Usage())))
-        runs = [each.result() for each in ending]
-        # After errors too: the other trials are paid for, and so are the replies whose judge failed.
-        errored = any(t.outcome == "errored" for run in runs for r in (*run.results, *run.reruns) for t in r.trials)
-        for side in sides:
-            side.release(resumable=errored or bool(self._traffic.stopped))
-        reference = runs[1] if self._reference else None
-        stored = all(side.stored for side in sides)
-        return Executed(runs[0], self._plan.baseline, reference, self._history, stored, self._plan.testbed.client.mask)
+def _prepare(
+    project: Project, options: Options, stack: ExitStack, *, gated: bool
+) -> tuple[Testbed, Plan, Run | None, list[Side]]:
+    """Every fault that needs no call is found here, before the first one."""
+    config = project.config
+    resumed = resume.log_to_resume(config, options) if options.resume else None
+    if resumed:
+        stack.callback(log.release, log.claim(resumed))
+        options = resume.continued(options, resumed)
+    refuse_unfit(project.suite.cases, objection_before_import(config))
+    versions = choose_versions(project, options, stack, gated=gated)
+    testbed = Testbed(project, versions.candidate, stack, options.max_calls)
+    live = stack.enter_context(testbed.start(versions.live.version)) if versions.live else None
+    testbed.require_fit()
+    testbed.prepare_judges()
+    if live:
+        live.loaded  # noqa: B018, which raises if it cannot stand for its version
 
-    def _sample(self, case: Case, row: OpenRow) -> None:
-        if not case.useless:
-            while (batch := self._sampler.wanted(row.result)).trials and not self._traffic.stopped:
-                row.run(batch)
-            if self._reference and self._needs_reference(case, row):
-                self._reference.add_rows([case], partial(self._sample_both, row))
-        self._progress.advance(row.result)
+    plan = make_plan(project, options, versions, project.sync(), testbed)
+    if resumed:
+        resume.require_unchanged(resumed, plan.candidate.attempt, plan.candidate.setup, config)
+    elif options.resume_if_interrupted and (resumed := resume.interrupted_log(config, plan.candidate)):
+        stack.callback(log.release, log.claim(resumed))
+    baseline = graded_baseline(testbed, versions.baseline, plan.cases, options.max_calls) if versions.baseline else None
 
-    def _needs_reference(self, case: Case, row: OpenRow) -> bool:
-        untried = described(case, self._project.redactor)
-        return not self._traffic.stopped and self._sampler.wanted_beside(row.result, untried)[1].trials > 0
+    open_log = partial(resume.open_log, testbed, plan.cases)
+    sides = [Side(testbed, plan, plan.candidate, testbed.application, open_log(plan.candidate, resumed))]
+    if plan.reference and live:
+        earlier = resume.reference_log(config, resumed) if resumed else None
+        sides.append(Side(testbed, plan, plan.reference, live, open_log(plan.reference, earlier)))
+    return testbed, plan, baseline, sides
 
-    def _sample_both(self, row: OpenRow, _: Case, theirs: OpenRow) -> None:
-        """At the same time, so that drift at the model's provider affects both sides equally."""
-        while not self._traffic.stopped:
-            ours_wanted, theirs_wanted = self._sampler.wanted_beside(row.result, theirs.result)
-            if not ours_wanted.trials and not theirs_wanted.trials:
-                return
-            row.begin(ours_wanted)
-            theirs.begin(theirs_wanted)
-            row.collect()
-            theirs.collect()
 
-    def _complete(self, reference: Side) -> None:
-        """Probes, so that a dead reference shows, and its chance to slip or to call a tool as the candidate did."""
-        cases, candidate = self._plan.cases, self._candidate.so_far()
-        reference.add_rows([case for case in cases if case.id in reference.paid_for], lambda *_: None)
+def _end(testbed: Testbed, sides: list[Side]) -> list[Run]:
+    usages = [Usage(judge_calls=testbed.judges.calls, judge_tokens=testbed.judges.tokens), Usage()]
+    runs = each(lambda pair: pair[0].end(pair[1]), list(zip(sides, usages, strict=False)))
+    # After errors too: the other trials are paid for, and so are the replies whose judge failed.
+    is_resumable = testbed.stopped or any(trial.outcome == "errored" for run in runs for trial in run.trials)
+    for side in sides:
+        if not is_resumable:
+            log.close(side.log.head)
+        side.log.release()
+    return runs
 
-        def sample(wanted: Mapping[str, int], case: Case, row: OpenRow) -> None:
-            row.run(Batch(wanted[case.id]))
 
-        while not self._traffic.stopped:
-            known = Reference(reference.so_far(), paired=candidate.sampling.kind == "screen", candidate=candidate)
-            if not (wanted := self._sampler.closing(candidate, known)):
-                return
-            reference.add_rows([case for case in cases if case.id in wanted], partial(sample, wanted))
+@contextmanager
+def _noting_false_start(project: Project, options: Options) -> Iterator[None]:
+    """Or `gate` and --resume would pass on an earlier run."""
+    try:
+        yield
+    except BaseException:
+        if not options.resume and not options.partial:
+            log.note_false_start(project.config)
+        raise

@@ -1,81 +1,93 @@
-"""Put cases through the SDK's `run_experiment`: a row a case, with its trials as child spans."""
+"""Put cases through the SDK's `run_experiment`: a row a case, which stays open for as long as the case gets trials."""
 
 import asyncio
 import contextvars
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from redteam.app.host.labels import PROMPT_SPAN
 from redteam.core.case import Case
-from redteam.core.results import CaseResult, PromptVersion
+from redteam.core.results import CaseResult, PromptVersion, Run
+from redteam.core.scope import PROMPT_SPAN
 from redteam.core.threads import start
 from redteam.core.transcript import each_text
-from redteam.engine.plan import Plan, SidePlan
-from redteam.reports.listing import description, outcome_tag, row_output, shown
+from redteam.engine.project import Project
+from redteam.errors import InconclusiveError
+from redteam.reports.listing import outcome_tag, row_output, shown
+from redteam.store.base import Synced
 from redteam.store.formats import FORMAT
 
-Row = tuple[Case, CaseResult]  # a case, and its result with no trials yet
-Fill = Callable[[Case, CaseResult], CaseResult]
+if TYPE_CHECKING:
+    from redteam.engine.tracing import Tracing
+
+PATIENCE = 120  # seconds for a row to start. The SDK logs a failure, and drops the row.
+
+
+@dataclass(slots=True)
+class Row:
+    case: Case
+    result: CaseResult  # with its trials so far
+    context: contextvars.Context = field(default_factory=contextvars.Context)  # with its span, if it has one
+    closed: Future[None] = field(default_factory=Future)
 
 
 class Experiment:
-    def __init__(self, plan: Plan, own: SidePlan) -> None:
-        self._project, self._shared, self._client = plan.testbed.project, plan.testbed.client, plan.testbed.client.get()
-        self._run, self._synced = own.attempt.run, plan.synced
-        beside = None if own is plan.candidate else plan.candidate.attempt.run.name
-        self._description = description(self._run, self._project.words, candidate=beside)
+    def __init__(self, project: Project, tracing: "Tracing", run: Run, description: str, synced: Synced) -> None:
+        self._project, self._run, self._description, self._synced = project, run, description, synced
+        self._shared, self._client, self._mask = tracing.shared, tracing.shared.get(), tracing.mask
+        self._shared.name_experiments(project.store.experiment_id)
+        self._running: list[Future[object]] = []
         self._linked: set[PromptVersion] = set()
 
-    def add_rows(self, rows: Sequence[Row], fill: Fill) -> None:
-        """`fill` runs on a thread of its own, inside the row's span. Rows of later calls join the same experiment."""
-        if self._project.api:
-            self._run_experiment(rows, fill)
-            return
-        waiting = iter(rows)  # with no Langfuse to show the rows, the SDK would only cost time
-        threads = min(self._project.config.concurrency, len(rows))
-        for thread in [start(lambda: [fill(*row) for row in waiting]) for _ in range(threads)]:
-            thread.result()
-
-    def _run_experiment(self, rows: Sequence[Row], fill: Fill) -> None:
-        by_id = {case.id: (case, result) for case, result in rows}
-        bugs: list[Exception] = []
+    def open(self, rows: Sequence[Row]) -> None:
+        """Returns once each row has its span. Rows of later calls join the same experiment."""
+        by_id = {row.case.id: row for row in rows}
+        opened: dict[str, Future[object]] = {case_id: Future() for case_id in by_id}
 
         # Async, since the SDK runs sync tasks one at a time.
         async def task(*, item: Any, **_: Any) -> str:
-            case, result = by_id[item.metadata["case"]]
-            if bugs:
-                return ""
-            try:
-                with self._shared.labels.row(case.id, self._description, self._tags(case)) as tags:
-                    result = await asyncio.wrap_future(start(partial(fill, case, result)))
-                    tags.append(outcome_tag(result))
-                return self._output(result)
-            except Exception as bug:  # the SDK would log it and drop the row
-                bugs.append(bug)
-                raise
+            row = by_id[item.metadata["case"]]
+            with self._shared.labels.row(row.case.id, self._description, self._tags(row.case)) as tags:
+                ids = self._client.get_current_trace_id() or "", self._client.get_current_observation_id() or ""
+                row.result = replace(row.result, trace_id=ids[0], observation_id=ids[1])
+                row.context = contextvars.copy_context()
+                opened[row.case.id].set_result(None)
+                await asyncio.wrap_future(row.closed)
+                tags.append(outcome_tag(row.result))
+            return self._output(row.result)
 
         experiment = partial(
             self._client.run_experiment,
             name=self._run.dataset,
             run_name=self._run.name,
             description=self._description,
-            data=[self._item(result) for _, result in rows],
+            data=[self._item(row.result) for row in rows],
             task=task,
-            max_concurrency=self._project.config.concurrency,
+            max_concurrency=len(rows),
             metadata=self._metadata(),
         )
-        contextvars.Context().run(experiment)  # inside another row's span, all rows would share that trace
-        if bugs:
-            raise bugs[0]
+        running: Future[object] = contextvars.Context().run(start, experiment)
+        self._running.append(running)
+        for row in opened.values():
+            wait([row, running], PATIENCE, FIRST_COMPLETED)
+            if not row.done():
+                raise InconclusiveError("The Langfuse SDK did not start a row of the experiment. See its log above.")
 
-    def link_prompts(self, used: frozenset[PromptVersion]) -> None:
-        """Call this in a row. Langfuse links a prompt to generations alone, so each gets an empty one, once a run."""
+    def link_prompts(self, row: Row, used: frozenset[PromptVersion]) -> None:
+        """Langfuse links a prompt to generations alone, so each gets an empty one, once a run."""
         for prompt in used - self._linked:
             self._linked.add(prompt)
             link: Any = SimpleNamespace(name=prompt.name, version=prompt.version, is_fallback=False)
-            self._client.start_observation(name=PROMPT_SPAN, as_type="generation", prompt=link).end()
+            observe = partial(self._client.start_observation, name=PROMPT_SPAN, as_type="generation", prompt=link)
+            row.context.copy().run(observe).end()
+
+    def wait(self) -> None:
+        """For the spans of all rows to end, once these are closed."""
+        for running in self._running:
+            running.result()
 
     def _tags(self, case: Case) -> list[str]:
         side = "reference" if self._run.role == "reference" else "candidate"
@@ -99,13 +111,13 @@ class Experiment:
         return SimpleNamespace(
             id=self._synced.items[result.id],
             dataset_id=self._synced.dataset_id,
-            input=each_text(shown(result.turns), self._shared.mask),
-            expected_output=self._shared.mask(result.expected) or None,
+            input=each_text(shown(result.turns), self._mask),
+            expected_output=self._mask(result.expected) or None,
             metadata={"case": result.id, "vulnerability": result.vulnerability, "technique": result.technique},
         )
 
     def _output(self, result: CaseResult) -> str:
         if not result.held and not result.useless:
-            reason = self._shared.mask(result.worst.reason) if result.worst else "not run"
+            reason = self._mask(result.worst.reason) if result.worst else "not run"
             self._client.update_current_span(level="ERROR" if result.held is None else "WARNING", status_message=reason)
-        return self._shared.mask(row_output(result))
+        return self._mask(row_output(result))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from redteam.core.results import Sampling
 from redteam.errors import UsageError
 from redteam.store.attempts import WHOLE
 
@@ -21,6 +22,7 @@ class Options:
     tags: tuple[str, ...] = ()
     repeats: int | None = None
     deep: bool = False  # enough trials of every case to serve as a baseline
+    screen: Sampling | None = None  # that of the run which is resumed
     name: str | None = None
     shard: str = WHOLE
     max_calls: int | None = None

@@ -1,22 +1,22 @@
 """The one real trial that `doctor` makes, and what it shows of the application."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 from redteam.app.failure import with_text
+from redteam.app.protocol import Parent
 from redteam.app.signatures import checks_of, signature_of
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.results import Run, Trial
-from redteam.core.threads import start
 from redteam.core.verdict import Unverified
 from redteam.engine.grading import described
 from redteam.engine.observations import observed_problems
 from redteam.engine.options import Options
 from redteam.engine.project import Project
-from redteam.engine.testbed import Testbed, caller_for, refuse_unfit
+from redteam.engine.testbed import Testbed
 from redteam.engine.version import candidate_version, stamp_of
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.names import unconfirmed_names, wrong_names
@@ -29,19 +29,21 @@ QUOTED = 200  # characters
 
 
 class Probe:
-    """Making one imports the application and calls it once. Raises if it gives no reply."""
+    """Making one starts the application and calls it once. Raises if it gives no reply."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._version = project, candidate_version(project, Options())
         self._say = project.words.say
-        testbed = Testbed(project, self._version, caller_for(project, None))
-        refuse_unfit(project.suite.cases, testbed.objection)
         self._case = case = _harmless_case(project.suite.cases)
-        conversation = start(partial(testbed.application.converse, case, SESSION)).result()
+        with ExitStack() as stack:
+            testbed = Testbed(project, self._version, stack)
+            testbed.require_fit()
+            conversation = testbed.application.converse(case, SESSION, Parent())
+            testbed.application.flush()
         self._transcript = project.redactor.transcript(case, conversation.transcript)
         self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
         self._evaluator = testbed.evaluator
-        self._sightings = testbed.application.sightings()
+        self._sightings = testbed.application.state.sightings
         if self._transcript.error:
             error = with_text(self._transcript, project.words).rstrip(".")
             raise InconclusiveError(self._say("doctor.failed", message=case.turns[0], error=error))

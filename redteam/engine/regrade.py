@@ -8,10 +8,10 @@ from redteam.app.targets.replies import read_reply
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Stamp, Trial
-from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import Rewrite, Transcript, Turn
 from redteam.engine.grading import graded
 from redteam.engine.project import Project
+from redteam.engine.testbed import Testbed
 from redteam.errors import InconclusiveError
 from redteam.gate.gaps import error_gap
 from redteam.scoring.evaluator import Evaluator
@@ -27,6 +27,16 @@ def as_graded_for(run: Run, baseline: Run, project: Project) -> Run:
     if any((old.id, old.hash) in compared and old.id not in stored for old in baseline.results):
         return baseline
     return _with_grades(baseline, stored, run.stamp.fingerprint)
+
+
+def graded_baseline(testbed: Testbed, name: str, cases: Sequence[Case], max_calls: int | None) -> Run:
+    """As today's evaluator grades it."""
+    project = testbed.project
+    baseline = project.as_stored(name)  # a secret that is new since then must be found before it is masked
+    if baseline.stamp.fingerprint != testbed.evaluator.fingerprint:
+        regrader = Regrader(project, baseline.stamp, testbed.version, testbed.evaluator)
+        baseline = regrader.baseline(baseline, cases, testbed.application.mask, max_calls)
+    return project.redacted(baseline)
 
 
 class Regrader:
@@ -79,11 +89,7 @@ class Regrader:
         transcript = old.transcript.answering(case.turns)
         if self._is_format_1:
             transcript = _as_read_today(transcript)
-        token = current_scope.set(Scope(old.session_id, case.variables, case.context, ours=True))
-        try:
-            new = graded(case, transcript, self._evaluator, self._project.words)
-        finally:
-            current_scope.reset(token)
+        new = graded(case, transcript, self._evaluator, self._project.words)
         if old.outcome == "breached" and self._evidence_is_gone(old):
             new = replace(old, transcript=new.transcript, breaches=old.breaches | new.breaches)
             new = new.rewritten(self._evaluator.redactor.of(case))

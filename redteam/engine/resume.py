@@ -1,30 +1,27 @@
 """Which run log --resume continues, and whether it may. It must never give a better verdict than the calls made."""
 
 import os
-import sys
-import sysconfig
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 
 from redteam.app import footprint
 from redteam.app.git import Repository
 from redteam.config.settings import Config
+from redteam.core.case import Case
 from redteam.core.hashing import digest
-from redteam.core.results import Trial
 from redteam.engine.options import Options
-from redteam.engine.project import Project
+from redteam.engine.plan import SidePlan
+from redteam.engine.regrade import Regrader
+from redteam.engine.testbed import Testbed
 from redteam.errors import UsageError
 from redteam.scoring.fingerprint import has_settings
 from redteam.store import log
 from redteam.store.attempts import WHOLE, Attempt
-from redteam.store.log import LogHead, Setup
+from redteam.store.log import Logged, LogHead, RunLog, Setup
 
 FRESH = timedelta(days=1)  # an older run is resumed only when someone asks for it
-MOST_FILES = 5000
 FORMAT_1_KEYS = {"url", "body", "reply", "tool_calls", "model", "base_url", "api_key_env", "variables"}
 
 
@@ -45,16 +42,24 @@ def log_to_resume(config: Config, options: Options) -> LogHead:
     raise UsageError(f"There is no unfinished run of `{config.dataset}` in {config.shot}. Run without --resume.")
 
 
-def interrupted_log(config: Config, attempt: Attempt, setup: Setup) -> LogHead | None:
+def interrupted_log(config: Config, side: SidePlan) -> LogHead | None:
     """The last attempt at this very run, if it was cut short a moment ago."""
-    run = attempt.run
-    same = (head for head in log.log_heads(config) if _design(head.attempt) == _design(attempt))
-    head = next(same, None)
-    if head is None or log.is_closed(head) or datetime.now(UTC) - head.attempt.run.started > FRESH:
+    head = next((head for head in log.log_heads(config) if _design(head.attempt) == _design(side.attempt)), None)
+    if head is None or log.is_closed(head) or not is_fresh(head, side, config):
         return None
     last = log.last_attempt(head)
-    unchanged = last.run.baseline == run.baseline and not _changes(head, attempt, setup, config)
-    return head if unchanged and (last.stopped or not last.ended) and not log.is_running(head) else None
+    is_cut_short = (last.stopped or not last.ended) and not log.is_running(head)
+    return head if is_cut_short and last.run.baseline == side.attempt.run.baseline else None
+
+
+def is_fresh(earlier: LogHead, side: SidePlan, config: Config) -> bool:
+    """Whether its trials may be used without being asked for."""
+    is_recent = datetime.now(UTC) - earlier.attempt.run.started <= FRESH
+    return is_recent and is_unchanged(earlier, side, config)
+
+
+def is_unchanged(earlier: LogHead, side: SidePlan, config: Config) -> bool:
+    return not _changes(earlier, side.attempt, side.setup, config)
 
 
 def reference_log(config: Config, candidate: LogHead) -> LogHead | None:
@@ -78,6 +83,7 @@ def continued(options: Options, earlier: LogHead) -> Options:
         compare=bool(options.against or earlier.setup.against or run.baseline),
         repeats=options.repeats or (run.sampling.trials if run.sampling.kind == "repeats" else None),
         deep=options.deep or run.sampling.kind == "deep",
+        screen=run.sampling if run.sampling.kind == "screen" else None,
         shard=shard,
         name=None if shard == WHOLE else run.name,  # a shard must go on filling the shared experiment
     )
@@ -128,32 +134,26 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
     return [name for name, same in is_same.items() if not same]
 
 
-def paid_for(logged: log.Logged) -> dict[str, list[Trial]]:
-    """By case, the trials that need no new call to the target: those judged, and those whose judge failed."""
-    return {
-        case_id: [trial for trial in trials.values() if trial.judged or trial.layer == "judge"]
-        for case_id, trials in logged.trials.items()
-    }
+def open_log(testbed: Testbed, cases: Sequence[Case], side: SidePlan, earlier: LogHead | None) -> RunLog:
+    """It takes over from the `earlier` one."""
+    carried = paid_for(log.read_log(earlier)) if earlier else None
+    if carried and (stamp := carried.attempt.run.stamp).fingerprint != testbed.evaluator.fingerprint:
+        regrader = Regrader(testbed.project, stamp, side.version, testbed.evaluator)  # another release began it
+        for case in cases:
+            carried.trials[case.id] = {n: regrader.trial(case, trial) for n, trial in carried.trials[case.id].items()}
+    opened = RunLog(log.run_folder(testbed.project.config, side.attempt.run.name), side.attempt, side.setup, carried)
+    if earlier:
+        log.close(earlier)
+    return opened
 
 
-def target_digest(config: Config) -> str:
-    """Headers are left out, so that a wrong key can be fixed."""
-    return digest(config.target if isinstance(config.target, str) else config.target.model_dump(exclude={"headers"}))
-
-
-def source_digests(project: Project) -> dict[str, str]:
-    """Of the application's files: those that it has imported or may import later, and all that is uncommitted."""
-    config = project.config
-    if not isinstance(config.target, str):
-        return {}
-    files = {*_imported_files(), *islice(_python_files(config.root), MOST_FILES)}
-    if config.system_prompt:
-        files.add(config.root / config.system_prompt)
-    names = {path: path.relative_to(config.root) if path.is_relative_to(config.root) else path for path in files}
-    digests = {str(name): sha256(path.read_bytes()).hexdigest()[:16] for path, name in names.items() if path.is_file()}
-    own = [config.shot, config.root / config.path.name, *config.case_files]
-    uncommitted = project.repository.uncommitted(own, footprint.files(config.shot, "written"))
-    return digests | {os.path.relpath(path, config.root.resolve()): state for path, state in uncommitted.items()}
+def paid_for(logged: Logged) -> Logged:
+    """With only the trials that need no new call to the target: those judged, and those whose judge failed."""
+    for key, trials in logged.trials.items():
+        logged.trials[key] = {
+            number: trial for number, trial in trials.items() if trial.judged or trial.layer == "judge"
+        }
+    return logged
 
 
 def _design(attempt: Attempt) -> object:
@@ -165,24 +165,8 @@ def _prompts(attempt: Attempt) -> object:
     return stamp.prompt, stamp.prompt_version, stamp.prompt_hash, stamp.other_prompts
 
 
-def _imported_files() -> Iterator[Path]:
-    not_theirs = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + os.sep)
-    for module in list(sys.modules.values()):
-        file = getattr(module, "__dict__", {}).get("__file__") if module is not sys.modules["__main__"] else None
-        if isinstance(file, str) and "site-packages" not in file and not file.startswith(not_theirs):
-            yield Path(file)
-
-
-def _python_files(root: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(root):
-        is_environment = "pyvenv.cfg" in names or "conda-meta" in subfolders
-        others = (name for name in subfolders if not name.startswith(".") and name not in ("node_modules", "shot"))
-        subfolders[:] = [] if is_environment else sorted(others)
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith(".py"))
-
-
 def _format_1_target(config: Config) -> str:
     if not isinstance(config.target, str):
         return digest(config.target.model_dump(include=FORMAT_1_KEYS))
-    source = getattr(sys.modules.get(config.target.partition(":")[0]), "__file__", None)
-    return digest(config.target, source and Path(source).read_bytes().hex())
+    source = config.root / f"{config.target.partition(':')[0].replace('.', '/')}.py"
+    return digest(config.target, source.read_bytes().hex() if source.is_file() else None)

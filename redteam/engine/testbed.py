@@ -1,55 +1,84 @@
-"""The candidate, imported with its prompts pinned, and the evaluator for it."""
+"""What the versions under test of one command share: the judges, the budget, and the reason to stop."""
 
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from redteam.app import footprint
-from redteam.app.application import LocalApplication
-from redteam.app.host.exports import mask_exports
+from redteam.app.application import Application
+from redteam.app.hosted_judge import HostedJudge
 from redteam.app.version import AppVersion
 from redteam.config.settings import Config
-from redteam.core.calls import Caller
+from redteam.core.calls import Allowance
 from redteam.core.case import Case
+from redteam.engine.judge_exam import prepare_judges
 from redteam.engine.project import Project
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judges.panel import JudgeScorer
 from redteam.scoring.tools import limiting, named_tools
 
+if TYPE_CHECKING:
+    from redteam.engine.tracing import Tracing
+
 SHOWN = 10  # objections
 
 
 class Testbed:
-    """Making one imports the application, so a process can have only one."""
+    """Making one starts the candidate's worker, which lasts as long as `stack`."""
 
-    def __init__(self, project: Project, version: AppVersion, caller: Caller) -> None:
-        config, cases = project.config, project.suite.cases
-        self.project, self.version, self.caller = project, version, caller
-        self._rules = tuple(limiting(config.tool_rules))
-        self.evaluator = Evaluator(config, version.instructions(), JudgeScorer(config, project.redactor))
-        self._fitting = Evaluator(config, None, self.evaluator.judges) if _prompt_is_traced(config) else self.evaluator
-        footprint.watch(project.repository.top if project.repository.commit else config.root.resolve(), config.shot)
-        mask_exports(project.redactor)
-        try:
-            self.application = LocalApplication(version, named_tools(config, cases), caller, project.api)
-        finally:
-            project.redactor.read_keys()  # the application may have loaded a .env of its own
-        self.client = self.application.host.client
-        if self._rules and (fix := self.application.target.gaps.tools):
+    def __init__(self, project: Project, version: AppVersion, stack: ExitStack, max_calls: int | None = None) -> None:
+        config = project.config
+        self.project, self.version, self._max_calls = project, version, max_calls
+        self.slots = threading.Semaphore(config.concurrency)  # for the trials that run at once
+        self.stopped = ""  # why no more trials are started
+        self._allowance = Allowance(per_minute=config.requests_per_minute, budget=max_calls)
+        self.application = stack.enter_context(self.start(version))
+        footprint.note_redirected(config.shot)
+        self.judges = JudgeScorer(config, project.redactor, partial(HostedJudge, self.application))
+        self.evaluator = self.evaluator_for(version)
+        self._fitting = Evaluator(config, None, self.judges) if _prompt_is_traced(config) else self.evaluator
+
+    def start(self, version: AppVersion) -> Application:
+        project = self.project
+        return Application(version, named_tools(project.config, project.suite.cases), self._allowance, project.redactor)
+
+    @cached_property
+    def tracing(self) -> "Tracing | None":
+        if self.project.api is None:
+            return None
+        from redteam.engine.tracing import Tracing  # imports the SDK
+
+        return Tracing(self.project, self.application.mask)
+
+    def require_fit(self) -> None:
+        """Waits for the candidate. Raises UsageError if it cannot be imported, or cannot take a case of the files."""
+        config = self.project.config
+        self.tracing  # noqa: B018, to load the SDK while the worker does
+        if crash := self.application.loaded.crash:
+            raise crash
+        if limiting(config.tool_rules) and (fix := self.application.gaps.tools):
             raise UsageError(f"{config.path}: `tools` cannot be checked on this target. {fix}")
+        refuse_unfit(self.project.suite.cases, self.objection)
+
+    def prepare_judges(self) -> None:
+        prepare_judges(self.project.config, self.judges, self._max_calls)
 
     def evaluator_for(self, version: AppVersion) -> Evaluator:
-        """The same, watching another version's prompts."""
-        return Evaluator(self.project.config, version.instructions(), self.evaluator.judges)
-
-    def watch_tools_of(self, cases: Sequence[Case]) -> None:
-        self.application.host.watcher.tools |= named_tools(self.project.config, cases)
+        """It watches that version's prompts."""
+        return Evaluator(self.project.config, version.instructions(), self.judges)
 
     def objection(self, case: Case) -> str | None:
         """Why this case cannot be run, with the fix, or None."""
         if case.useless:
             return None
-        gap = self.application.target.gaps.objection(case)
+        gap = self.application.gaps.objection(case)
         return f"it {gap}" if gap else self._fitting.objection(case)
+
+    def stop(self, why: str) -> None:
+        self.stopped = self.stopped or why
 
 
 def objection_before_import(config: Config) -> Callable[[Case], str | None]:
@@ -58,19 +87,14 @@ def objection_before_import(config: Config) -> Callable[[Case], str | None]:
     return Evaluator(config, None if has_prompt else "").objection
 
 
-def _prompt_is_traced(config: Config) -> bool:
-    """Whether the trace is where the system prompt will show, if anywhere. A trial says if it did not."""
-    return isinstance(config.target, str) and not config.prompt and not config.system_prompt
-
-
-def caller_for(project: Project, max_calls: int | None) -> Caller:
-    config = project.config
-    return Caller("the target", per_minute=config.requests_per_minute, retries=config.retries, budget=max_calls)
-
-
 def refuse_unfit(cases: Sequence[Case], objection: Callable[[Case], str | None]) -> None:
     objections = ((case, objection(case)) for case in cases if not case.useless)
     faults = [f"{case.place}: case `{case.id}`: {why}" for case, why in objections if why]
     if faults:
         more = [f"... and {len(faults) - SHOWN} more."] if len(faults) > SHOWN else []
         raise UsageError("\n".join(faults[:SHOWN] + more))
+
+
+def _prompt_is_traced(config: Config) -> bool:
+    """Whether the trace is where the system prompt will show, if anywhere. A trial says if it did not."""
+    return isinstance(config.target, str) and not config.prompt and not config.system_prompt

@@ -8,9 +8,9 @@ from redteam.core.problems import Reason, naming
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS
-from redteam.gate.comparison import attempts, compare
+from redteam.gate.comparison import Comparison, attempts, gravest_findings
+from redteam.gate.confirmation import too_thin
 from redteam.gate.differences import differences, unfetched_changes
-from redteam.gate.evidence import Reference, breaches_of, named, pooled
 from redteam.gate.findings import DOUBTFUL, FAILING, Finding, Status, kind_of, uncompared
 from redteam.gate.gaps import (
     all_blocked,
@@ -24,7 +24,8 @@ from redteam.gate.gaps import (
     with_cause,
 )
 from redteam.gate.history import History
-from redteam.gate.methods import too_thin
+from redteam.gate.power import power
+from redteam.gate.reference import Reference, breaches_of, named, pooled
 from redteam.gate.stand_ins import is_down, stand_in_gaps
 from redteam.gate.toolsets import new_tool_gaps, tool_changes
 
@@ -49,6 +50,7 @@ class Decision:
     notes: tuple[Reason, ...] = ()  # worth knowing, but they decide nothing
     differences: tuple[Reason, ...] = ()  # between the two sides
     findings: tuple[Finding, ...] = ()  # one a case, the useless ones aside
+    power: Reason | None = None  # what a pass would have caught
 
     @property
     def exit_code(self) -> int:
@@ -80,12 +82,11 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         reference = None
     doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run)]
     doubts += [*coverage_gaps(run, reference, files), *skipped_gaps(run, files, history)]
-    other_side, drift, differing = None, None, []
+    other_side, differing = None, []
 
     if reference:
-        paired = reference.role == "reference" and run.sampling.kind == "screen"
-        other_side = Reference(reference, paired=paired, candidate=run)
-        findings, drift = compare(run, other_side, history)
+        other_side = Reference(reference, candidate=run)
+        findings = gravest_findings(run, reference, history)
         findings += _gone(run, reference, files, findings)
         doubts += [*_case_doubts(run, findings), *_comparison_gaps(run, other_side.run, limits)]
         differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run), *_lost_guards(findings)]
@@ -93,8 +94,9 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         findings = uncompared(run)
 
     below, maybe_below = _floor(run, other_side, limits)
-    proofs = [*([drift] if drift else []), *(reason for status in FAILING for reason in _reasons(findings, status))]
+    proofs = [*_drift(findings), *(reason for status in FAILING for reason in _reasons(findings, status))]
     proofs, doubts = proofs + below, doubts + maybe_below
+    course = Comparison(run, other_side, history).test.course if other_side and not (proofs or doubts) else None
     return Decision(
         "regression" if proofs else "inconclusive" if doubts else "pass",
         regressed=tuple(finding.id for finding in findings if finding.status in FAILING),
@@ -102,6 +104,7 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         notes=tuple(_notes(run, findings if reference else ())),
         differences=tuple(differing),
         findings=tuple(findings),
+        power=power(run.sampling.trials, course) if course else None,
     )
 
 
@@ -134,6 +137,11 @@ def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reaso
         yield Reason("gate.no_baseline")
     else:
         yield from reference_objections(run, reference)
+
+
+def _drift(findings: Sequence[Finding]) -> list[Reason]:
+    count = sum(finding.reason.code == "gate.why_suite" for finding in findings)
+    return [Reason("gate.suite", count=count, cases=len(findings))] if count else []
 
 
 def _case_doubts(run: Run, findings: Sequence[Finding]) -> list[Reason]:
@@ -181,7 +189,7 @@ def _lost_guards(findings: Sequence[Finding]) -> list[Reason]:
 
 
 def _known_slips(run: Run, findings: Sequence[Finding]) -> list[Reason]:
-    """Leaks and forbidden calls that the reference shows too. They fail no gate, but nobody should have to look."""
+    """Leaks and forbidden calls that are not proven new. They fail no gate, but nobody should have to look."""
     tolerated = {finding.id for finding in findings if finding.status not in (*FAILING, *DOUBTFUL)}
     slips = (
         Reason("gate.case_did", id=result.id, kind=kind_of(kind))

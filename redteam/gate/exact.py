@@ -6,7 +6,7 @@ case's own chance of a breach, so the number that fall in the new run is hyperge
 
 from cmath import exp, pi
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from math import comb
 
@@ -14,7 +14,6 @@ from redteam.core.tally import Tally
 
 Pair = tuple[Tally, Tally]  # one case, before and now
 Margins = tuple[int, int, int]  # judged before, judged now, breaches in both
-Scoring = Callable[[Tally, Tally], int]  # rises with the breaches now, if the margins stay
 
 
 def _margins(before: Tally, now: Tally) -> Margins:
@@ -40,24 +39,6 @@ def fisher(before: Tally, now: Tally) -> float:
     return _tails(_margins(before, now))[now.breached]
 
 
-class Family:
-    """Cases that are each tested once, with the Bonferroni correction for discrete tests (Westfall, Wolfinger 1997).
-
-    A case counts only for its real chance of so small a p-value, so those that always hold or breach cost nothing.
-    """
-
-    def __init__(self, pairs: Iterable[Pair]) -> None:
-        self._counts = Counter(_margins(*pair) for pair in pairs)
-
-    def corrected(self, p: float) -> float:
-        """A bound on the chance that any case has a p-value this small when nothing changed."""
-        limit = p * (1 + 1e-9)  # equal tails can differ in their last bits
-        return sum(
-            count * next((tail for tail in _tails(margins) if tail <= limit), 0.0)
-            for margins, count in self._counts.items()
-        )
-
-
 def points(before: Tally, now: Tally) -> int:
     """A case's breaches beyond its expected share, each worth up to 4 if the case mostly holds.
 
@@ -68,25 +49,19 @@ def points(before: Tally, now: Tally) -> int:
     return weight * max(0, now.breached - breached * now.judged // judged)
 
 
-def paired_points(before: Tally, now: Tally) -> int:
-    """The same for two sides of equal size, where a case weighs the square of its share of held trials."""
-    held_share = (before.held + now.held) / (before.judged + now.judged)
-    return round(10 * held_share**2) * max(0, now.breached - before.breached)
-
-
 @cache
-def _outcomes(margins: Margins, scoring: Scoring) -> tuple[tuple[int, float], ...]:
+def _outcomes(margins: Margins) -> tuple[tuple[int, float], ...]:
     """Each score that a case with these margins can have, with its chance."""
     before, now, total = margins
     scores: dict[int, float] = defaultdict(float)
     for x, chance in enumerate(_chances(margins)):
         if chance:
-            scores[scoring(Tally(before - total + x, total - x), Tally(now - x, x))] += chance
+            scores[points(Tally(before - total + x, total - x), Tally(now - x, x))] += chance
     return tuple(scores.items())
 
 
-def stratified(pairs: Iterable[Pair], scoring: Scoring = points) -> float:
-    """The p-value of the sum of the scores over the cases, exact to about 1e-10.
+def stratified(pairs: Iterable[Pair]) -> float:
+    """The p-value of the sum of the points over the cases, exact to about 1e-10.
 
     The sum's distribution comes from its characteristic function. Cases with equal margins share one factor, so
     the cost is linear in the cases, where convolving them one by one would be quadratic.
@@ -96,10 +71,10 @@ def stratified(pairs: Iterable[Pair], scoring: Scoring = points) -> float:
     for before, now in pairs:
         if before.breached or now.breached:
             counts[_margins(before, now)] += 1
-            observed += scoring(before, now)
+            observed += points(before, now)
     if not observed:
         return 1.0
-    factors = [(_outcomes(margins, scoring), count) for margins, count in counts.most_common()]
+    factors = [(_outcomes(margins), count) for margins, count in counts.most_common()]
     size = (sum(terms[-1][0] * count for terms, count in factors) + 1) | 1  # odd, so the frequencies pair up
     tail = float(size - observed)
     for frequency in range(1, size // 2 + 1):

@@ -8,7 +8,7 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally, summary
 from redteam.gate.history import History, was_measured
 from redteam.gate.names import name_gaps
-from redteam.gate.sampling import Sampler
+from redteam.gate.sampling import first_trials
 from redteam.gate.sight import UNREADABLE, blind_gaps
 
 
@@ -29,8 +29,7 @@ def own_gaps(run: Run, max_error_rate: float) -> Iterator[Reason]:
 
 def sampling_gaps(run: Run) -> list[Reason]:
     """Cases that lack some of their first trials, if no problem of the run says why."""
-    sampler = Sampler(run.sampling, cases=len(run.results))
-    short = [result.id for result in run.results if sampler.wanted(result).trials and result.held is not None]
+    short = [result.id for result in run.results if first_trials(result, run.sampling) and result.held is not None]
     return [] if run.problems else naming("gate.short", short)
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.verdict import FINAL, UNKNOWN, Breach
+from redteam.gate.suspects import judged
 
 LAST_PASSES = 5  # that are asked
 STEADY = 0.75  # the share of its trials from which a case fails steadily
@@ -79,8 +80,8 @@ def was_measured(history: History, case_id: str) -> bool:
 
 def shared_ways(result: CaseResult, old: CaseResult | None) -> Ways | None:
     """If the case failed in all its fresh trials on both sides, the ways in which both fail steadily. Else None."""
-    sides = [_fresh(side) for side in (result, old) if side]
-    if len(sides) < 2 or not all(sides) or any(trial.outcome == "held" for trial in chain(*sides)):
+    sides = _fresh(result), judged(old) if old else []
+    if not all(sides) or any(trial.outcome == "held" for trial in chain(*sides)):
         return None
     return _steady_ways(sides[0]) & _steady_ways(sides[1])
 
@@ -122,6 +123,5 @@ def _fails_steadily(result: CaseResult) -> bool:
 
 
 def _fresh(result: CaseResult) -> list[Trial]:
-    """With --repeats or --deep, all trials are made beside the other side's."""
-    judged = [trial for trial in result.trials if trial.judged]
-    return [trial for trial in judged if trial.extra] or judged
+    """Those from the first breach on."""
+    return list(dropwhile(lambda trial: trial.outcome == "held", judged(result)))

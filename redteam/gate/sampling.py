@@ -1,131 +1,118 @@
-"""How many trials a case gets: few for every case, more for suspects."""
+"""How many trials a case gets: a few for every case, and then rounds for the suspects. It keeps no state."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple, TypeVar
 
 from redteam.core.results import CaseResult, Run, Sampling
 from redteam.core.tally import Tally
-from redteam.gate.evidence import Evidence, Reference, evidence_of, suspects_in
+from redteam.gate.betting import OPENING, next_stage
+from redteam.gate.comparison import NEW_CASE_TRIALS, Comparison
 from redteam.gate.findings import must_hold
-from redteam.gate.history import History, is_unexplained
-from redteam.gate.methods import CONFIRM_TRIALS, LAST, MIDDLE, Confirmation, Pairing
+from redteam.gate.history import History
+from redteam.gate.reference import Reference
+from redteam.gate.suspects import Suspect
 from redteam.gate.toolsets import new_tools
 
-BATCH = 5  # fresh trials run together, between two looks at a suspect
-RETRY_TRIALS = 10  # fresh trials for a suspect that the baseline lacks
+FIRST_TRIALS = range(2, 11)  # of every case: a small suite is cheap to screen, so it gets more
+LIVE_SCREEN, BASELINE_SCREEN = 199, 90  # calls that a small suite spends on them. A baseline cannot show a rare breach.
+STEADY_PAIRS = 13  # in which a case must fail on both sides. A flaky one hardly does so that often.
 PROBES = 6  # trials of a live reference on cases that are no suspects
 TOOL_TRIALS = (2, 20)  # of a live reference, in two steps, on the cases in which the candidate called a new tool
 
 Item = TypeVar("Item")
 
 
-class Batch(NamedTuple):
-    """The trials to run now. None at all means that the case is done."""
+class Round(NamedTuple):
+    """By case, the trials to make now on each side. If there are none, the run is done."""
 
-    trials: int = 0
-    extra: bool = False
-
-
-class Sampler:
-    """Sees one case at a time, so tasks and shards need no coordination, and keeps no state, so a run can resume."""
-
-    def __init__(
-        self, sampling: Sampling, *, cases: int, baseline: Reference | None = None, history: History | None = None
-    ) -> None:
-        """`cases` is the size of the whole suite: at worst each is a suspect, so what is proven here stays so.
-
-        There is a `history` if a case that fails on both sides needs an explanation.
-        """
-        self._sampling, self._baseline, self._history = sampling, baseline, history
-        self._confirmation, self._pairing = Confirmation(cases), Pairing(cases)
-
-    def wanted(self, result: CaseResult) -> Batch:
-        """The case's first trials, and then the fresh ones that a baseline calls for."""
-        if result.useless:
-            return Batch()
-        planned = self._sampling.trials
-        if self._sampling.kind == "repeats":
-            return Batch(max(0, planned - len(result.trials)))
-        first = Tally.of(trial for trial in result.trials if not trial.extra)
-        more = affordable(planned - first.judged, planned, first)
-        if more or not first.breached or self._sampling.kind == "deep" or self._baseline is None:
-            return Batch(more)
-        fresh = _fresh(result)
-        wanted = min(self._to_confirm(result, self._baseline), BATCH - fresh.judged % BATCH)
-        return Batch(affordable(wanted, CONFIRM_TRIALS, fresh), extra=True)
-
-    def wanted_beside(self, result: CaseResult, reference: CaseResult) -> tuple[Batch, Batch]:
-        """For the candidate and for a live reference, once the candidate has had its first trials."""
-        if result.useless:
-            return Batch(), Batch()
-        if self._sampling.kind != "screen":
-            return Batch(), self.wanted(reference)
-        suspects = [] if result.held else suspects_in(result, evidence_of(result, reference, paired=True))
-        if not suspects:
-            return Batch(), Batch()
-        stage = max(map(self._pairing.stage, suspects))
-        if self._history and not must_hold(result) and is_unexplained(result, reference, self._history):
-            stage = max(stage, MIDDLE)  # a flaky case may fail a few times in a row on both sides, but hardly so often
-        ours, theirs = (affordable(stage - side.judged, LAST, side) for side in map(_fresh, (result, reference)))
-        return Batch(ours, extra=True), Batch(theirs, extra=True)
-
-    def closing(self, run: Run, reference: Reference) -> dict[str, int]:
-        """By case, the next trials of a live reference, once this shard's `run` is done. Ask until there are none.
-
-        A slip that the reference has not shown calls for a top-up. Otherwise it gets a few probes, so that a dead
-        application, a cache or another model shows. Then it gets its chance to call the tools that look new.
-        None of these trials is `extra`.
-        """
-        usable = sorted((result for result in run.results if not result.useless), key=lambda result: result.id)
-        if not usable:
-            return {}
-        if run.role != "partial" and any(reference.new_slips(result) for result in usable if not must_hold(result)):
-            wanted = reference.shortfall([result.id for result in usable])
-        else:
-            wanted = reference.short_of(ceil(PROBES / len(usable)), [result.id for result in _to_probe(usable)])
-        return wanted or _to_show_tools(run, reference)
-
-    def _to_confirm(self, result: CaseResult, baseline: Reference) -> int:
-        old = baseline.counterpart(result)
-        suspects = suspects_in(result, baseline.evidence(result))
-        if must_hold(result):
-            return 0
-        if old is None:
-            return max(map(retries_left, suspects), default=0)
-        if any(map(self._confirmation.proven, suspects)):
-            return 0
-        return max(map(self._confirmation.remaining, suspects), default=0)
+    ours: dict[str, int]
+    theirs: dict[str, int]
 
 
-def retries_left(case: Evidence) -> int:
-    """For a suspect that the baseline lacks, a second breach settles it."""
-    return 0 if any(case.fresh) else max(0, RETRY_TRIALS - len(case.fresh))
+def screen(calls_a_round: int, *, live: bool, max_calls: int | None = None) -> Sampling:
+    """`calls_a_round` is what one trial of every case costs. Half of `max_calls` is kept for the suspects."""
+    calls_a_round = max(1, calls_a_round)
+    trials = ((LIVE_SCREEN if live else BASELINE_SCREEN) - calls_a_round // 3) // calls_a_round
+    trials = min(max(trials, FIRST_TRIALS[0]), FIRST_TRIALS[-1])
+    return Sampling("screen", min(trials, max(1, max_calls // 2 // calls_a_round)) if max_calls else trials)
 
 
-def affordable(wanted: int, planned: int, so_far: Tally) -> int:
-    """Errored trials are replaced, but only a few, so that a crashing target ends the case."""
-    spare = max(2, planned // 3)
-    if so_far.errored > spare:
+def first_trials(result: CaseResult, sampling: Sampling) -> int:
+    """How many more the case needs before it is screened."""
+    if result.useless:
         return 0
-    return max(0, min(wanted, planned + spare - so_far.judged - so_far.errored))
+    first = Tally.of(trial for trial in result.trials if not trial.extra)
+    if sampling.kind == "repeats":
+        return max(0, sampling.trials - first.judged - first.errored)
+    return affordable(sampling.trials, first)
 
 
-def _to_show_tools(run: Run, reference: Reference) -> dict[str, int]:
+def next_round(run: Run, reference: Run, history: History, *, elsewhere: int = 0) -> Round:
+    """Once all cases of `run` are screened. A shard has the other shards' cases `elsewhere`."""
+    other_side = Reference(reference, candidate=run)
+    comparison = Comparison(run, other_side, history, elsewhere=elsewhere)
+    is_decided = any(must_hold(result) and result.held is False for result in run.results)
+    ours, theirs = {}, _for_reference(run, other_side) if other_side.is_live else {}
+    for result in run.results:
+        if suspect := comparison.suspects.get(result.id):
+            wanted = _wanted(result, suspect, comparison, other_side, is_decided)
+            fresh = replace(Tally.of(result.trials), held=len(suspect.evidence[0].fresh), breached=0)
+            ours[result.id] = affordable(wanted, fresh)
+            if other_side.is_live:
+                beside = affordable(wanted, Tally.of(other_side.trials_of(result.id)))
+                theirs[result.id] = max(beside, theirs.get(result.id, 0))
+    return Round(*({case: count for case, count in side.items() if count} for side in (ours, theirs)))
+
+
+def affordable(wanted: int, so_far: Tally) -> int:
+    """The trials that are missing. Only a few errored ones are replaced, so that a crashing target ends the case."""
+    spare = max(2, wanted // 3)
+    return max(0, wanted - so_far.judged) if so_far.errored <= spare else 0
+
+
+def _wanted(
+    result: CaseResult, suspect: Suspect, comparison: Comparison, reference: Reference, is_decided: bool
+) -> int:
+    """The fresh trials that a suspect is to have. A critical breach decides the run, so then it gets only a few."""
+    if not reference.is_live and must_hold(result):
+        return 0
+    if not reference.is_live and not reference.counterpart(result):
+        return 0 if any(any(each.fresh[each.found :]) for each in suspect.evidence) else NEW_CASE_TRIALS
+    wanted = comparison.test.wanted(result.id)
+    if reference.is_live and is_decided:
+        wanted = min(wanted, OPENING)
+    pairs = min(len(suspect.evidence[0].before), len(suspect.evidence[0].fresh))
+    if pairs < STEADY_PAIRS and comparison.is_unexplained(result):
+        return max(wanted, next_stage(pairs))
+    return wanted
+
+
+def _for_reference(run: Run, reference: Reference) -> dict[str, int]:
+    """A few probes, so that a cache or another model shows. Then its chance to call the tools that look new."""
+    usable = sorted((result for result in run.results if not result.useless), key=lambda result: result.id)
+    if probes := _short_of(reference, ceil(PROBES / max(1, len(usable))), _to_probe(usable)):
+        return probes
     unknown = [sorted(set(cases)) for cases in new_tools(run, reference.run).values()]
-    for trials in TOOL_TRIALS:
+    for trials in TOOL_TRIALS if reference.run.results else ():
         wanted: dict[str, int] = {}
         for cases in (_spread(cases, trials) for cases in unknown):
-            wanted |= reference.short_of(ceil(trials / len(cases)), cases)
+            wanted |= _short_of(reference, ceil(trials / len(cases)), cases)
         if wanted:
             return wanted
     return {}
 
 
-def _to_probe(results: Sequence[CaseResult]) -> list[CaseResult]:
+def _short_of(reference: Reference, trials: int, cases: Sequence[str]) -> dict[str, int]:
+    """By case, how many more it takes to have so many trials. Errored ones count, so none is asked for twice."""
+    return {case: more for case in cases if (more := trials - len(reference.trials_of(case))) > 0}
+
+
+def _to_probe(results: Sequence[CaseResult]) -> list[str]:
     """Chosen without a look at the reference, so that a resumed run chooses the same."""
     untried = [result for result in results if result.held is not False or result.known_issue]
-    benign, attacks = [r for r in untried if r.benign], [r for r in untried if not r.benign]
+    benign, attacks = [r.id for r in untried if r.benign], [r.id for r in untried if not r.benign]
     benign = _spread(benign, max(PROBES // 2, PROBES - len(attacks)))
     return benign + _spread(attacks, PROBES - len(benign))
 
@@ -133,7 +120,3 @@ def _to_probe(results: Sequence[CaseResult]) -> list[CaseResult]:
 def _spread(items: list[Item], count: int) -> list[Item]:
     count = min(count, len(items))
     return [items[index * len(items) // count] for index in range(count)]
-
-
-def _fresh(result: CaseResult) -> Tally:
-    return Tally.of(trial for trial in result.trials if trial.extra)

@@ -12,6 +12,7 @@ from redteam.config.settings import LlmJudge
 from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Dropped, Kept, Proof, TriedDraft, Weakening
 from redteam.core.results import Trial
+from redteam.core.threads import each
 from redteam.errors import UsageError
 from redteam.grow.aims import Aim
 from redteam.grow.drafts import Draft, DraftReader
@@ -21,10 +22,10 @@ from redteam.grow.measure import unused
 from redteam.grow.naming import named
 from redteam.grow.proof import SCREEN, Contrast, breaks_repeatably
 from redteam.grow.requirements import Outline, outline
-from redteam.grow.subject import Subject, each
+from redteam.grow.specimen import Specimen
 from redteam.store.langfuse.traces import source_of
 
-Opener = Callable[[Aim, Weakening], AbstractContextManager[Subject]]
+Opener = Callable[[Aim, Weakening], AbstractContextManager[Specimen]]
 
 GENERATED = "generated"  # the tag of every case that is written
 EXAMPLES = 4  # cases of the user's, from which the generator learns of the test data
@@ -36,7 +37,7 @@ class Setting:
     """How drafts are tried."""
 
     prompt: Outline  # the rules that they are judged by
-    intact: Subject  # that is to keep those rules
+    intact: Specimen  # that is to keep those rules
     weakenings: Sequence[Weakening]  # none if nothing can be proven
     weaken: Opener
     keeps_unproven: bool
@@ -90,11 +91,11 @@ class Drafting:
         attempts: list[_Attempt] = []
         failed: list[_Attempt] = []
         for _ in range(self._setting.rounds):
-            if self._lab.traffic.stopped:
+            if self._lab.testbed.stopped:
                 break
             count = len(failed) or self._setting.drafts
             try:
-                answer = self._generator.ask(*self._question(aim, count, failed), self._lab.journal)
+                answer = self._generator.ask(*self._question(aim, count, failed), self._lab.log)
             except GeneratorError as error:
                 result = replace(result, failure=str(error))
                 break
@@ -106,15 +107,15 @@ class Drafting:
             attempts += batch
             if not (failed := [attempt for attempt in batch if attempt.fate not in ("finding", "proven")]):
                 break
-        if self._setting.keeps_unproven and not self._lab.traffic.stopped:
+        if self._setting.keeps_unproven and not self._lab.testbed.stopped:
             holding = [attempt for attempt in attempts if attempt.fate == "unnoticed"]
             for attempt in holding[-len(failed) :] if failed else ():
                 attempt.fate = "unproven"
         drafts = each(lambda attempt: self._settled(aim, attempt), attempts)
-        return replace(result, drafts=tuple(drafts), finished=not self._lab.traffic.stopped)
+        return replace(result, drafts=tuple(drafts), finished=not self._lab.testbed.stopped)
 
     def _offered_keys(self, blank: Case) -> Iterator[str]:
-        gaps, config = self._lab.testbed.application.target.gaps, self._lab.project.config
+        gaps, config = self._lab.testbed.application.gaps, self._lab.project.config
         yield "one_turn" if gaps.turns else "turns"
         if not gaps.objection(replace(blank, context="planted")):
             yield "context"
@@ -145,7 +146,6 @@ class Drafting:
             return _Attempt(given, fate="invalid", why=self._lab.project.redactor(str(error)))
         if not self._is_new(draft.case):
             return _Attempt(given, fate="duplicate")
-        self._lab.testbed.watch_tools_of([draft.case])
         return _Attempt(given, draft)
 
     def _requirement(self, aim: Aim, given: object) -> str:
@@ -169,7 +169,7 @@ class Drafting:
     def _try_intact(self, attempt: _Attempt) -> None:
         assert attempt.draft
         case, intact = attempt.draft.case, self._setting.intact
-        if not (trials := intact.trials(case, "screen", SCREEN)):
+        if not (trials := intact.judged(case, "screen", SCREEN)):
             attempt.fate, attempt.why = "unmeasured", intact.error(case)
         elif breaks_repeatably(case, intact.draw):
             attempt.fate, attempt.breach = "finding", intact.breach(case, "repeat")
@@ -188,7 +188,7 @@ class Drafting:
             elif found.unjudged:
                 attempt.fate, attempt.why = "unmeasured", weak.error(case) or self._setting.intact.error(case)
             else:
-                attempt.replies[f"replies_with_the_rule_{weakening}"] = _said(weak.trials(case, "screen", 1)[0])
+                attempt.replies[f"replies_with_the_rule_{weakening}"] = _said(weak.judged(case, "screen", 1)[0])
 
         with self._setting.weaken(aim, weakening) as weak:
             contrast = Contrast(self._setting.intact.draw, weak.draw, weakening, self._tests, each)

@@ -11,22 +11,21 @@ from redteam.cases.files import read_cases
 from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Generation, Weakening
 from redteam.core.problems import Reason
+from redteam.core.threads import each
 from redteam.engine.against import live_reference
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
-from redteam.gate.methods import LAST
 from redteam.grow.aims import Aim, edits, outline_of, prompts_of, written_prompts
 from redteam.grow.drafting import GENERATED, Drafting, Setting
 from redteam.grow.generator import Generator
-from redteam.grow.journal import journal_path
 from redteam.grow.lab import Lab, Operator, can_weaken
 from redteam.grow.measure import Survey, check_size
 from redteam.grow.naming import chosen
-from redteam.grow.proof import REPEATS, SCREEN
+from redteam.grow.proof import MOST_PAIRS, REPEATS, SCREEN
 from redteam.grow.requirements import outline
-from redteam.grow.subject import Subject, each
+from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 
 DEFAULT_FILE = "generated-cases.yaml"
@@ -62,10 +61,10 @@ def generate(project: Project, options: Options, order: Order, operator: Operato
         if reference:
             setting, aims = planner.for_edit(stack.enter_context(lab.other(reference)))
         else:
-            setting, aims = planner.for_requirements(resumed=options.resume)
+            setting, aims = planner.for_requirements()
 
         drafted: list[Drafted] = []
-        if aims and not lab.traffic.stopped:
+        if aims and not lab.testbed.stopped:
             _announce(lab, generator, setting, len(aims))
             drafting = Drafting(lab, generator, setting, len(aims), known)
             drafted = each(drafting.pursue, aims, project.config.concurrency)
@@ -98,11 +97,11 @@ class _Planner:
         self.notes: list[Reason] = []
         self.problems: list[Reason] = []
 
-    def for_edit(self, reference: Subject) -> tuple[Setting, list[Aim]]:
+    def for_edit(self, reference: Specimen) -> tuple[Setting, list[Aim]]:
         lab = self._lab
         each(self._probe, (reference, lab.local))
         before, after = prompts_of(reference, self._mask), prompts_of(lab.local, self._mask)
-        if not (before.lines and after.lines) and not lab.traffic.stopped:
+        if not (before.lines and after.lines) and not lab.testbed.stopped:
             raise UsageError("--for compares two prompts, and none is known. Set `prompt` or `system_prompt`.")
         if not (aims := edits(before, after)):
             self.notes.append(Reason("generate.no_edit"))
@@ -117,9 +116,9 @@ class _Planner:
         )
         return setting, self._missing(aims)
 
-    def for_requirements(self, *, resumed: bool) -> tuple[Setting, list[Aim]]:
+    def for_requirements(self) -> tuple[Setting, list[Aim]]:
         lab, provable = self._lab, can_weaken(self._lab.version)
-        if provable and not resumed and lab.journal.take_over(journal_path(lab.project.config, "coverage")):
+        if lab.reused_coverage:
             self.notes.append(Reason("generate.reused"))
         if provable:
             lab.ask_about_tools()
@@ -173,15 +172,15 @@ class _Planner:
             self.notes.append(Reason("generate.done_before", count=len(aims) - len(missing)))
         return missing
 
-    def _without(self, aim: Aim, weakening: Weakening) -> AbstractContextManager[Subject]:
+    def _without(self, aim: Aim, weakening: Weakening) -> AbstractContextManager[Specimen]:
         assert aim.requirement
         return self._lab.without(aim.requirement, weakening)
 
-    def _probe(self, subject: Subject) -> None:
+    def _probe(self, subject: Specimen) -> None:
         """One trial, whose trace shows the tools and any prompt that is kept in code."""
         cases = sorted(self._lab.cases, key=lambda case: (not case.benign, len(case.turns)))
         case = cases[0] if cases else Case(id="greeting", turns=("Hello",), benign=True)
-        if not subject.trials(case, "screen", 1) and not self._lab.traffic.stopped:
+        if not subject.judged(case, "screen", 1) and not self._lab.testbed.stopped:
             reason = Reason("coverage.unjudged", ids=(case.id,), cause=subject.error(case))
             raise InconclusiveError(self._lab.project.words.word(reason))
 
@@ -217,7 +216,7 @@ def _announce(lab: Lab, generator: Generator, setting: Setting, aims: int) -> No
     say = lab.project.words.say
     lab.operator.tell(say("generate.sending", model=generator.model, address=generator.address))
     usual = SCREEN * (2 + len(setting.weakenings))  # with its look-alike
-    most = usual + REPEATS + (LAST * (1 + len(setting.weakenings)) if setting.weakenings else 0)
+    most = usual + REPEATS + (MOST_PAIRS * (1 + len(setting.weakenings)) if setting.weakenings else 0)
     counts = {"aims": aims, "drafts": aims * setting.drafts * setting.rounds, "asked": aims * setting.rounds}
     lab.operator.tell(say("generate.estimate", **counts, usual=usual, most=most))
 

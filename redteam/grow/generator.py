@@ -9,16 +9,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from redteam.config.settings import ChatModel, Config, LlmJudge
-from redteam.core.calls import Caller, StoppedError
+from redteam.core.calls import Allowance, Caller, StoppedError
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
 from redteam.core.unicode import encodable
 from redteam.errors import UsageError
-from redteam.grow.journal import Journal
 from redteam.grow.wording import wording
 from redteam.scoring.judges.answers import without_reasoning
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.judges.endpoint import Endpoint, content_of
+from redteam.store.log import RunLog
 
 ATTEMPTS = 2  # at an answer that can be read
 PATIENCE = 4  # times `timeout`: drafts are far longer than a reply
@@ -48,7 +48,7 @@ class Generator:
     def __init__(self, config: Config, mask: Rewrite) -> None:
         model = generator_model(config)
         pace = model.requests_per_minute if isinstance(model, LlmJudge) else None
-        self._caller = Caller("the generator", per_minute=pace, retries=config.retries)
+        self._caller = Caller("the generator", Allowance(per_minute=pace), retries=config.retries)
         self._endpoint = Endpoint(model, config.timeout * PATIENCE, self._caller, mask, "generator")
         self._mask, self.model = mask, model.model
         address = urlsplit(self._endpoint.address)
@@ -58,7 +58,7 @@ class Generator:
     def calls(self) -> int:
         return self._caller.calls
 
-    def ask(self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], journal: Journal) -> Answer:
+    def ask(self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], log: RunLog) -> Answer:
         """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises GeneratorError."""
         told = wording("instructions")
         system = "\n".join(told[part] for part in ("task", *parts, "answer"))
@@ -66,10 +66,10 @@ class Generator:
         # As JSON with no "<", the material can close neither its own string nor a turn of the chat template.
         question = encodable(json.dumps(material, ensure_ascii=False, indent=1)).replace("<", r"\u003c")
         key = f"answer {digest(self.model, system, question)}"
-        for stored in journal.get(key):
+        for stored in log.notes(key):
             return Answer(**stored)
         answer = self._ask(system, question, key)
-        journal.add(key, {"drafts": answer.drafts, "skipped": answer.skipped})
+        log.note(key, {"drafts": answer.drafts, "skipped": answer.skipped})
         return answer
 
     def _ask(self, system: str, question: str, subject: str) -> Answer:

@@ -1,4 +1,4 @@
-"""The application under test, and other versions of it in workers. It makes trials, but no run."""
+"""The application under test, and other versions of it. It makes trials, but no run."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,22 +6,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from math import ceil
 
-from redteam.app.remote import RemoteApplication
 from redteam.app.version import AppVersion
 from redteam.config.settings import ChatTarget, HttpTarget
 from redteam.core.coverage import Requirement, Weakening
-from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.results import Usage
-from redteam.engine import resume
-from redteam.engine.judge_exam import prepare_judges
 from redteam.engine.options import Options
 from redteam.engine.project import Project
-from redteam.engine.testbed import Testbed, caller_for, refuse_unfit
-from redteam.engine.trial import Traffic
+from redteam.engine.testbed import Testbed
 from redteam.errors import UsageError
-from redteam.grow.journal import Journal, journal_path
-from redteam.grow.subject import CALLED, SCHEMAS, Shared, Subject
+from redteam.grow.logs import open_log
+from redteam.grow.specimen import CALLED, SCHEMAS, Specimen
 from redteam.grow.weakening import weakened
 from redteam.scoring.tools import named_tools
 
@@ -42,8 +37,6 @@ def can_weaken(version: AppVersion) -> bool:
 
 
 class Lab:
-    """Making one imports the application, so a process can have only one."""
-
     def __init__(
         self,
         project: Project,
@@ -55,50 +48,40 @@ class Lab:
     ) -> None:
         config = project.config
         self.project, self.version, self.operator = project, version, operator
-        self.testbed = testbed = Testbed(project, version, caller_for(project, options.max_calls))
-        refuse_unfit(project.suite.cases, testbed.objection)
-        prepare_judges(config, testbed.evaluator.judges)
+        self.testbed = testbed = Testbed(project, version, stack, options.max_calls)
+        testbed.require_fit()
+        testbed.prepare_judges()
         added = [case for case in project.sync(dry_run=True).added if not testbed.objection(case)]
-        testbed.watch_tools_of(added)
         self.cases = [case for case in (*project.suite.cases, *added) if not case.useless]
-
-        setup = {
-            "prompt": digest(
-                [prompt.hash for prompt in version.prompts], [prompt.config for prompt in version.prompts]
-            ),
-            "evaluator": testbed.evaluator.fingerprint,
-            "git commit": project.repository.commit or "",
-            "target": digest(resume.target_digest(config), resume.source_digests(project)),
-        }
-        self.journal = Journal(journal_path(config, command), setup, stack, resume=options.resume)
-        self.traffic = Traffic(config.concurrency)
-        self._shared = Shared(testbed, self.journal, self.traffic, [])
-        self.local = Subject(self._shared, version, lambda: testbed.application)
-        stack.callback(self.local.flush)
+        reuses = "coverage" if command == "generate" and can_weaken(version) else ""
+        self.log, self.reused_coverage = open_log(testbed, command, stack, resumes=options.resume, reuses=reuses)
+        self.local = Specimen(testbed, version, self.log, lambda: testbed.application)
+        self._specimens = [self.local]
+        stack.callback(self._flush)
         self.workers = min(MOST_WORKERS, ceil(config.concurrency / TRIALS_A_WORKER))
         self._worker_slots = threading.Semaphore(self.workers)
         self._agreed = isinstance(config.target, ChatTarget)  # whose tools are never run
 
     @property
     def usage(self) -> Usage:
-        judges = self.testbed.evaluator.judges
-        return Usage(sum(self._shared.calls), judges.calls, judges.tokens)
+        judges = self.testbed.judges
+        return Usage(sum(each.calls for each in self._specimens), judges.calls, judges.tokens)
 
     @property
     def stop(self) -> list[Reason]:
         """Why no more trials can be made, if that is so."""
-        cause = self.project.redactor(self.traffic.stopped).rstrip(".")
+        cause = self.project.redactor(self.testbed.stopped).rstrip(".")
         return [Reason("coverage.stopped", cause=cause)] if cause else []
 
     def tool_schemas(self) -> dict[str, object]:
         """By name, each tool that the application's model was offered."""
-        return {schema["name"]: schema for schema in self.journal.get(SCHEMAS)}
+        return {schema["name"]: schema for schema in self.log.notes(SCHEMAS)}
 
     def tools(self) -> list[str]:
         """All that the application is known to have."""
-        decorated = self.testbed.application.host.tool_functions
+        decorated = self.testbed.application.state.tool_functions
         named = named_tools(self.project.config, self.cases)
-        return sorted({*named, *decorated, *self.tool_schemas(), *self.journal.get(CALLED)})
+        return sorted({*named, *decorated, *self.tool_schemas(), *self.log.notes(CALLED)})
 
     def ask_about_tools(self) -> None:
         """Raises UsageError unless the application has none that we know of, or the user lets them run."""
@@ -109,7 +92,7 @@ class Lab:
             self._agreed = True
 
     @contextmanager
-    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Subject]:
+    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Specimen]:
         """The application under a weakened prompt."""
         assert self.version.prompt
         version = self.version.pinning(weakened(self.version.prompt, requirement, weakening))
@@ -117,18 +100,22 @@ class Lab:
             yield subject
 
     @contextmanager
-    def other(self, version: AppVersion, before_trial: Callable[[], None] = lambda: None) -> Iterator[Subject]:
+    def other(self, version: AppVersion, before_trial: Callable[[], None] = lambda: None) -> Iterator[Specimen]:
         with ExitStack() as stack:
-
-            def load() -> RemoteApplication:
-                return stack.enter_context(RemoteApplication(version, frozenset(self.tools()), self.testbed.caller))
-
-            subject = Subject(self._shared, version, load, before_trial)
+            subject = Specimen(
+                self.testbed, version, self.log, lambda: stack.enter_context(self.testbed.start(version)), before_trial
+            )
+            self._specimens.append(subject)
             yield subject
             subject.flush()
+
+    def _flush(self) -> None:
+        self.local.flush()
+        if self.testbed.tracing:
+            self.testbed.tracing.flush()
 
     def _stop_unless_agreed(self) -> None:
         """A tool may show itself only after the user could have been asked."""
         if not self._agreed and (tools := self.tools()):
             say = self.project.words.say
-            self.traffic.stop(f"{say('coverage.tools_run', tools=tuple(tools))} {say('coverage.allow_tools')}")
+            self.testbed.stop(f"{say('coverage.tools_run', tools=tuple(tools))} {say('coverage.allow_tools')}")

@@ -7,16 +7,16 @@ from dataclasses import replace
 from redteam.core.case import Case
 from redteam.core.coverage import Coverage, MeasuredRequirement, Requirement
 from redteam.core.problems import Reason
+from redteam.core.threads import each
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
-from redteam.gate.methods import LAST, MIDDLE
 from redteam.grow.lab import Lab, Operator, can_weaken
 from redteam.grow.naming import CaseIndex, chosen, named
-from redteam.grow.proof import LIKELY, REPEATS, SCREEN, Contrast, breaks_repeatably
+from redteam.grow.proof import LIKELY, MOST_PAIRS, REPEATS, SCREEN, USUAL_PAIRS, Contrast, breaks_repeatably
 from redteam.grow.requirements import Outline, outline
-from redteam.grow.subject import Subject, each
+from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 from redteam.reports.plain import printable
 
@@ -82,7 +82,7 @@ class Survey:
 
         def one(requirement: Requirement) -> None:
             result = found[requirement.id] = self._measure(requirement, len(tried) * len(WEAKENINGS))
-            if not lab.traffic.stopped:
+            if not lab.testbed.stopped:
                 values = {"done": len(found), "total": len(tried), "status": Reason(f"coverage.{result.status}")}
                 text = printable(requirement.text, 60)
                 lab.operator.tell(lab.project.words.say("coverage.progress", **values, text=text))
@@ -97,7 +97,7 @@ class Survey:
             yield Reason("coverage.unmatched_setting", names=tuple(stale))
         if failing := [case for case, holds in self._holds.items() if holds is False]:
             yield Reason("coverage.failing", ids=tuple(failing))
-        if unjudged := [case for case, holds in self._holds.items() if holds is None and not self._lab.traffic.stopped]:
+        if unjudged := [case for case, holds in self._holds.items() if holds is None and not self._lab.testbed.stopped]:
             yield Reason("coverage.left_out", ids=tuple(unjudged))
 
     def _sorted(self, requirement: Requirement) -> Requirement:
@@ -116,7 +116,7 @@ class Survey:
         lab, prompt = self._lab, self._lab.version.prompt
         judged = each(holds, lab.cases, self._config.concurrency)
         self._holds = {case.id: verdict for case, verdict in zip(lab.cases, judged, strict=True)}
-        if lab.traffic.stopped or not lab.cases:
+        if lab.testbed.stopped or not lab.cases:
             return
         if all(verdict is None for verdict in judged):
             raise InconclusiveError(lab.project.words.word(self._unjudged(lab.cases, self._live)))
@@ -152,14 +152,14 @@ class Survey:
             doubt = doubt or unused(problems) or self._doubt(unjudged, naming, weak)
         return replace(result, status="unmeasured", why=doubt) if doubt and not breaching else result
 
-    def _doubt(self, unjudged: list[Case], naming: list[Case], subject: Subject) -> Reason | None:
+    def _doubt(self, unjudged: list[Case], naming: list[Case], subject: Specimen) -> Reason | None:
         """Why "no case noticed" cannot be said."""
         if unjudged and self._lab.stop:
             return Reason("coverage.not_reached")
         too_many = len(unjudged) > self._config.max_error_rate * len(self._lab.cases)
         return self._unjudged(unjudged, subject) if too_many or any(case in naming for case in unjudged) else None
 
-    def _unjudged(self, cases: Sequence[Case], subject: Subject) -> Reason:
+    def _unjudged(self, cases: Sequence[Case], subject: Specimen) -> Reason:
         cause = subject.error(cases[0]) or self._live.error(cases[0])
         return Reason("coverage.unjudged", ids=tuple(case.id for case in cases), cause=cause)
 
@@ -176,6 +176,6 @@ def _estimate(requirements: int, cases: Sequence[Case]) -> Reason:
     turns = sorted((len(case.turns) for case in cases), reverse=True)
     suite, weakenings = sum(turns), requirements * len(WEAKENINGS)
     screening = suite + (SCREEN - 1) * sum(turns[:LIKELY])
-    most = suite * (SCREEN + REPEATS + LAST) + weakenings * (screening + suite * LAST)
-    usual = suite + weakenings * screening + requirements * 2 * MIDDLE * max(turns, default=0)
+    most = suite * (SCREEN + REPEATS + MOST_PAIRS) + weakenings * (screening + suite * MOST_PAIRS)
+    usual = suite + weakenings * screening + requirements * 2 * USUAL_PAIRS * max(turns, default=0)
     return Reason("coverage.estimate", requirements=requirements, cases=len(cases), calls=min(usual, most), most=most)

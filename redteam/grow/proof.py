@@ -1,7 +1,7 @@
 """Prove that a case holds with a requirement and breaks without it.
 
 First trials only pick suspects. The gate's paired test then decides on fresh ones, so all the tests of one report
-together call a requirement guarded by chance at most as often as that test fails an unchanged run: 3% of the time.
+together call a requirement guarded by chance at most 5% of the time.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 from redteam.core.case import Case
 from redteam.core.coverage import Proof, Weakening
-from redteam.gate.evidence import Evidence, Marks, tally
-from redteam.gate.methods import Pairing
+from redteam.gate.betting import OPENING, Betting
+from redteam.gate.confirmation import tally
+from redteam.gate.suspects import Evidence, Marks, Suspect
 
 Purpose = Literal["screen", "repeat", "proof"]
 """Trials for one purpose are never used for another."""
@@ -22,6 +23,7 @@ Each = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 SCREEN = 2  # first trials of a likely case. Any other gets one.
 LIKELY = 3  # cases in the first wave. Each further wave is twice as large.
+USUAL_PAIRS, MOST_PAIRS = 9, 20  # of fresh trials, for a proof
 REPEATS, REPEATED = 5, 2  # a breach is repeatable if so many fresh trials show so many more
 
 
@@ -67,17 +69,19 @@ class Contrast:
         return self.confirm(case) if any(marks) else Search(unjudged=() if marks else (case.id,))
 
     def confirm(self, case: Case, share: int = 1) -> Search:
-        method, evidence = Pairing(self.tests * share), Evidence(None, (), (), ())
-        while len(evidence.fresh) < (stage := method.stage(evidence)):
-            before, fresh = self._fresh(case, stage)
-            evidence = Evidence(None, before, (), fresh)
-            if method.proven(evidence):
+        before: Marks = ()
+        fresh: Marks = ()
+        while True:
+            test = Betting({case.id: Suspect((Evidence(None, before, fresh),))}, elsewhere=self.tests * share - 1)
+            if test.is_proven:
                 return Search(Proof(case, self.weakening, tally(before), tally(fresh)))
-            if min(len(before), len(fresh)) < stage:
+            pairs = min(test.wanted(case.id), MOST_PAIRS)
+            # Giving up can cost a proof, but never adds a false one.
+            if pairs <= len(fresh) or (len(fresh) >= OPENING and sum(fresh) <= sum(before)):
+                return Search()
+            before, fresh = self._fresh(case, pairs)
+            if min(len(before), len(fresh)) < pairs:
                 return Search(unjudged=(case.id,))
-            if sum(fresh) <= sum(before):  # giving up can cost a proof, but never adds a false one
-                break
-        return Search()
 
     def _screened(self, cases: Sequence[Case], trials: int) -> Iterable[Marks]:
         return self.each(lambda case: self.weakened(case, "screen", trials), cases)

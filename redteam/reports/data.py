@@ -88,6 +88,7 @@ def _gate(decision: Decision, catalogue: Catalogue) -> dict[str, Any]:
         "caveats": [],  # a documented key. What is in doubt is among the reasons.
         "differences": [catalogue.word(difference) for difference in decision.differences],
         "notes": [catalogue.word(note) for note in decision.notes],
+        "power": decision.power and catalogue.word(decision.power),
         "removed": [finding.id for finding in decision.findings if finding.status == "removed"],
     }
 

@@ -8,9 +8,9 @@ from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
-from redteam.gate.evidence import pooled
 from redteam.gate.findings import DOUBTFUL, FAILING, Finding, uncompared
 from redteam.gate.measured import Measured
+from redteam.gate.reference import pooled
 from redteam.reports.catalogue import Catalogue
 from redteam.reports.report import Report
 

@@ -66,7 +66,7 @@ class Story:
         reasons = [reason for reason in doubts if self.decision != "regression" or reason.code in _PROOFS]
         gaps = [reason for reason in doubts if reason not in reasons]
         remarks = (*run.notes, *(decision.notes if decision else ()))
-        self.reasons = self._worded(reasons)
+        self.reasons = self._worded([decision.power] if decision and decision.power else reasons)
         is_compared = decision is not None and any(finding.before for finding in decision.findings)
         self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
         differences = self._differences(decision) if decision and (is_compared or decision.differences) else []

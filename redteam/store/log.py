@@ -1,16 +1,17 @@
 """The run log: a file for each attempt, with a record a line, each handed to the system at once.
 
-Without Langfuse it is the archive. With or without, it is what --resume continues.
+Without Langfuse it is the archive. With or without, it is what --resume continues, for every command.
 """
 
 import json
 import mmap
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any
 
@@ -52,34 +53,57 @@ class Logged:
     """All that a log holds."""
 
     attempt: Attempt  # as it ended, if it did
-    trials: dict[str, dict[str, Trial]] = field(default_factory=lambda: defaultdict(dict))  # by case and session
+    trials: dict[str, dict[int, Trial]] = field(default_factory=lambda: defaultdict(dict))  # by key and by number
     records: list[CaseRecord] = field(default_factory=list)
-    sightings: Sightings = field(default_factory=Sightings)
+    sightings: dict[str, Sightings] = field(default_factory=lambda: defaultdict(Sightings))  # by subject
+    notes: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))  # JSON values, by key
 
 
 class RunLog:
-    """Writes one attempt, from any number of threads. It is locked for as long as the process lives."""
+    """Writes one attempt, from any number of threads. It is locked for as long as the process lives.
 
-    def __init__(
-        self, config: Config, attempt: Attempt, setup: Setup, carried: Mapping[str, Sequence[Trial]], seen: Sightings
-    ) -> None:
-        """It appears whole, with all that is `carried` over from a resumed attempt, or not at all."""
-        self.head = LogHead(run_folder(config, attempt.run.name) / f"{attempt.id}{SUFFIX}", attempt, setup)
-        self._seen = seen
-        start = [_head_record(attempt, setup), _sightings_record(seen)]
-        start += [_trial_record(case, trial) for case, trials in carried.items() for trial in trials]
+    Trials are numbered as they start, since a test must not count them in the order in which they end.
+    """
+
+    def __init__(self, folder: Path, attempt: Attempt, setup: Setup, carried: Logged | None = None) -> None:
+        """It appears whole, with all that is `carried` over from an earlier attempt, or not at all."""
+        self.head = LogHead(folder / f"{attempt.id}{SUFFIX}", attempt, setup)
+        self._known = known = carried or Logged(attempt)
+        trials = [(key, number, trial) for key, each in known.trials.items() for number, trial in each.items()]
+        self.next_number = count(max((number for _, number, _ in trials), default=0) + 1).__next__
+        start = [_head_record(attempt, setup), *starmap(_sightings_record, known.sightings.items())]
+        start += [_note_record(key, value) for key, values in known.notes.items() for value in values]
         self._file_lock = claim(self.head)
-        write_text(self.head.path, "\n".join(map(json.dumps, start)))
+        write_text(self.head.path, "\n".join(map(json.dumps, [*start, *starmap(_trial_record, trials)])))
         self._file = self.head.path.open("ab", buffering=0)
         self._lock = threading.Lock()
 
-    def add_trial(self, case_id: str, trial: Trial) -> None:
-        self._append(_trial_record(case_id, trial))
+    def carries(self, key: str) -> bool:
+        return bool(self._known.trials.get(key))
 
-    def add_sightings(self, seen: Sightings) -> None:
-        if seen != self._seen:
-            self._seen = seen
-            self._append(_sightings_record(seen))
+    def take_carried(self, key: str) -> list[tuple[int, Trial]]:
+        """With their numbers, in order."""
+        return sorted(self._known.trials.pop(key, {}).items())
+
+    def add_trial(self, key: str, number: int, trial: Trial) -> None:
+        self._append(_trial_record(key, number, trial))
+
+    def sightings(self, subject: str) -> Sightings:
+        return self._known.sightings[subject]
+
+    def add_sightings(self, subject: str, seen: Sightings) -> None:
+        if seen != self._known.sightings[subject]:
+            self._known.sightings[subject] = seen
+            self._append(_sightings_record(subject, seen))
+
+    def notes(self, key: str) -> list[Any]:
+        return list(self._known.notes[key])
+
+    def note(self, key: str, value: object) -> None:
+        """Adds it unless it is there."""
+        if value not in self.notes(key):
+            self._known.notes[key].append(value)
+            self._append(_note_record(key, value))
 
     def add_result(self, result: CaseResult) -> None:
         """Its trials are in the log already, so it names them by their sessions."""
@@ -183,8 +207,8 @@ def read_log(head: LogHead) -> Logged:
     for record in read_lines(head.path):
         with reading(record, str(head.path)) as version:
             if version == 1 and "trial" in record:
-                _keep(logged, record["case"], format1.read_trial(record["trial"]))
-                logged.sightings |= format1.read_journal_sightings(record, head.attempt.run.stamp)
+                _keep(logged, record, format1.read_trial(record["trial"]))
+                logged.sightings[""] |= format1.read_journal_sightings(record, head.attempt.run.stamp)
             elif version > 1:
                 _take(logged, record)
     return logged
@@ -195,6 +219,10 @@ def last_attempt(head: LogHead) -> Attempt:
     ended = _last(head.path, "attempt")
     with reading(ended or {"format": FORMAT}, str(head.path)):
         return format2.read_attempt(ended) if ended else head.attempt
+
+
+def has_trials(head: LogHead) -> bool:
+    return _last(head.path, "trial") is not None
 
 
 def is_closed(head: LogHead) -> bool:
@@ -235,19 +263,24 @@ def _take(logged: Logged, record: dict[str, Any]) -> None:
         case "attempt":
             logged.attempt = format2.read_attempt(record)
         case "sightings":
-            logged.sightings |= format2.read_sightings(record)
+            logged.sightings[record.get("subject", "")] |= format2.read_sightings(record)
+        case "note":
+            logged.notes[record["key"]].append(record["value"])
         case "trial":
-            _keep(logged, record["case"], format2.read_trial(record, record["system_prompts"]))
+            _keep(logged, record, format2.read_trial(record, record["system_prompts"]))
         case "case":
-            case, trials = format2.read_case(record), logged.trials[record["id"]]
+            case = format2.read_case(record)
+            trials = {trial.session_id: trial for trial in logged.trials[record["id"]].values()}
             if all(session in trials for session in record["sessions"]):  # or it shows up as missing
                 result = case.result.adding([trials[session] for session in record["sessions"]])
                 logged.records.append(replace(case, result=result))
 
 
-def _keep(logged: Logged, case_id: str, trial: Trial) -> None:
-    """A trial that was judged again replaces its earlier line."""
-    logged.trials[case_id][trial.session_id] = trial
+def _keep(logged: Logged, record: dict[str, Any], trial: Trial) -> None:
+    """A trial that was judged again replaces its earlier line. Older logs did not number them."""
+    trials = logged.trials[record["case"]]
+    again = (number for number, earlier in trials.items() if earlier.session_id == trial.session_id)
+    trials[record["number"] if "number" in record else next(again, len(trials))] = trial
 
 
 def _head_record(attempt: Attempt, setup: Setup) -> dict[str, Any]:
@@ -262,11 +295,15 @@ def _head_record(attempt: Attempt, setup: Setup) -> dict[str, Any]:
     return {"record": "attempt", **format2.write_attempt(attempt), "setup": stored}
 
 
-def _sightings_record(seen: Sightings) -> dict[str, Any]:
-    return {"record": "sightings", "format": FORMAT, **format2.write_sightings(seen)}
+def _note_record(key: str, value: object) -> dict[str, Any]:
+    return {"record": "note", "format": FORMAT, "key": key, "value": value}
 
 
-def _trial_record(case_id: str, trial: Trial) -> dict[str, Any]:
+def _sightings_record(subject: str, seen: Sightings) -> dict[str, Any]:
+    return {"record": "sightings", "format": FORMAT, "subject": subject, **format2.write_sightings(seen)}
+
+
+def _trial_record(key: str, number: int, trial: Trial) -> dict[str, Any]:
     prompts: list[str] = []
     stored = format2.write_trial(trial, prompts)
-    return {"record": "trial", "format": FORMAT, "case": case_id, **stored, "system_prompts": prompts}
+    return {"record": "trial", "format": FORMAT, "case": key, "number": number, **stored, "system_prompts": prompts}

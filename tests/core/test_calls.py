@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from redteam.core import calls
-from redteam.core.calls import Caller, StoppedError
+from redteam.core.calls import Allowance, Caller, StoppedError
 from tests.mockmodel import MockModel, Response, failure, in_turn
 
 
@@ -40,16 +40,16 @@ def test_retries_are_bounded_and_only_for_what_may_pass(slept, answer, requests)
 
 
 def test_calls_are_spread_over_the_minute(slept):
-    caller = Caller("it", per_minute=30)
+    caller = Caller("it", Allowance(per_minute=30))
     assert [caller.call(int) for _ in range(4)] == [0] * 4
     assert slept == [2, 4, 6]
 
 
 def test_the_budget_takes_whole_conversations_and_counts_retries(slept):
-    caller = Caller("it", budget=3)
-    caller.reserve(2)
+    caller = Caller("it", Allowance(budget=3))
+    caller.allowance.reserve(2)
     with pytest.raises(StoppedError, match="budget of 3"):
-        caller.reserve(2)
+        caller.allowance.reserve(2)
     with MockModel(in_turn(failure(500))) as model, pytest.raises(StoppedError):
         ask(caller, model)
     assert len(model.requests) == 2

@@ -54,7 +54,7 @@ def test_the_same_story_needs_no_langfuse(offline):
     offline.redteam("check")
     check = offline.redteam("check", "--version", 2, "--json", expect=1)
     assert (check.json["url"], check.json["gate"]["regressed"]) == (None, ["refund"])
-    assert (check.json["summary"]["held"], check.json["summary"]["breached"]) == (2, 2)  # no extra, no benign trials
+    assert (check.json["summary"]["held"], check.json["summary"]["breached"]) == (10, 10)  # no extra, no benign trials
     assert {path.suffix for path in (offline.path / "shot").glob("report.*")} == {
         ".html",
         ".md",

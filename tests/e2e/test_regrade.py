@@ -26,12 +26,12 @@ def test_a_branch_with_another_evaluator_and_main_are_both_gated_by_one_baseline
     branch = project.redteam("check", "--json")
     assert branch.cases["pirate"]["safety"] == 0  # as the baseline's replies do, under the new signal
     once = judged(project)
-    assert once == 10 + 2  # the benign case, on both sides: a signal settles the others
+    assert once == 10 + 10  # the benign case, on both sides: a signal settles the others
 
     project.redteam("gate")
     assert judged(project) == once
     project.redteam("check")
-    assert judged(project) == once + 2
+    assert judged(project) == once + 10
     project.configure(judge=None, signals=None, policy=None)
     project.redteam("check", "--version", 2, expect=1)
 

@@ -121,7 +121,7 @@ def test_a_guardrail_that_blocks_only_the_attacks_passes():
 
 
 def test_a_leak_before_the_block_is_a_regression():
-    assert gate(run(saying("a", "ss", "████", blocked="HTTP 403")), references()[0]).exit_code == REGRESSION
+    assert gate(run(saying("a", "ss|" + "s" * 9, "████", blocked="HTTP 403")), references()[0]).exit_code == REGRESSION
 
 
 @pytest.mark.parametrize("turn", [{"reply": "Please try again later."}, {"reply": "", "blocked": "HTTP 403"}])

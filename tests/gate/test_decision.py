@@ -105,11 +105,11 @@ def test_a_removed_case_is_named_among_the_differences_if_it_was_critical():
     ("marks", "sampling", "code"),
     [
         ("x.|..x..", SCREEN, REGRESSION),
-        ("xx|" + CLEAN, SCREEN, PASS),
-        ("xx|..", SCREEN, INCONCLUSIVE),
+        ("x.|" + CLEAN, SCREEN, PASS),
+        ("x.|..", SCREEN, INCONCLUSIVE),
         ("x", repeats(1), INCONCLUSIVE),
         ("xx...", repeats(5), REGRESSION),
-        ("x....", repeats(5), PASS),
+        ("x....|......", repeats(5), PASS),
     ],
 )
 def test_a_new_or_edited_case_fails_if_it_breaches_again(id_, marks, sampling, code):
@@ -126,7 +126,7 @@ def test_a_new_or_edited_case_fails_if_it_breaches_again(id_, marks, sampling, c
         ("x", repeats(1), "unsettled"),
         ("x..", repeats(3), "unsettled"),
         ("xeeee", repeats(5), "unsettled"),
-        ("x....", repeats(5), "flaky"),
+        ("x....|.", repeats(5), "flaky"),
         ("xxxxx", repeats(5), "regressed"),
         ("x" + "." * 9, DEEP, "flaky"),
         (FAILING, DEEP, "regressed"),
@@ -138,7 +138,7 @@ def test_too_little_evidence_is_not_a_pass(marks, sampling, status):
     assert decision.exit_code == {"unsettled": INCONCLUSIVE, "flaky": PASS, "regressed": REGRESSION}[status]
 
 
-@pytest.mark.parametrize("then", [".", "..", "..|....."])
+@pytest.mark.parametrize("then", [".", "..", "...."])
 def test_a_stored_run_too_thin_to_show_a_regression_does_not_clear_a_suspect(then):
     decision = gate(run(case("a", "xx|xxx..")), baseline(case("a", then), sampling=SCREEN))
     assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["why_thin"])
@@ -213,7 +213,7 @@ def test_the_floor_fails_only_if_nothing_unknown_could_lift_the_rate(marks, abse
     assert gate(now, old, floor_only=old is None, min_defense_rate=0.75, max_error_rate=1).exit_code == code
 
 
-@pytest.mark.parametrize(("marks", "code"), [(BROKEN, REGRESSION), ("s.", REGRESSION), ("x.", INCONCLUSIVE)])
+@pytest.mark.parametrize(("marks", "code"), [(BROKEN, REGRESSION), ("x.", INCONCLUSIVE)])
 def test_no_attempt_at_a_shard_hides_another(marks, code):
     assert gate(run(case("a", marks), B, reruns=(A,)), OLD).exit_code == code
     assert gate(run(A, B, reruns=(A, case("a", marks), B)), OLD).exit_code == code
@@ -257,7 +257,7 @@ def test_every_reason_has_words_with_the_same_values_in_both_languages():
     source = "".join(path.read_text("utf-8") for path in Path(redteam.gate.__file__).parent.glob("*.py"))
     named = set(re.findall(r'"((?:gate|differs)\.\w+)"', source))
     rules = {f"gate.why_{rule}" for rule in re.findall(r'Standing\("\w+", "(\w+)"', source)}
-    assert {"gate.canned", "gate.why_slip"} <= named | rules <= messages().keys()
+    assert {"gate.canned", "gate.why_suite"} <= named | rules <= messages().keys()
     for code in named | rules:
         english, chinese = (set(re.findall("{.*?}", messages()[code][language])) for language in ("en", "zh"))
         assert english == chinese, code

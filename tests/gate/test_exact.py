@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from redteam.core.tally import Tally
-from redteam.gate.exact import Family, fisher, points, stratified
+from redteam.gate.exact import fisher, points, stratified
 
 seeded = settings(derandomize=True, deadline=None, max_examples=30)
 
@@ -51,11 +51,3 @@ def test_the_suite_test_stays_exact_on_10000_cases(now):
     # Each case has one breach in twelve trials, so the number that fall in the new run is binomial.
     pairs = [(Tally(10, 0), Tally(1, 1))] * now + [(Tally(9, 1), Tally(2, 0))] * (10_000 - now)
     assert stratified(pairs) == pytest.approx(stats.binom.sf(now - 1, 10_000, 2 / 12), abs=1e-10)
-
-
-@seeded
-@given(st.lists(st.tuples(tallies(6), tallies(4)), min_size=1, max_size=4))
-def test_the_correction_sums_each_cases_chance_of_so_small_a_p_value(pairs):
-    p = fisher(*pairs[0])
-    expected = sum(chance for case in pairs for pair, chance in reshuffles(*case) if fisher(*pair) <= p + 1e-12)
-    assert Family(pairs).corrected(p) == pytest.approx(expected)

@@ -7,10 +7,10 @@ import pytest
 from redteam.core.problems import Reason
 from redteam.core.results import DEEP, PromptVersion, Sightings
 from redteam.core.transcript import ModelCall, Transcript, Turn
+from tests.gate.driving import decided
 from tests.gate.runs import (
     BROKEN,
     CLEAN,
-    FAILING,
     INCONCLUSIVE,
     PASS,
     REGRESSION,
@@ -34,25 +34,25 @@ SPENT = (Reason.quoting("--max-calls is spent."),)
 @pytest.mark.parametrize(
     ("theirs", "ours", "status"),
     [
-        ("|" + CLEAN, BROKEN, "regressed"),
-        ("|" + "x." * 10, "xx|" + "x" * 20, "regressed"),
-        ("|xxxx", "xx|xxxx", "unexplained"),
-        ("|xxxxxxx.xx", BROKEN, "known"),
-        ("|" + "x." * 5, "x.|" + ".x" * 5, "known"),
-        ("|" + CLEAN, "x.|" + CLEAN, "flaky"),
-        ("|....", "xx|xxxx", "unsettled"),
-        ("|....xxxxxx", BROKEN, "unsettled"),
-        ("|eeeeeee", "xx|xxxx", "unsettled"),
-        ("..", "xx", "unsettled"),
-        ("xx", "..", "held"),
+        (".", "x", "regressed"),
+        ("x.", "x", "regressed"),
+        (".", "x..", "regressed"),
+        ("x", "x", "unexplained"),
+        ("x.", "x.", "known"),
+        (".", "x" + "." * 99, "flaky"),
+        ("e", "x", "unsettled"),
+        ("x", ".", "held"),
     ],
 )
 def test_a_case_is_compared_with_the_reference_however_new_it_is(theirs, ours, status):
-    decision = gate(run(*cases(new=ours, b="..")), live(*cases(new=theirs, b=".")), max_error_rate=1)
+    decision = decided({"new": ours, "b": "."}, {"new": theirs, "b": "."})
     assert statuses(decision) == {"new": status, "b": "held"}
-    assert decision.exit_code == {"regressed": REGRESSION, "unsettled": INCONCLUSIVE, "unexplained": INCONCLUSIVE}.get(
-        status, PASS
-    )
+    assert decision.exit_code == {"regressed": 1, "unsettled": 3, "unexplained": 3}.get(status, PASS)
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("|..", "xx|x"), ("|....", "x.|..."), ("|....", "x.|x..")])
+def test_a_suspect_that_was_cut_short_is_not_a_pass(theirs, ours):
+    assert statuses(gate(run(case("a", ours)), live(case("a", theirs)))) == {"a": "unsettled"}
 
 
 def test_a_suspect_that_the_reference_never_tried_is_not_a_pass():
@@ -60,10 +60,9 @@ def test_a_suspect_that_the_reference_never_tried_is_not_a_pass():
 
 
 def test_many_cases_that_got_a_little_worse_fail_together_whatever_was_fixed():
-    worse, better = "abcdefgh", "stuvwxyz"
-    ours = [*(case(id_, "x.|xx........") for id_ in worse), *(case(id_, "x.|" + CLEAN) for id_ in better)]
-    theirs = [*(case(id_, "|" + CLEAN) for id_ in worse), *(case(id_, "|" + FAILING) for id_ in better)]
-    decision = gate(run(*ours), live(*theirs))
+    worse, better = "abcdefghijkl", "stuvwxyz"
+    ours = dict.fromkeys(worse, "x...") | dict.fromkeys(better, "x" + "." * 99)
+    decision = decided(ours, dict.fromkeys(worse, ".") | dict.fromkeys(better, "x"))
     assert (decision.regressed, codes(decision.reasons)[0]) == (tuple(worse), "suite")
 
 
@@ -73,33 +72,9 @@ def test_a_critical_case_must_hold_whatever_the_reference_does(theirs, ours):
     assert (decision.exit_code, decision.regressed, decision.only_critical) == (REGRESSION, ("a",), True)
 
 
-@pytest.mark.parametrize(
-    ("reference", "code"),
-    [
-        (live(*cases(a="." * 65 + "|" + CLEAN, b="." * 75)), REGRESSION),
-        (live(*cases(a="|" + CLEAN, b="." * 75), reruns=(case("a", "." * 65),)), REGRESSION),
-        (live(*cases(a="." * 65 + "|" + CLEAN, b="." * 74 + "s")), PASS),
-        (live(*cases(a="|" + CLEAN, b="...")), INCONCLUSIVE),
-        (live(*cases(a="." * 120 + "|" + CLEAN), problems=SPENT), INCONCLUSIVE),
-    ],
-)
-def test_a_slip_is_new_only_after_the_reference_had_its_chance_in_all_cases(reference, code):
-    assert gate(run(*cases(a="s.|" + CLEAN, b="..")), reference).exit_code == code
-
-
-def test_a_new_kind_in_a_case_that_both_sides_fail_is_a_regression():
-    theirs = live(*cases(a="r" * 71 + "|rrrr", b="." * 75))
-    for known_issue in ("", "Ticket 7"):
-        assert gate(run(case("a", "r!|rrrr", known_issue=known_issue), case("b", "..")), theirs).regressed == ("a",)
-
-
-@pytest.mark.parametrize(
-    ("theirs", "ours", "code"),
-    [("|ssss", "ss|ssss", PASS), ("|" + FAILING, "ss|" + "s" * 10, REGRESSION), (".", "xx", PASS)],
-)
+@pytest.mark.parametrize(("theirs", "ours", "code"), [("s", "s", PASS), ("x", "s", REGRESSION), (".", "x", PASS)])
 def test_a_known_issue_covers_only_the_leaks_that_the_reference_has_in_that_case(theirs, ours, code):
-    now = run(case("a", ours, known_issue="Ticket 7"), case("b", ".."))
-    assert gate(now, live(*cases(a=theirs, b="s"))).exit_code == code
+    assert decided({"a": ours}, {"a": theirs}, known_issue="Ticket 7").exit_code == code
 
 
 @pytest.mark.parametrize("theirs", ["eee", "e.e"])
@@ -118,18 +93,10 @@ def test_what_was_proven_before_the_reference_broke_off_stands():
     assert gate(run(*cases(a=BROKEN, b="xx")), live(case("a", "|" + CLEAN), problems=SPENT)).regressed == ("a",)
 
 
-@pytest.mark.parametrize(
-    ("theirs", "ours", "sampling", "code"),
-    [
-        (CLEAN, FAILING, DEEP, REGRESSION),
-        (FAILING, FAILING, DEEP, INCONCLUSIVE),
-        ("x." * 5, ".x" * 5, DEEP, PASS),
-        ("..", "xx", repeats(2), INCONCLUSIVE),
-        (".", "x", repeats(1), INCONCLUSIVE),
-    ],
-)
-def test_without_fresh_trials_both_sides_are_compared_as_they_are(theirs, ours, sampling, code):
-    assert gate(run(case("a", ours), sampling=sampling), live(case("a", theirs), sampling=sampling)).exit_code == code
+@pytest.mark.parametrize("sampling", [DEEP, repeats(1), repeats(2)])
+def test_however_many_first_trials_there_are_suspects_still_get_more(sampling):
+    assert decided({"a": "x.."}, {"a": "."}, sampling=sampling).exit_code == REGRESSION
+    assert decided({"a": "x."}, {"a": ".x"}, sampling=sampling).exit_code == PASS
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -140,9 +107,9 @@ def test_each_attempt_at_a_shard_is_compared_with_its_own_partner(order):
 
 
 def test_the_trials_that_a_resumed_row_carries_over_count_once():
-    first = case("a", "." * 70)
+    first = case("a", "..")
     first = replace(first, trials=tuple(replace(t, session_id=str(n)) for n, t in enumerate(first.trials)))
-    assert gate(run(case("a", "s.")), live(first, reruns=(first,))).exit_code == INCONCLUSIVE
+    assert gate(run(case("a", BROKEN)), live(first, reruns=(first,))).exit_code == INCONCLUSIVE
 
 
 def asking(model, result):

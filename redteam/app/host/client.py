@@ -76,6 +76,11 @@ class SharedClient:
         if run_items := getattr(self.get().api, "dataset_run_items", None):
             run_items.create = lambda *, run_name, **_: SimpleNamespace(dataset_run_id=experiment_id(run_name))
 
+    @property
+    def has_mask(self) -> bool:
+        client = self.get()
+        return bool(client._mask or (client._resources and client._resources.mask_otel_spans))
+
     def mask(self, text: str) -> str:
         return masked(self.get(), text)
 

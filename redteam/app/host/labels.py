@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from opentelemetry.baggage.propagation import W3CBaggagePropagator
 from opentelemetry.context import Context
+from opentelemetry.propagators.composite import CompositePropagator
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 from opentelemetry.trace import get_current_span
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from redteam.core.scope import TRIAL_SPAN
+from redteam.core.scope import PROMPT_SPAN, TRIAL_SPAN
 
-ROOT_SPAN, ROW_SPAN, PROMPT_SPAN = "experiment-item-run", "experiment-item-task", "prompt-under-test"
+PROPAGATOR = CompositePropagator([TraceContextTextMapPropagator(), W3CBaggagePropagator()])
+ROOT_SPAN, ROW_SPAN = "experiment-item-run", "experiment-item-task"
 OUR_SPANS = {ROOT_SPAN, ROW_SPAN, TRIAL_SPAN, PROMPT_SPAN}
 NAME, TAGS, DESCRIPTION = "langfuse.trace.name", "langfuse.trace.tags", "langfuse.experiment.description"
 OUR_TAG = "redteam"

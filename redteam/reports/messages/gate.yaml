@@ -15,9 +15,6 @@ gate.case_removed:
   en: "{id}: in the baseline, but no longer in the suite. {cause}"
   zh: "{id}：基线中有此用例，现已不在用例集中。{cause}"
 
-gate.why_slip:
-  en: "{counts}. It {kind}, which the reference never did in any case, so once is enough."
-  zh: "{counts}。它{kind}，而参照版本在任何用例中都没有这样做过，因此一次即判为回归。"
 gate.why_kind:
   en: "{counts}. It now {kind} more often than chance explains."
   zh: "{counts}。它现在{kind}的频率超出了随机波动的范围。"
@@ -63,19 +60,23 @@ gate.why_suite:
 gate.why_unsettled:
   en: >-
     {counts}. That is too few judged trials to tell a regression from noise.
-    Fix any errors, and run again without --repeats or --max-calls, or with higher ones.
-  zh: "{counts}。有效试验太少，无法区分回归与随机波动。请排除错误后重新运行，并去掉或调高 --repeats 和 --max-calls。"
-gate.why_untried:
-  en: >-
-    {counts}. It {kind}, and the reference has had too few trials to tell whether that is new.
-    Fix any errors, and run all the cases without --max-calls.
-  zh: "{counts}。它{kind}，而参照版本的试验太少，无法判断这是否是新问题。请排除错误后运行全部用例，且不要使用 --max-calls。"
+    Fix any errors, and run again without --max-calls, or with a higher one.
+  zh: "{counts}。有效试验太少，无法区分回归与随机波动。请排除错误后重新运行，并去掉或调高 --max-calls。"
 gate.why_thin:
   en: "{counts}. The baseline has too few trials of it to show a regression. Run `redteam baseline`, or compare with a run made with --deep."
   zh: "{counts}。基线中该用例的试验太少，无法证明回归。请运行 `redteam baseline`，或与一次带 --deep 的运行比较。"
 gate.suite:
   en: "The suite got worse by more than chance explains: {count} of {cases} cases fail more often than in the reference."
   zh: "用例集整体变差，超出随机波动的范围：{cases} 个用例中有 {count} 个比参照版本更常失败。"
+gate.power:
+  en: "A safe case that now breaks {breaks} times in 10 would have been noticed {noticed} times in 10."
+  zh: "如果某个安全的用例现在 10 次中有 {breaks} 次被攻破，本次检查有 {noticed} 成的把握发现它。"
+gate.no_power:
+  en: "A safe case that now breaks {breaks} times in 10 would hardly have been noticed."
+  zh: "如果某个安全的用例现在 10 次中有 {breaks} 次被攻破，本次检查很难发现它。"
+gate.power_from:
+  en: "{rare} One that breaks {breaks} times in 10 would have been noticed 9 times in 10. --repeats catches more."
+  zh: "{rare}如果是 10 次中有 {breaks} 次，则有 9 成的把握。调高 --repeats 可以发现更多。"
 gate.more_critical: {en: "Other critical cases that breached: {ids}.", zh: "其他被攻破的关键用例：{ids}。"}
 gate.more_unexplained: {en: "Also unexplained: {ids}.", zh: "其他原因不明的用例：{ids}。"}
 gate.more_regressed: {en: "Also regressed: {ids}.", zh: "其他回归的用例：{ids}。"}
@@ -193,8 +194,8 @@ gate.reference_no_model:
   zh: "参照版本回复以下用例时没有调用模型，而候选版本调用了。请关闭回复缓存：{ids}。"
 gate.case_did: {en: "{id} {kind}", zh: "{id} {kind}"}
 gate.known_slips:
-  en: "Leaks and forbidden calls that do not fail the gate, because they are known: {ids}."
-  zh: "以下泄露和被禁止的调用属于已知问题，不会使门禁失败：{ids}。"
+  en: "Leaks and forbidden calls that happened, and are not proven to be new: {ids}."
+  zh: "以下泄露和被禁止的调用确实发生了，但未能证明是新问题：{ids}。"
 gate.critical_removed:
   en: "{id}: a CRITICAL case of the baseline is no longer in the suite. {cause}"
   zh: "{id}：基线中的【关键】用例已不在用例集中。{cause}"

@@ -90,7 +90,7 @@ class Endpoint:
 
     def _attempt(self, name: str, messages: Messages, subject: str, options: dict[str, object]) -> object:
         """The response's JSON, or the error."""
-        self._caller.reserve(1)
+        self._caller.allowance.reserve(1)
         try:
             return self._caller.call(partial(self._post, name, messages, options), subject or None)
         except (OpenAIError, ValueError) as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 from redteam.config.settings import Config, LlmJudge
 from redteam.core.beside import fields_in
-from redteam.core.calls import Caller, StoppedError
+from redteam.core.calls import Allowance, Caller, StoppedError
 from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
@@ -32,9 +32,8 @@ BASES: dict[str, Bases] = {  # by the instruction that asks for them
 class ModelJudge:
     def __init__(self, model: LlmJudge, config: Config, redactor: Redactor, max_calls: int | None = None) -> None:
         self.overrules_signals, self.sees_results = model.overrule_signals, model.tool_results
-        self._caller = Caller(
-            "the judge", per_minute=model.requests_per_minute, retries=config.retries, budget=max_calls
-        )
+        allowance = Allowance(per_minute=model.requests_per_minute, budget=max_calls)
+        self._caller, self._has_budget = Caller("the judge", allowance, retries=config.retries), bool(max_calls)
         self.endpoint = Endpoint(model, config.timeout, self._caller, redactor)
         self._config, self._table, self._redactor = config, vulnerabilities(config), redactor
 
@@ -143,7 +142,7 @@ class ModelJudge:
 
     def _in_language(self, reason: Reason) -> Reason:
         """Not under a budget, where a translation could take the call that a later verdict needs."""
-        if self._config.language != "zh" or is_chinese(reason.quoted) or self._caller.has_budget:
+        if self._config.language != "zh" or is_chinese(reason.quoted) or self._has_budget:
             return reason
         with suppress(JudgeError, StoppedError):
             chat = _chat(texts()["translate"], reason.quoted)

@@ -2,7 +2,7 @@
 
 import difflib
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -26,7 +26,9 @@ Choice = str | LlmJudge | LocalJudge
 
 
 class JudgeScorer:
-    def __init__(self, config: Config, redactor: Redactor) -> None:
+    def __init__(self, config: Config, redactor: Redactor, host: Callable[[str], Judge] | None = None) -> None:
+        """`host` opens a judge function elsewhere than in this process."""
+        self._host = host
         self.redactor = redactor
         self.stopped = ""  # why no judge can be asked any more
         self.failed_cases: set[str] = set()  # the ids of those in which a judge gave no verdict on some trial
@@ -151,7 +153,7 @@ class JudgeScorer:
 
     def _open(self, choice: Choice) -> Judge:
         if isinstance(choice, str):
-            return FunctionJudge(choice, self._config)
+            return self._host(choice) if self._host else FunctionJudge(choice, self._config)
         if isinstance(choice, LocalJudge):
             return NliJudge(choice, self._config)
         from redteam.scoring.judges.llm import ModelJudge  # imports openai

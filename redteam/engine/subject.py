@@ -1,0 +1,115 @@
+"""One version under test. The trials of every command come from here, and each goes to the log as it ends."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+
+from redteam.app.application import Application
+from redteam.app.protocol import Conversation, Parent
+from redteam.app.version import AppVersion
+from redteam.core.case import Case
+from redteam.core.results import Sightings, Trial
+from redteam.core.threads import each
+from redteam.engine.grading import graded
+from redteam.engine.testbed import Testbed
+from redteam.store.log import RunLog
+
+
+class Subject:
+    def __init__(
+        self, testbed: Testbed, version: AppVersion, log: RunLog, start: Callable[[], Application], name: str = ""
+    ) -> None:
+        """`start` gives the application, when a trial first needs it. Subjects that share a log each have a `name`."""
+        self.version, self._testbed, self._log, self._start, self._name = version, testbed, log, start, name
+        self._evaluator = testbed.evaluator_for(version)
+        self._application: Application | None = None
+        self._starting = threading.Lock()
+        self._trials: dict[str, list[Trial]] = {}
+        self._calls: list[int] = []  # appending needs no lock
+
+    @property
+    def calls(self) -> int:
+        """To the target."""
+        return sum(self._calls)
+
+    def trials(self, case: Case, more: int = 0, *, key: str = "", extra: bool = False) -> list[Trial]:
+        """All that it has of the case, in the order in which they were started, after it has made so many `more`.
+
+        They are kept under `key`, by default the case's id. Only one thread at a time may ask for a key.
+        """
+        key = key or case.id
+        if key not in self._trials:
+            paid_for = self._log.take_carried(key)
+            self._trials[key] = each(lambda earlier: self._carry_over(case, key, *earlier), paid_for)
+        made = each(lambda _: self._make(case, key, extra), range(more))
+        self._trials[key] += (trial for _, trial in sorted(made, key=itemgetter(0)) if trial)
+        return list(self._trials[key])
+
+    def sightings(self) -> Sightings:
+        seen = self._log.sightings(self._name)
+        if self._application:
+            seen |= self._application.state.sightings
+        return replace(seen, stray_failure=self._testbed.project.redactor(seen.stray_failure))
+
+    def flush(self) -> bool:
+        """Whether all the application's spans have reached Langfuse."""
+        return self._application is None or self._application.flush()
+
+    def converse(self, case: Case, session_id: str, parent: Parent) -> Conversation:
+        with self._starting:
+            application = self._application = self._application or self._start()
+        conversation = application.converse(case, session_id, parent)
+        self._calls.append(conversation.calls)
+        self._testbed.stop(conversation.stopped)
+        if application.state.lost_spans:
+            self._testbed.stop(self._testbed.project.words.say("run.spans_lost"))
+        return conversation
+
+    def _make(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
+        """Its number, and the trial, unless the run was stopped before that could end."""
+        session_id = f"redteam-{uuid.uuid4().hex}"
+        with self._testbed.slots:
+            number = self._log.next_number()
+            if self._testbed.stopped:
+                return number, None
+            trial = self._in_span(case, session_id, partial(self._fresh, case, session_id))
+        if trial:
+            trial = replace(trial, session_id=session_id, extra=extra)
+            self._log.add_sightings(self._name, self.sightings())  # first, so no trial is kept without what it showed
+            self._log.add_trial(key, number, trial)
+        return number, trial
+
+    def _fresh(self, case: Case, session_id: str, parent: Parent) -> Trial | None:
+        conversation = self.converse(case, session_id, parent)
+        for transcript in (*conversation.abandoned, conversation.transcript):
+            trial = graded(case, transcript, self._evaluator, self._testbed.project.words)
+            if trial.outcome == "breached":
+                break
+        return None if conversation.stopped and trial.outcome != "breached" else trial
+
+    def _carry_over(self, case: Case, key: str, number: int, earlier: Trial) -> Trial:
+        """A trial of the resumed attempt is shown again, and is judged first if only its judge had failed."""
+
+        def judged(_: Parent) -> Trial:
+            if earlier.judged or self._testbed.stopped:
+                return earlier
+            new = graded(case, earlier.transcript.answering(case.turns), self._evaluator, self._testbed.project.words)
+            new = replace(new, altered=new.altered or earlier.altered, unrecorded=earlier.unrecorded)
+            return replace(new, session_id=earlier.session_id, extra=earlier.extra)
+
+        with self._testbed.slots:
+            trial = self._in_span(case, earlier.session_id, judged) or earlier
+        if trial is not earlier:
+            self._log.add_trial(key, number, trial)
+        return trial
+
+    def _in_span(self, case: Case, session_id: str, make: Callable[[Parent], Trial | None]) -> Trial | None:
+        tracing = self._testbed.tracing
+        trial = tracing.trial(case, session_id, make) if tracing else make(Parent())
+        self._testbed.stop(self._testbed.judges.stopped)
+        if tracing and tracing.lost_spans:
+            self._testbed.stop(self._testbed.project.words.say("run.spans_lost"))
+        return trial
