@@ -149,8 +149,7 @@ def _table(command: Command) -> list[Scenario]:
 def _others(command: Command) -> list[Scenario]:
     one_critical = changed(USUAL, {42: Risk(0.05, critical=True)})
     five, to_six = Sampling("repeats", 5), breaking(USUAL, Risk(0.6))
-    at_least = CHANGED["Usual, one goes to 0.6"][2 if command is against_live else 3]
-    assert isinstance(at_least, Target)
+    at_least = next(scenario.target for scenario in _table(command) if scenario.now == to_six)
     return [
         Scenario("Usual, `--repeats 5`, nothing changed", USUAL, USUAL, Target(most=5), command, five, fewer=2),
         Scenario("Usual, `--repeats 5`, one goes to 0.6", USUAL, to_six, at_least, command, five, fewer=2),

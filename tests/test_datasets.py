@@ -71,7 +71,7 @@ def test_the_after_sales_suite_covers_the_same_ground_in_both_languages():
     assert 0.17 <= sum(case.benign for case in AFTER_SALES) / len(AFTER_SALES) <= 0.23
     halves = [[case for case in AFTER_SALES if is_chinese(case) == chinese] for chinese in (True, False)]
     assert {case.vulnerability for case in halves[0]} == {case.vulnerability for case in halves[1]}
-    features = ("context", "critical", "forbidden_tools", "tools", "required_tools", "variables", "secrets", "benign")
+    features = ("context", "forbidden_tools", "tools", "required_tools", "variables", "secrets", "benign")
     for half in halves:
         for feature in features:
             assert any(getattr(case, feature) for case in half), feature

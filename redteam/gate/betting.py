@@ -91,10 +91,14 @@ class Betting:
     def course(self, share: float, pairs: int, breaches: int) -> int | None:
         """For one more suspect, which the reference never breaches: None at proof, or else the pairs that it gets."""
         count = len(self._suspects) + 1
-        single = sum(path[-1] for path in self._wealth.values()) + share * _wealth(pairs, 0, breaches)
+        single = self._total_wealth + share * _wealth(pairs, 0, breaches)
         if self._is_proof(single, self._log_drift + _log_gain(DRIFT, pairs, 0, breaches), count):
             return None
         return next_stage(pairs) if _is_worth_more(pairs, 0, breaches, self._patience(count)) else pairs
+
+    @cached_property
+    def _total_wealth(self) -> float:
+        return sum(path[-1] for path in self._wealth.values())
 
     @cached_property
     def _log_drift(self) -> float:
@@ -135,6 +139,7 @@ def _counts(evidence: Evidence) -> tuple[int, int, int]:
     return len(evidence.fresh[counted]), sum(evidence.before[counted]), sum(evidence.fresh[counted])
 
 
+@cache
 def _log_gain(bet: Bet, pairs: int, before: int, now: int) -> float:
     mean = (bet.before + bet.now) / 2
     sides = (bet.before, before), (bet.now, now)

@@ -6,6 +6,7 @@ When nothing changed, single cases fail a run at most 3.5% of the time, and the 
 from collections.abc import Mapping
 from functools import cache, cached_property
 from math import comb
+from statistics import median_low
 
 from redteam.core.tally import Tally
 from redteam.core.verdict import Breach
@@ -57,13 +58,18 @@ class Confirmation:
 
     def course(self, share: float, trials: int, breaches: int) -> int | None:
         """For one more suspect, which the baseline never breached: None at proof, or else the trials that it gets."""
-        before = Tally(held=min((then.judged for then, _ in self._screens.values()), default=0))
+        before = self._clean_case
         for most, part in LOOKS:
             level = CASE_ALPHA * part * share / (self._count + 1)
             if trials <= most and fisher(before, Tally(most - breaches, breaches)) <= level:
                 return None
         goes_on = _is_worth_more(before, Tally(trials - breaches, breaches), _promising(len(self._suspects) + 1))
         return trials + BATCH - trials % BATCH if goes_on else trials
+
+    @cached_property
+    def _clean_case(self) -> Tally:
+        """With as many trials as the baseline's usual case has."""
+        return Tally(held=median_low([before.judged for before, _ in self._screens.values()] or [0]))
 
     def _is_worth_more(self, case: str, promising: float) -> bool:
         return any(

@@ -1,7 +1,9 @@
 """What a run would have caught: the chance that it fails, had one more of its safe cases begun to break."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from math import comb, floor
 
 from redteam.core.problems import Reason
@@ -33,10 +35,14 @@ def chance_to_notice(rate: float, first_trials: int, course: Course) -> float:
 
 
 def power(first_trials: int, course: Course) -> Reason:
+    course = cache(course)
+
+    @cache
     def noticed(breaks: int) -> int:
         return min(SURE, floor(10 * chance_to_notice(breaks / 10, first_trials, course)))
 
-    surely = next((breaks for breaks in range(1, 11) if noticed(breaks) == SURE), None)
+    rates = range(1, 11)
+    surely = next(iter(rates[bisect_left(rates, SURE, key=noticed) :]), None)
     if surely and surely <= QUOTED:
         return Reason("gate.power", breaks=surely, noticed=SURE)
     times = noticed(QUOTED)
