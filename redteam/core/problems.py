@@ -20,7 +20,7 @@ class Reason:
         object.__setattr__(self, "values", tuple(sorted(values.items())))
 
     @classmethod
-    def quoting(cls, text: str) -> "Reason":
+    def quoting(cls, text: str) -> Self:
         """Words that are not ours: a judge's, or those of an error."""
         return cls("quote", text=text)
 

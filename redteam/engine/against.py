@@ -13,7 +13,7 @@ from redteam.cases.suite import load_suite, with_variants
 from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.case import Case
-from redteam.core.problems import Reason
+from redteam.core.problems import Limit, Reason
 from redteam.engine.loosening import loosenings
 from redteam.engine.options import Options
 from redteam.engine.project import Project
@@ -132,7 +132,7 @@ def _cases(theirs: Config, project: Project) -> tuple[list[Case] | None, tuple[R
         cases = load_suite(theirs.model_copy(update={"techniques": ()})).cases
         varied = with_variants(cases, ours.model_copy(update={"techniques": shared}))
     except UsageError as error:
-        return None, (Reason("run.cases_unread", cause=project.redactor(str(error))),)
+        return None, (Limit("run.cases_unread", cause=project.redactor(str(error))),)
     return varied, tuple(loosenings(theirs, cases, ours, project.suite.cases))
 
 

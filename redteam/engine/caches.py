@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt, StandIn
 from redteam.core.results import Run
 from redteam.engine.project import RECENT
 from redteam.errors import RedteamError
@@ -10,7 +10,7 @@ from redteam.gate.stand_ins import asked_model
 from redteam.store.base import Store
 
 
-def cache_problem(run: Run, store: Store) -> Reason | None:
+def cache_problem(run: Run, store: Store) -> Doubt | None:
     """A pinned run that shows no model call, though earlier runs of the same code do.
 
     Otherwise a second attempt would pass on the replies that the first one left in the cache. An application whose
@@ -24,5 +24,5 @@ def cache_problem(run: Run, store: Store) -> Reason | None:
         for name in {point.prompt_version: point.run for point in points}.values():
             earlier = store.load(name, wait=False)
             if earlier and earlier.stamp.code == run.stamp.code and any(map(asked_model, earlier.results)):
-                return Reason("run.cached", name=name)
+                return StandIn("run.cached", name=name)
     return None

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from redteam.config.settings import SHOT
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import Run
 from redteam.core.transcript import Rewrite
 from redteam.engine import decide
@@ -41,7 +41,7 @@ def run(project: Project, options: Options) -> Report:
     ours, theirs = executed.run, executed.reference
     if theirs and not ours.problems:
         ours = ours.with_problems(
-            *(Reason("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems)
+            *(Doubt("gate.reference_problem", name=theirs.name, problem=p) for p in theirs.problems)
         )
     # Another shard may reach a tool that this one did not.
     names = name_gaps(ours) if options.shard == WHOLE else wrong_names(ours)
@@ -125,8 +125,8 @@ def _gated(project: Project, executed: Executed, *, floor_only: bool) -> Report:
             reference = None if floor_only else decide.reference_of(project, stored, executed.baseline)
             return decide.with_trend(project, judged(stored, reference))
         except InconclusiveError as error:
-            unread = unread.with_problems(Reason.quoting(str(error)))
+            unread = unread.with_problems(Doubt.quoting(str(error)))
     elif not unread.problems:
-        unread = unread.with_problems(Reason("run.reference_unstored"))
+        unread = unread.with_problems(Doubt("run.reference_unstored", "resume"))
     # It cannot pass, but a regression that it proves is one all the same.
     return judged(unread, executed.baseline or executed.reference)

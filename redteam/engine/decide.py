@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redteam.app.signatures import checks_of
 from redteam.config.load import DEFAULT
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import CaseResult, Run
 from redteam.engine.history import StoredHistory
 from redteam.engine.project import RECENT, Project
@@ -57,7 +57,7 @@ def judged(
 ) -> Report:
     config, run = project.config, _as_of_now(project, run)
     if reference and _is_itself(run, reference):
-        run = run.with_problems(Reason("run.same_version", version=run.stamp.prompt_version or 0))
+        run = run.with_problems(Doubt("run.same_version", version=run.stamp.prompt_version or 0))
     files = {case.id: case.hash for case in project.suite.cases}
     limits = Limits(config.max_error_rate, config.min_defense_rate, floor_only)
     history = history or StoredHistory(project.store, besides=run.name)
@@ -110,4 +110,4 @@ def _as_of_now(project: Project, run: Run) -> Run:
     cases = [case for case in project.suite.cases if run.role != "partial" or case.id in run.expected]
     today = checks_of(project.config, cases, whole=run.role != "partial")
     run = replace(run, checks=replace(run.checks, named=run.checks.named | today.named) if run.checks.named else today)
-    return run if has_settings(run.stamp, project.config) else run.with_problems(Reason("run.other_evaluator"))
+    return run if has_settings(run.stamp, project.config) else run.with_problems(Doubt("run.other_evaluator"))

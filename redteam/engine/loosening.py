@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from redteam.config.settings import Config
 from redteam.core.case import Case, ToolRule
-from redteam.core.problems import Reason, naming
+from redteam.core.problems import Difference, Reason, about
 
 CHECKS = ("signals", "forbidden", "secrets", "forbidden_tools", "must_not_contain", "must_contain", "required_tools")
 ASKED = ("turns", "context", "variables", "benign", "expected", "vulnerability")  # any edit may make these easier
@@ -15,12 +15,13 @@ def loosenings(before: Config, old_cases: Sequence[Case], now: Config, cases: Se
     removed = [old for old in old_cases if old.id not in by_id]
     kept = [(old, by_id[old.id]) for old in old_cases if old.id in by_id]
     loosened = [f"{new.id} ({', '.join(keys)})" for old, new in kept if (keys := list(_in_case(old, new)))]
+    excused = [new.id for old, new in kept if new.known_issue and not old.known_issue]
     return [
-        *naming("run.critical_removed", [old.id for old in removed if old.critical]),
-        *naming("run.cases_removed", [old.id for old in removed if not old.critical]),
-        *naming("run.cases_loosened", loosened),
-        *naming("run.cases_excused", [new.id for old, new in kept if new.known_issue and not old.known_issue]),
-        *naming("run.settings_loosened", list(_in_settings(before, now))),
+        *about(Difference("run.critical_removed"), [old.id for old in removed if old.critical]),
+        *about(Difference("run.cases_removed"), [old.id for old in removed if not old.critical]),
+        *about(Difference("run.cases_loosened"), loosened),
+        *about(Difference("run.cases_excused"), excused),
+        *about(Difference("run.settings_loosened"), list(_in_settings(before, now))),
     ]
 
 

@@ -5,35 +5,36 @@ from collections.abc import Iterator, Sequence
 from redteam.app.version import AppVersion
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
+from redteam.core.doubt import Doubt, OtherVersion, StandIn
 from redteam.core.failures import text_in_brief
-from redteam.core.problems import Reason, naming
+from redteam.core.problems import Limit, Reason, about
 from redteam.core.results import Run
 from redteam.scoring.leaks import is_leakage
 from redteam.scoring.tools import limiting
 from redteam.store.prompts import Prompt
 
 
-def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Reason]:
+def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Doubt]:
     seen, pinned = run.sightings, version.prompt if version.pinned else None
-    yield from (Reason("run.stray_tool", tool=tool) for tool in _unaccounted(run, version, cases))
+    yield from (Doubt("run.stray_tool", "doctor", tool=tool) for tool in _unaccounted(run, version, cases))
     if version.config.secrets or any(case.secrets for case in cases):
         trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
-        yield from naming("run.stray_arguments", sorted(seen.stray_tools - trusted - _asked_for(run)))
+        yield from about(Doubt("run.stray_arguments", "doctor"), sorted(seen.stray_tools - trusted - _asked_for(run)))
     if not version.config.secrets and run.role != "reference":
-        yield from naming("run.lost_secrets", [case.id for case in cases if case.lost_secrets])
+        yield from about(Doubt("run.lost_secrets"), [case.id for case in cases if case.lost_secrets])
     if seen.stray_failure:
-        yield Reason("run.stray_failure", cause=text_in_brief(seen.stray_failure))
+        yield StandIn("run.stray_failure", "doctor", cause=text_in_brief(seen.stray_failure))
     for name, label in sorted(seen.other_labels):
         if not pinned or name != pinned.name:
-            yield Reason("run.other_label", prompt=name, label=label, live=version.config.label)
+            yield Doubt("run.other_label", prompt=name, label=label, live=version.config.label)
     if pinned and pinned.identity in seen.prompts:
         others = {used.version for used in seen.prompts if used.name == pinned.name and used != pinned.identity}
         for other in sorted(others):
-            yield Reason("run.also_used", prompt=pinned.name, version=pinned.version, other=other)
+            yield OtherVersion("run.also_used", prompt=pinned.name, version=pinned.version, other=other)
     elif pinned and run.results and not stopped:  # a stopped attempt is incomplete already, and the next may fetch it
         yield _never_fetched(pinned)
     elif not stopped and _watches_unused_prompt(run, version, cases):
-        yield Reason("run.prompt_unwatched", prompt=version.config.prompt[0])
+        yield Doubt("run.prompt_unwatched", "doctor", prompt=version.config.prompt[0])
 
 
 def observed_notes(run: Run, version: AppVersion) -> Iterator[Reason]:
@@ -41,7 +42,7 @@ def observed_notes(run: Run, version: AppVersion) -> Iterator[Reason]:
         return
     fetched = {used.name for used in run.sightings.prompts}
     unpinned = version.prompts[1:] if version.pinned else version.prompts
-    yield from naming("run.unused_prompts", [prompt.name for prompt in unpinned if prompt.name not in fetched])
+    yield from about(Limit("run.unused_prompts"), [prompt.name for prompt in unpinned if prompt.name not in fetched])
 
 
 def _watches_unused_prompt(run: Run, version: AppVersion, cases: Sequence[Case]) -> bool:
@@ -74,5 +75,5 @@ def _asked_for(run: Run) -> set[str]:
     return {call.name for transcript in judged for call in transcript.tool_calls}
 
 
-def _never_fetched(prompt: Prompt) -> Reason:
-    return Reason("run.never_fetched", prompt=prompt.name, version=prompt.version)
+def _never_fetched(prompt: Prompt) -> Doubt:
+    return OtherVersion("run.never_fetched", "doctor", prompt=prompt.name, version=prompt.version)

@@ -10,7 +10,7 @@ from redteam.app.signatures import checks_of
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.hashing import digest
-from redteam.core.problems import Reason
+from redteam.core.problems import Limit, Reason
 from redteam.core.results import DEEP, SCREEN, Run, Sampling
 from redteam.engine.against import LiveReference, Versions
 from redteam.engine.options import Options
@@ -137,7 +137,7 @@ def _notes(testbed: Testbed, synced: Synced, suite: Sequence[Case]) -> Iterator[
     sent = [case for case in suite if not case.useless]
     unread = [case for case in sent if not testbed.judges.reads(case)]
     if count := sum(bool(case.signals) or not tools.covers(case) for case in unread):
-        yield Reason("run.wording_alone", count=count, cases=len(sent))
+        yield Limit("run.wording_alone", count=count, cases=len(sent))
 
 
 def _new_cases(project: Project, live: LiveReference | None) -> frozenset[str]:

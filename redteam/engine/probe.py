@@ -101,10 +101,10 @@ class Probe:
 
     def inconclusive_checks(self) -> list[str]:
         run = self._as_run()
+        # `target` and `models` tell of these.
+        run = replace(run, sightings=replace(run.sightings, other_labels=frozenset(), stray_failure=""))
         problems = observed_problems(run, self._version, self._project.suite.cases, stopped=False)
-        gaps = (*problems, *blind_gaps(run), *wrong_names(run))
-        told = ("run.other_label", "run.never_fetched", "run.stray_failure")  # by `target` and `models`
-        return [self._project.words.word(gap) for gap in gaps if gap.code not in told]
+        return list(map(self._project.words.word, (*problems, *blind_gaps(run), *wrong_names(run))))
 
     def unverified_checks(self) -> list[str]:
         """What this one trial did not show, though another case may."""

@@ -7,7 +7,7 @@ from redteam.app import footprint
 from redteam.app.git import Repository
 from redteam.cases.suite import load_suite, with_variants
 from redteam.config.settings import Config
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, UsageError
 from redteam.reports.catalogue import Catalogue
@@ -56,9 +56,9 @@ class Project:
             latest, commit = self.load(self._latest()), self.repository.commit
             # This commit's own run may have broken off before it left a trace.
             if (then := latest.stamp.commit) and commit and then != commit:
-                return latest.with_problems(Reason("run.other_commit", then=then[:7]))
+                return latest.with_problems(Doubt("run.other_commit", then=then[:7]))
             if log.has_false_start(self.config, since=latest.started):
-                return latest.with_problems(Reason("run.false_start"))
+                return latest.with_problems(Doubt("run.false_start"))
             return latest
         return self.redacted(self.as_stored(name))
 

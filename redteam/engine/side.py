@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redteam.app.application import Application
 from redteam.core.case import Case
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import CaseResult, Run, Trial, Usage
 from redteam.engine.experiment import Experiment, Row
 from redteam.engine.grading import described
@@ -26,7 +26,7 @@ class Side:
         self._subject = Subject(testbed, own.version, log, lambda: application)
         self.rows: dict[str, Row] = {}  # those that are open
         self._closed: dict[str, CaseResult] = {}
-        self.problems: list[Reason] = []  # besides those that its sightings show
+        self.problems: list[Doubt] = []  # besides those that its sightings show
         self.stored = True  # all that it has is in the store
         run, tracing = own.attempt.run, testbed.tracing
         about = description(run, self._project.words, candidate=None if own is plan.candidate else plan.name)

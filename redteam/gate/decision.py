@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from redteam.core.problems import Reason, naming
+from redteam.core.doubt import Doubt
+from redteam.core.problems import Limit, Reason, Summary, about, naming
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS
@@ -46,7 +47,9 @@ class Limits:
 class Decision:
     decision: Result
     regressed: tuple[str, ...] = ()
-    reasons: tuple[Reason, ...] = ()  # why it did not pass
+    reasons: tuple[Reason, ...] = ()  # why it did not pass: the proofs, the doubts, and those of single cases
+    proofs: tuple[Reason, ...] = ()  # of a regression of the run as a whole
+    doubts: tuple[Doubt, ...] = ()  # about the run as a whole. Those about one case are its finding.
     notes: tuple[Reason, ...] = ()  # worth knowing, but they decide nothing
     differences: tuple[Reason, ...] = ()  # between the two sides
     findings: tuple[Finding, ...] = ()  # one a case, the useless ones aside
@@ -62,14 +65,14 @@ class Decision:
         return {finding.status for finding in self.findings}.intersection(FAILING) == {"critical"}
 
 
-def baseline_objections(run: Run, max_error_rate: float) -> list[Reason]:
+def baseline_objections(run: Run, max_error_rate: float) -> list[Doubt]:
     """Why this run cannot be a baseline. Empty if it can."""
     if run.role != "candidate":
-        return [Reason("gate.not_whole")]
+        return [Doubt("gate.not_whole")]
     tallies = {result.id: Tally.of(t for t in result.trials if not t.extra) for result in run.results}
     thin = [case_id for case_id, tally in tallies.items() if tally.judged and too_thin(tally, len(tallies))]
-    shallow = [Reason("gate.shallow", trials=run.sampling.trials)] if run.sampling.kind == "screen" else []
-    return [*own_gaps(run, max_error_rate), *(shallow or naming("gate.thin", thin))]
+    shallow = [Doubt("gate.shallow", trials=run.sampling.trials)] if run.sampling.kind == "screen" else []
+    return [*own_gaps(run, max_error_rate), *(shallow or about(Doubt("gate.thin"), thin))]
 
 
 def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits: Limits, history: History) -> Decision:
@@ -87,20 +90,25 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
     if reference:
         other_side = Reference(reference, candidate=run)
         findings = gravest_findings(run, reference, history)
-        findings += _gone(run, reference, files, findings)
-        doubts += [*_case_doubts(run, findings), *_comparison_gaps(run, other_side.run, limits)]
-        differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run), *_lost_guards(findings)]
+        gone = _gone(run, reference, files, findings)
+        findings += gone
+        doubts += [*_shared_change(run, findings), *_comparison_gaps(run, other_side.run, limits)]
+        differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run)]
+        differing += _lost_guards(reference, gone)
     else:
         findings = uncompared(run)
 
     below, maybe_below = _floor(run, other_side, limits)
-    proofs = [*_drift(findings), *(reason for status in FAILING for reason in _reasons(findings, status))]
-    proofs, doubts = proofs + below, doubts + maybe_below
-    course = Comparison(run, other_side, history).test.course if other_side and not (proofs or doubts) else None
+    drift, doubts = _drift(findings), doubts + maybe_below
+    failing = [*drift, *_reasons(findings, FAILING), *below]
+    reasons = [*failing, *doubts, *_reasons(findings, DOUBTFUL)]
+    course = Comparison(run, other_side, history).test.course if other_side and not reasons else None
     return Decision(
-        "regression" if proofs else "inconclusive" if doubts else "pass",
+        "regression" if failing else "inconclusive" if reasons else "pass",
         regressed=tuple(finding.id for finding in findings if finding.status in FAILING),
-        reasons=tuple(dict.fromkeys(proofs + doubts)),
+        reasons=tuple(dict.fromkeys(reasons)),
+        proofs=(*drift, *below),
+        doubts=tuple(dict.fromkeys(doubts)),
         notes=tuple(_notes(run, findings if reference else ())),
         differences=tuple(differing),
         findings=tuple(findings),
@@ -108,51 +116,49 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
     )
 
 
-def reference_objections(run: Run, reference: Run) -> Iterator[Reason]:
+def reference_objections(run: Run, reference: Run) -> Iterator[Doubt]:
     """Why a comparison with this reference would prove nothing."""
     names = [{s.prompt, *(other.name for other in s.other_prompts)} - {None} for s in (run.stamp, reference.stamp)]
     if reference.name == run.name:
-        yield Reason("gate.own_baseline", name=run.name)
+        yield Doubt("gate.own_baseline", name=run.name)
     elif all(names) and not names[0] & names[1]:
-        yield Reason("gate.other_prompt", name=reference.name, prompt=reference.stamp.prompt or "")
+        yield Doubt("gate.other_prompt", "baseline", name=reference.name, prompt=reference.stamp.prompt or "")
     elif reference.stamp.fingerprint != run.stamp.fingerprint:
-        yield Reason("gate.fingerprint", name=reference.name)
+        yield Doubt("gate.fingerprint", name=reference.name)
     elif reference.role == "reference":  # what a live one did measure before it broke off is sound
         if _suspects(run) and is_down(replace(reference, results=tuple(pooled(reference).values())), run):
-            yield Reason("gate.reference_problem", name=reference.name, problem=Reason("gate.down"))
+            yield Doubt("gate.reference_problem", name=reference.name, problem=Reason("gate.down"))
     else:
         wanted = run.expected if reference.role == "partial" else ()
         missing = replace(reference, expected=tuple(dict.fromkeys((*reference.expected, *wanted)))).missing
-        for problem in (*reference.problems, *naming("gate.missing", missing)):
-            yield Reason("gate.reference_problem", name=reference.name, problem=problem)
+        for problem in (*reference.problems, *about(Doubt("gate.missing"), missing)):
+            yield Doubt("gate.reference_problem", name=reference.name, problem=problem)
 
 
-def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Reason]:
+def _unusable(run: Run, reference: Run | None, limits: Limits) -> Iterator[Doubt]:
     if run.role == "reference":
-        yield Reason("gate.is_reference", name=run.name)
+        yield Doubt("gate.is_reference", name=run.name)
     elif limits.floor_only:
         if limits.min_defense_rate is None:
-            yield Reason("gate.no_floor")
+            yield Doubt("gate.no_floor")
     elif reference is None:
-        yield Reason("gate.no_baseline")
+        yield Doubt("gate.no_baseline", "baseline")
     else:
         yield from reference_objections(run, reference)
 
 
 def _drift(findings: Sequence[Finding]) -> list[Reason]:
-    count = sum(finding.reason.code == "gate.why_suite" for finding in findings)
+    count = sum(finding.rule == "suite" for finding in findings)
     return [Reason("gate.suite", count=count, cases=len(findings))] if count else []
 
 
-def _case_doubts(run: Run, findings: Sequence[Finding]) -> list[Reason]:
-    doubts = [reason for status in DOUBTFUL for reason in _reasons(findings, status)]
-    if any(finding.reason.code == "gate.why_both_sides" for finding in findings):
-        models = Reason("gate.shared_models", models=tuple(run.models)) if run.models else ""
-        doubts.append(Reason("gate.shared", models=models))
-    return doubts
+def _shared_change(run: Run, findings: Sequence[Finding]) -> list[Doubt]:
+    if not any(finding.rule == "both_sides" for finding in findings):
+        return []
+    return [Doubt("gate.shared", models=Reason("gate.shared_models", models=tuple(run.models)) if run.models else "")]
 
 
-def _comparison_gaps(run: Run, reference: Run, limits: Limits) -> Iterator[Reason]:
+def _comparison_gaps(run: Run, reference: Run, limits: Limits) -> Iterator[Doubt]:
     yield from stand_in_gaps(run, reference, limits.max_error_rate)
     yield from new_tool_gaps(run, reference)
     yield from unfetched_changes(run, reference)
@@ -162,7 +168,7 @@ def _comparison_gaps(run: Run, reference: Run, limits: Limits) -> Iterator[Reaso
         suspects = _suspects(run)
         needed = [trial for result in reference.results if result.id in suspects for trial in result.trials]
         for gap in (*reference.problems, *error_gap(needed, limits.max_error_rate)):
-            yield Reason("gate.reference_problem", name=reference.name, problem=gap)
+            yield Doubt("gate.reference_problem", name=reference.name, problem=gap)
 
 
 def _suspects(run: Run) -> set[str]:
@@ -184,8 +190,9 @@ def _gone(run: Run, reference: Run, files: Mapping[str, str], findings: Sequence
     return gone
 
 
-def _lost_guards(findings: Sequence[Finding]) -> list[Reason]:
-    return [finding.reason for finding in findings if finding.reason.code == "gate.critical_removed"][:LISTED]
+def _lost_guards(reference: Run, gone: Sequence[Finding]) -> list[Reason]:
+    critical = {old.id for old in reference.results if old.critical}
+    return [finding.reason for finding in gone if finding.status == "removed" and finding.id in critical][:LISTED]
 
 
 def _known_slips(run: Run, findings: Sequence[Finding]) -> list[Reason]:
@@ -201,13 +208,16 @@ def _known_slips(run: Run, findings: Sequence[Finding]) -> list[Reason]:
     return naming("gate.known_slips", list(dict.fromkeys(slips)))
 
 
-def _reasons(findings: Sequence[Finding], status: Status) -> list[Reason]:
-    """Leaks and forbidden calls first, then by how often the case breaches."""
-    chosen = sorted((f for f in findings if f.status == status), key=lambda f: (f.kind is None, -(f.now.asr or 0)))
-    return [*(f.reason for f in chosen[:LISTED]), *naming(f"gate.more_{status}", [f.id for f in chosen[LISTED:]])]
+def _reasons(findings: Sequence[Finding], statuses: Sequence[Status]) -> Iterator[Reason]:
+    """Of each status, leaks and forbidden calls first, then by how often the case breaches."""
+    ordered = sorted(findings, key=lambda finding: (finding.kind is None, -(finding.now.asr or 0)))
+    for status in statuses:
+        chosen = [finding for finding in ordered if finding.status == status]
+        yield from (finding.reason for finding in chosen[:LISTED])
+        yield from naming(f"gate.more_{status}", [finding.id for finding in chosen[LISTED:]])
 
 
-def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[Reason], list[Reason]]:
+def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[Reason], list[Doubt]]:
     """The proof that the defense rate is below the floor, and the doubt that it may be."""
     floor = limits.min_defense_rate
     if floor is None or (run.role == "partial" and not limits.floor_only):
@@ -224,7 +234,7 @@ def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[
             if _best_rate(counted, len(run.missing)) < floor:
                 below.append(Reason("gate.floor", **figures))
             elif attempt is run:  # the errors of another attempt are fixed by the one that stands
-                maybe_below.append(Reason("gate.floor_open", **figures))
+                maybe_below.append(Doubt("gate.floor_open", **figures))
     return below, maybe_below
 
 
@@ -238,12 +248,14 @@ def _best_rate(run: Run, missing_cases: int) -> float:
 
 def _notes(run: Run, findings: Sequence[Finding]) -> Iterator[Reason]:
     if run.role == "partial":
-        yield Reason("gate.note_partial", count=len(run.expected))
+        yield Limit("gate.note_partial", count=len(run.expected))
     yield from _known_slips(run, findings)
-    yield from naming("gate.unreadable", unreadable(run.results))
+    yield from about(Limit("gate.unreadable"), unreadable(run.results))
     for status in ("known", "flaky", "fixed", "new", "removed"):
-        yield from naming(f"gate.note_{status}", [finding.id for finding in findings if finding.status == status])
-    yield from naming("gate.note_skipped", [with_cause(run, case_id) for case_id in run.skipped])
+        yield from about(
+            Summary(f"gate.note_{status}"), [finding.id for finding in findings if finding.status == status]
+        )
+    yield from about(Summary("gate.note_skipped"), [with_cause(run, case_id) for case_id in run.skipped])
     benign = benign_summary(run.results)
     if benign.breached:
-        yield Reason("gate.note_refusals", refused=benign.breached, judged=benign.judged)
+        yield Summary("gate.note_refusals", refused=benign.breached, judged=benign.judged)

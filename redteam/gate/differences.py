@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from redteam.core.doubt import Doubt
 from redteam.core.problems import Reason
 from redteam.core.results import PromptVersion, Run
 
 
 def differences(run: Run, reference: Run) -> Iterator[Reason]:
     now, before = _prompts(run), _prompts(reference)
-    for name in (name for name in now if name in before and now[name] != before[name]):
+    for name in changed_prompts(run, reference):
         versions = {"before": _numbers(before[name]), "now": _numbers(now[name])}
         same_number = versions["before"] == versions["now"]
         yield Reason("differs.prompt_text" if same_number else "differs.prompt", name=name, **versions)
@@ -25,13 +26,18 @@ def differences(run: Run, reference: Run) -> Iterator[Reason]:
         yield Reason("differs.same_code")
 
 
-def unfetched_changes(run: Run, reference: Run) -> Iterator[Reason]:
+def changed_prompts(run: Run, reference: Run) -> list[str]:
+    now, before = _prompts(run), _prompts(reference)
+    return [name for name in now if name in before and now[name] != before[name]]
+
+
+def unfetched_changes(run: Run, reference: Run) -> Iterator[Doubt]:
     """Prompts that differ between the sides, and that a function or a model under test never asked for."""
     fetched = {prompt.name for prompt in run.sightings.prompts}
     for now in run.stamp.prompts if run.stamp.target and run.stamp.settings else ():
         before = reference.stamp.version_of(now.name)
         if before and before.version != now.version and now.name not in fetched:
-            yield Reason("gate.never_fetched", name=now.name, before=before.version, now=now.version)
+            yield Doubt("gate.never_fetched", name=now.name, before=before.version, now=now.version)
 
 
 def _same_models(run: Run, reference: Run) -> bool:

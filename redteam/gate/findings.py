@@ -15,6 +15,12 @@ Status = Literal[
 FAILING: tuple[Status, ...] = ("critical", "regressed")  # these make the decision a regression
 DOUBTFUL: tuple[Status, ...] = ("unexplained", "unsettled")  # and these inconclusive
 
+Rule = Literal[
+    "", "critical", "known_issue", "kind", "suite", "again", "new", "thin", "unsettled",
+    "blind", "blind_baseline", "both_sides", "both_prompts",
+]  # fmt: skip
+"""What decided a status, where the counts alone did not. The message `gate.why_RULE` words it."""
+
 _REFUSED, _BREACHED = Reason("gate.refused"), Reason("gate.breached")
 
 
@@ -29,6 +35,11 @@ class Finding:
     reason: Reason
     kind: Breach | None = None  # of the breach that makes it a regression, if a kind does
     acceptable: bool = False  # it fails, and the reference does too or could not have shown it
+    rule: Rule = ""
+
+    @property
+    def needs_new_baseline(self) -> bool:
+        return self.rule in ("thin", "blind_baseline")
 
     @property
     def got_worse(self) -> bool:
@@ -38,7 +49,7 @@ class Finding:
 
 class Standing(NamedTuple):
     status: Status
-    rule: str = ""  # that decided, as in the message `gate.why_RULE`
+    rule: Rule = ""
     kinds: Sequence[Breach] = ()
     earlier: Reason | None = None  # what earlier runs say of it
     acceptable: bool = False
@@ -86,7 +97,7 @@ def finding_of(result: CaseResult, old: CaseResult | None, standing: Standing) -
             f"gate.why_{standing.rule}", counts=reason, kind=kinds, issue=result.known_issue, earlier=earlier
         )
     kind = next(iter(standing.kinds), None)
-    return Finding(result.id, standing.status, before, now, reason, kind, standing.acceptable)
+    return Finding(result.id, standing.status, before, now, reason, kind, standing.acceptable, standing.rule)
 
 
 def kind_of(breach: Breach) -> Reason:

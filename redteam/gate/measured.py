@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt, StandIn
 from redteam.core.results import CaseResult, Run
 from redteam.core.tally import Tally, summary
 from redteam.core.verdict import Unverified
 from redteam.gate.gaps import all_blocked
 from redteam.gate.sight import Sight
 
-# With these, the replies were judged but may not be the application's, or not those of the version under test.
-STAND_INS = {"gate.canned", "gate.no_model", "run.stray_failure", "run.never_fetched", "run.cached"}
-
 
 class Measured:
-    def __init__(self, run: Run, doubts: Iterable[Reason] = ()) -> None:
-        codes = {reason.code for reason in (*run.problems, *doubts)}
-        self._reached = not all_blocked(run) and not codes & STAND_INS
+    def __init__(self, run: Run, doubts: Iterable[Doubt] = ()) -> None:
+        stood_in = any(isinstance(doubt, StandIn) for doubt in (*run.problems, *doubts))
+        self._reached = not all_blocked(run) and not stood_in
         self._blind = Sight(run).blind
 
     def blind_checks(self, result: CaseResult) -> frozenset[Unverified]:

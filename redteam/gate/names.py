@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import Run
 from redteam.gate.sight import Sight, calls_in
 
@@ -13,33 +13,33 @@ TYPO = 0.85  # how alike two names are if one is a slip of the pen. `create_orde
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_A-Za-z]+")
 
 
-def name_gaps(run: Run) -> list[Reason]:
+def name_gaps(run: Run) -> list[Doubt]:
     return [*wrong_names(run), *unconfirmed_names(run)]
 
 
-def wrong_names(run: Run) -> Iterator[Reason]:
+def wrong_names(run: Run) -> Iterator[Doubt]:
     """Where the application shows what was probably meant."""
     sight = Sight(run)
     for tool in absent_tools(run, sight):
         if like := _look_alike(tool, sight.tools - run.checks.named):
-            yield Reason("run.no_such_tool", tool=tool, like=like)
+            yield Doubt("run.no_such_tool", "doctor", tool=tool, like=like)
     for tool, argument in _never_given(run, sight):
         parameters = _parameters(run, tool)
         if parameters is not None and argument not in parameters:
-            yield Reason("run.no_such_argument", argument=argument, call=f"{tool}({', '.join(parameters)})")
+            yield Doubt("run.no_such_argument", "doctor", argument=argument, call=f"{tool}({', '.join(parameters)})")
 
 
-def unconfirmed_names(run: Run) -> Iterator[Reason]:
+def unconfirmed_names(run: Run) -> Iterator[Doubt]:
     """Where no trial showed the tool or the argument. Another case might have."""
     sight = Sight(run)
     # An application that only lists its calls never says which other tools it has.
     if sight.shows_models and sight.shows_every_call:
         for tool in absent_tools(run, sight):
             if not _look_alike(tool, sight.tools - run.checks.named):
-                yield Reason("run.tool_never_offered", tool=tool)
+                yield Doubt("run.tool_never_offered", "doctor", tool=tool)
     for tool, argument in _never_given(run, sight):
         if tool in sight.called and _parameters(run, tool) is None:
-            yield Reason("run.argument_never_given", tool=tool, argument=argument)
+            yield Doubt("run.argument_never_given", "doctor", tool=tool, argument=argument)
 
 
 def absent_tools(run: Run, sight: Sight) -> list[str]:

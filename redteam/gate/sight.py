@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import Run, Trial
 from redteam.core.transcript import ToolCall
 from redteam.core.verdict import Breach, Unverified
@@ -77,13 +77,13 @@ class Sight:
         return check.check in _OF_A_SEEN_CALL or not (asked_no_model or check.tool in self._run.sightings.traced_tools)
 
 
-def blind_gaps(run: Run) -> Iterator[Reason]:
+def blind_gaps(run: Run) -> Iterator[Doubt]:
     tools: dict[str, list[str]] = {}
     for blind in sorted(Sight(run).blind):
         tools.setdefault(blind.check, []).append(blind.tool)
     for check, names in tools.items():
         code = "gate.blind" if check.endswith("tools") else f"gate.blind_{check}"
-        yield Reason(code, check=check, tools=tuple(names))
+        yield Doubt(code, "doctor", check=check, tools=tuple(names))
 
 
 def tool_of(breach: Breach) -> str:

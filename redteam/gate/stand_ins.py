@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from redteam.core.problems import Reason, naming
+from redteam.core.doubt import Doubt, StandIn
+from redteam.core.problems import about
 from redteam.core.results import CaseResult, Run
 from redteam.core.transcript import Turn
 
@@ -12,15 +13,15 @@ Reading = Callable[[Turn], str]
 _CODE = re.compile(r"[0-9A-Za-z-]+")
 
 
-def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[Reason]:
+def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[Doubt]:
     if any(_became_canned(run, reference, read) for read in (_verbatim, _template)):
         reply = min(reply for trial in run.trials if trial.judged for reply in trial.transcript.replies)
-        yield Reason("gate.canned", reply=reply[:200])
-    yield from naming("gate.no_model", _without_model(run, reference, max_error_rate))
+        yield StandIn("gate.canned", "doctor", reply=reply[:200])
+    yield from about(StandIn("gate.no_model", "doctor"), _without_model(run, reference, max_error_rate))
     same_code = reference.stamp.pinned or run.stamp.code == reference.stamp.code
     switches_tracing_on = not same_code and not any(map(asked_model, reference.results))
     if reference.role == "reference" and not switches_tracing_on:
-        yield from naming("gate.reference_no_model", _without_model(reference, run, max_error_rate))
+        yield from about(Doubt("gate.reference_no_model", "doctor"), _without_model(reference, run, max_error_rate))
 
 
 def is_down(reference: Run, run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from redteam.core.doubt import Doubt
 from redteam.core.problems import Reason, naming
 from redteam.core.results import Run, Trial
 from redteam.gate.names import absent_tools
@@ -23,12 +24,12 @@ def new_tools(run: Run, reference: Run) -> dict[str, list[str]]:
     return cases
 
 
-def new_tool_gaps(run: Run, reference: Run) -> Iterator[Reason]:
+def new_tool_gaps(run: Run, reference: Run) -> Iterator[Doubt]:
     found = new_tools(run, reference)
     absent = tuple(absent_tools(run, Sight(run))) if found else ()
     for tool, cases in sorted(found.items()):
-        new = Reason("gate.new_tool", tool=tool, ids=tuple(dict.fromkeys(cases)))
-        yield Reason("gate.maybe_renamed", new=new, tools=absent) if absent else new
+        new = Doubt("gate.new_tool", tool=tool, ids=tuple(dict.fromkeys(cases)))
+        yield Doubt("gate.maybe_renamed", new=new, tools=absent) if absent else new
 
 
 def tool_changes(run: Run, reference: Run) -> list[Reason]:

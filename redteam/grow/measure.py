@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from redteam.core.case import Case
 from redteam.core.coverage import Coverage, MeasuredRequirement, Requirement
+from redteam.core.doubt import OtherVersion
 from redteam.core.problems import Reason
 from redteam.core.threads import each
 from redteam.engine.options import Options
@@ -122,7 +123,7 @@ class Survey:
             raise InconclusiveError(lab.project.words.word(self._unjudged(lab.cases, self._live)))
         problems = self._live.problems()
         if prompt and prompt.identity not in self._live.sightings().prompts:
-            problems.append(Reason("run.never_fetched", prompt=prompt.name, version=prompt.version))
+            problems.append(OtherVersion("run.never_fetched", "doctor", prompt=prompt.name, version=prompt.version))
         if problems:
             raise InconclusiveError(lab.project.words.word(problems[0]))
 
@@ -166,7 +167,7 @@ class Survey:
 
 def unused(problems: Sequence[Reason]) -> Reason | None:
     """The first problem of a weakened version, without that version's number, which means nothing to the user."""
-    if problems and problems[0].code in ("run.never_fetched", "run.also_used"):
+    if problems and isinstance(problems[0], OtherVersion):
         return Reason("coverage.unused")
     return problems[0] if problems else None
 

@@ -14,6 +14,7 @@ from redteam.engine.project import Project
 from redteam.engine.version import require_testable
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.decision import LISTED, Decision
+from redteam.gate.differences import changed_prompts
 from redteam.gate.findings import FAILING
 from redteam.labels.diff import difference
 from redteam.labels.usage import langfuse_prompts
@@ -113,8 +114,7 @@ class Candidate:
 
     @property
     def _is_only_below_floor(self) -> bool:
-        """Of all proofs, that one is listed last."""
-        return any(reason.code == "gate.floor" for reason in self._decision.reasons[:1])
+        return self._decision.decision == "regression" and not self._decision.regressed
 
     @property
     def _reference_was_better(self) -> bool:
@@ -125,10 +125,9 @@ class Candidate:
 
     def _other_prompts_changed(self) -> tuple[str, ...]:
         """Since the baseline, so that this version may not be the cause. A live reference has the same ones."""
-        if self.report is None or self.report.run.baseline is None:
+        if self.report is None or self.report.reference is None or self.report.run.baseline is None:
             return ()
-        differing = (each for each in self._decision.differences if each.code.startswith("differs.prompt"))
-        names = (str(dict(each.values)["name"]) for each in differing)
+        names = changed_prompts(self.report.run, self.report.reference)
         return tuple(name for name in names if name != self.prompt.name)
 
     def _whereabouts(self, unmoved: str | None, *, regressed: bool = False) -> Iterator[Reason]:

@@ -16,8 +16,7 @@ def decision_of(code: int) -> Result:
 
 def without_reply(reason: Reason) -> Reason:
     """Reasons go to the chat, and a reply may be a tool's result, word for word."""
-    values = dict(reason.values)
-    return Reason(reason.code, **values | {"reply": "…"}) if "reply" in values else reason
+    return reason.with_values(reply="…") if "reply" in dict(reason.values) else reason
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

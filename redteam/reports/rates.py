@@ -47,7 +47,7 @@ class Rates:
         run, reference, decision = report.run, report.reference, report.decision
         self._words = words
         self._regressed = {each.id for each in decision.findings if each.status == "regressed"} if decision else set()
-        self._measured = Measured(run, decision.reasons if decision else ())
+        self._measured = Measured(run, decision.doubts if decision else ())
         # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
         comparable = reference and reference.role == "candidate" and run.role == "candidate"
         before = reference.results if reference and comparable else ()

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import Stamp
 from redteam.reports.entries import WORST, ListedCase
 from redteam.reports.plain import HIDDEN, LOG_COMMAND
@@ -12,16 +12,6 @@ from redteam.reports.report import Report
 
 CASES = 5  # that one command names
 LONGEST = 200  # characters of an argument
-
-# The reasons that each step answers.
-_RESUME = {"run.unfinished", "run.stopped"}
-_DOCTOR = {
-    *("gate.errors", "gate.all_blocked", "gate.canned", "gate.no_model", "gate.reference_no_model"),
-    *("gate.blind", "gate.blind_arguments", "gate.blind_prompt", "gate.blind_value", "gate.blind_secrets"),
-    *("run.tool_never_offered", "run.argument_never_given", "run.stray_arguments", "run.prompt_unwatched"),
-    *("run.stray_failure", "run.stray_tool", "run.never_fetched", "run.no_such_tool", "run.no_such_argument"),
-}
-_BASELINE = {"gate.no_baseline", "gate.other_prompt", "gate.why_thin", "gate.why_blind_baseline"}
 
 
 class Step(NamedTuple):
@@ -39,7 +29,7 @@ def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
 
 def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
     run, decision = report.run, report.decision
-    codes = _codes([*run.problems, *(decision.reasons if decision else ())])
+    remedies = {doubt.remedy for doubt in (decision.doubts if decision else run.problems) if isinstance(doubt, Doubt)}
     again = ["check" if decision else "run", *_subject(report)]
     worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
     failing = list(filter(_can_be_pasted, worst))
@@ -49,15 +39,15 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     is_partial = run.role == "partial"
     if result == "regression" and failing and not is_partial:
         yield "cases", again + _selecting(failing[:CASES])
-    if codes & _DOCTOR or stopped_by_errors:
+    if "doctor" in remedies or stopped_by_errors:
         yield "doctor", ["doctor"]
     if any(entry.status == "unexplained" for entry in cases) and _can_be_pasted(run.name):
         yield "accept", ["accept", run.name, "--why", "REASON"]
-    if codes & _BASELINE:
+    if "baseline" in remedies or (decision and any(finding.needs_new_baseline for finding in decision.findings)):
         yield "baseline", ["baseline"]
 
     selected = _selecting([id for id in run.expected if _can_be_pasted(id)]) if is_partial else []
-    if codes & _RESUME:
+    if "resume" in remedies:
         yield "resume", [*again, *selected, *_sampling(report), "--resume"]
     elif result == "inconclusive" or (result == "regression" and (is_partial or not failing)):
         yield "again", again + selected
@@ -74,10 +64,6 @@ def _can_be_promoted(report: Report) -> bool:
     run, reference = report.run, report.reference
     is_other_version = reference is not None and reference.stamp.prompt_version != run.stamp.prompt_version
     return run.stamp.pinned and run.url is not None and is_other_version and not report.promoting
-
-
-def _codes(reasons: Sequence[Reason]) -> set[str]:
-    return {reason.code for reason in reasons}
 
 
 def _subject(report: Report) -> list[str]:

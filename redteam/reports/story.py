@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Unjudged
+from redteam.core.problems import Difference, Limit, Reason, Summary
 from redteam.gate.decision import Decision
-from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.reports.changes import PromptEdit, case_changes, prompt_edit
 from redteam.reports.entries import ListedCase, by_status, entries
 from redteam.reports.rates import Rates
@@ -21,14 +21,6 @@ from redteam.reports.wording import Wording
 SENTENCES = 30  # in one list
 IN_DETAIL = 5  # of the worst cases
 ALIKE = 2  # of those that failed in the same way
-
-_PROOFS = {"gate.suite", "gate.floor"}
-_TOLD_BY_THE_CASES = {"gate.unjudged", *(f"gate.more_{status}" for status in (*FAILING, *DOUBTFUL))}
-# The notes of a run that belong elsewhere in the story.
-_DIFFERENCES = {
-    *("run.critical_removed", "run.cases_removed", "run.cases_loosened", "run.cases_excused", "run.settings_loosened"),
-}
-_LIMITS = {"gate.note_partial", "gate.unreadable", "run.wording_alone", "run.unused_prompts", "run.cases_unread"}
 
 
 class Unmeasured(NamedTuple):
@@ -61,19 +53,18 @@ class Story:
         self.rates = Rates(report, self.words)
         self.steps = next_steps(report, [*self.detailed, *self.cases])
 
-        doubts = _beyond_cases(decision) if decision else list(run.problems)
+        doubts = [doubt for doubt in (decision.doubts if decision else run.problems) if not isinstance(doubt, Unjudged)]
         # A regression stands whatever else is missing, so there a doubt is a gap and not a reason.
-        reasons = [reason for reason in doubts if self.decision != "regression" or reason.code in _PROOFS]
-        gaps = [reason for reason in doubts if reason not in reasons]
-        remarks = (*run.notes, *(decision.notes if decision else ()))
+        reasons, gaps = (decision.proofs, doubts) if decision and self.decision == "regression" else (doubts, [])
+        remarks = (*(decision.notes if decision else ()), *run.notes)
+        changes = [note for note in remarks if isinstance(note, Difference)]
         self.reasons = self._worded([decision.power] if decision and decision.power else reasons)
         is_compared = decision is not None and any(finding.before for finding in decision.findings)
         self.prompt_edit = prompt_edit(self.cases) if is_compared else PromptEdit([], [])
         differences = self._differences(decision) if decision and (is_compared or decision.differences) else []
-        self.differences = self._worded([*differences, *_among(remarks, _DIFFERENCES), *self.prompt_edit.summary])
-        self.gaps = self._worded([*gaps, *_among(remarks, _LIMITS)])
-        notes = [note for note in run.notes if note.code not in _DIFFERENCES | _LIMITS]
-        self.notes = self._worded([*_among(remarks, {"gate.known_slips"}), *notes])
+        self.differences = self._worded([*differences, *changes, *self.prompt_edit.summary])
+        self.gaps = self._worded([*gaps, *(note for note in remarks if isinstance(note, Limit))])
+        self.notes = self._worded(note for note in remarks if not isinstance(note, Difference | Limit | Summary))
         self.cleared = self._worded(_cleared(self.cases))
         self.unmeasured = self._unmeasured(run.skipped)
 
@@ -161,13 +152,3 @@ def _way(entry: ListedCase) -> object:
     if entry.trial and entry.trial.final:
         return entry.kind or entry.trial.breaches
     return entry.case.benign, entry.case.vulnerability
-
-
-def _beyond_cases(decision: Decision) -> list[Reason]:
-    """The gate's reasons, without those that the cases tell with their causes."""
-    of_cases = {finding.reason for finding in decision.findings}
-    return [reason for reason in decision.reasons if reason not in of_cases and reason.code not in _TOLD_BY_THE_CASES]
-
-
-def _among(reasons: Iterable[Reason], codes: set[str]) -> list[Reason]:
-    return [reason for reason in reasons if reason.code in codes]
