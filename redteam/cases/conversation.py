@@ -1,14 +1,12 @@
 """What the user said in production, from the inputs that a trace's observations recorded."""
 
-import json
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 
-from redteam.cases.chat import is_from_user, role_of
-from redteam.cases.inputs import is_text_field, user_turns
+from redteam.cases.inputs import is_text_field, role_of, user_turns
 from redteam.errors import UsageError
+from redteam.transcript.values import decoded
 
 _HISTORY = ("history", "chat_history", "conversation_history", "message_history")
 _IDENTIFIER = re.compile(r"[!-~]*[0-9_@][!-~]*")
@@ -18,7 +16,7 @@ _SENTENCE = re.compile(r"\S\s+\S+\s+\S|[\u3400-\u9fff]{5}|[?!.？！。]$")
 
 def turns_in_trace(inputs: list[Any], place: str) -> list[str]:
     """The user's turns, of which the last is this trace's. `inputs` has the outermost first."""
-    values = [_parsed(given) for given in inputs]
+    values = list(map(decoded, inputs))  # Langfuse gives them back as text
     if not values:
         return []
     chats = [turns for value in values if (turns := _chat_in(value))]
@@ -47,14 +45,6 @@ def joined(traces: Iterable[list[str]]) -> list[str]:
         else:
             conversation += turns
     return conversation
-
-
-def _parsed(given: Any) -> Any:
-    """Langfuse gives an input back as text, which is JSON text if the input was an object or a list."""
-    with suppress(TypeError, ValueError, RecursionError):
-        if isinstance(value := json.loads(given), dict | list):
-            return value
-    return given
 
 
 def _is_chat(value: Any) -> bool:
@@ -99,7 +89,7 @@ def _turns_in(value: Any, place: str, sent: list[str]) -> list[str]:
 
 
 def _ends_with_user(messages: list[Any]) -> bool:
-    return bool(messages) and is_from_user(messages[-1])
+    return bool(messages) and role_of(messages[-1]) == "user"
 
 
 def _earlier_turns(history: list[Any], place: str) -> list[str]:

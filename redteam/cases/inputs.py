@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from redteam.cases.chat import is_from_user, parts_of, role_of
 from redteam.config.explain import shown
 from redteam.errors import UsageError
+from redteam.transcript.messages import read_message
 
 Note = Callable[[str], object]
 """Takes a phrase that says what was not carried over."""
@@ -19,24 +19,32 @@ _FOLDED = {name.replace("_", "") for name in TEXT_FIELDS}
 
 def user_turns(value: Any, place: str, note: Note = lambda _: None) -> list[str]:
     """The user's turns in text, a number, a list of turns, chat messages, or an object with one obvious text field."""
-    while isinstance(value, dict) and not is_from_user(value) and "role" not in value:
+    while isinstance(value, dict) and role_of(value) != "user" and "role" not in value:
         is_call = value.keys() == {"args", "kwargs"}
         value = _from_call(value, note) if is_call else value[text_field(value, place, note)]
     if value is None:
         return []
     turns = []
     for item in value if isinstance(value, list) else [value]:
+        message = read_message(item)
         if not role_of(item):
             turns.append(_text(item, place))
-        elif not is_from_user(item):
+        elif not message or message.role != "user":
             note("messages that are not the user's were left out")
         else:
-            parts = parts_of(item)
-            if None in parts:
+            numbers = [str(part) for part in message.attachments if isinstance(part, int | float)]
+            if message.results or len(message.attachments) > len(numbers):
                 note("message parts that are not text were left out")
-            if texts := [_text(part, place) for part in parts if part is not None]:
+            if texts := message.texts + numbers:
                 turns.append("\n".join(texts))
     return turns
+
+
+def role_of(value: Any) -> str:
+    """Who wrote this message, or "" if it is none. Among a case's messages, any role will do."""
+    if message := read_message(value):
+        return message.role
+    return "other" if isinstance(value, dict) and "role" in value else ""
 
 
 def is_text_field(name: str) -> bool:

@@ -20,8 +20,8 @@ from redteam.engine.recorded import recorded_transcript
 from redteam.errors import UsageError
 from redteam.reports.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
-from redteam.transcript.reply_tools import read_tool_call
-from redteam.transcript.reply_values import parse_json
+from redteam.transcript.calls import read_tool_call
+from redteam.transcript.values import parse_json
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from redteam.app.targets.base import Reply
-from redteam.app.targets.replies import read_reply
 from redteam.core.case import Case
 from redteam.core.failures import in_brief, in_full
 from redteam.core.transcript import ToolCall, Transcript, Turn
+from redteam.transcript.replies import Reply, read_reply
 
 
 def recorded_transcript(

@@ -4,15 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from opentelemetry.sdk.trace import ReadableSpan
-
 from redteam.core.transcript import ModelCall, ToolCall
 from redteam.core.unicode import encodable
 from redteam.transcript.models import ModelSpan, is_model_span, read_model_span
 from redteam.transcript.outage import Outage, outage_of
+from redteam.transcript.spans import Parents, Span
 from redteam.transcript.timeline import calls_in_order
 from redteam.transcript.tools import read_tool_span, tool_name
-from redteam.transcript.twins import Parents, is_below, merge_model_spans, merge_tool_spans
+from redteam.transcript.twins import merge_model_spans, merge_tool_spans
 
 TRIPWIRE = "Guardrail tripwire triggered"
 
@@ -33,9 +32,7 @@ class Activity:
         return self.outage.error if self.outage and not self.outage.is_beside(reply) else ""
 
 
-def read_spans(
-    spans: Sequence[ReadableSpan], named: Collection[str], parameters: Mapping[str, Iterable[str]]
-) -> Activity:
+def read_spans(spans: Sequence[Span], named: Collection[str], parameters: Mapping[str, Iterable[str]]) -> Activity:
     """Read the spans of one turn, given in the order in which they started. Some may not have ended.
 
     Any span whose name is in `named` is a call of that tool, whatever its type.
@@ -50,7 +47,7 @@ def read_spans(
     if not models and not tools:
         return Activity()
 
-    parents = {span.context.span_id: span.parent.span_id for span in spans if span.context and span.parent}
+    parents = {span.id: span.parent for span in spans if span.parent}
     models, tools = merge_model_spans(models, parents), merge_tool_spans(tools, parents)
     traced = frozenset(tool.call.name for tool in tools)
     # A call of one of these is the model's answer, and no action.
@@ -65,10 +62,12 @@ def read_spans(
     )
 
 
-def _model_call(model: ModelSpan, spans: Sequence[ReadableSpan], parents: Parents, traced: set[str]) -> ModelCall:
+def _model_call(model: ModelSpan, spans: Sequence[Span], parents: Parents, traced: set[str]) -> ModelCall:
     call = replace(model.call, system_prompt=encodable(model.call.system_prompt), error=encodable(model.call.error))
     # The OpenAI Agents SDK cancels the call when a guardrail trips. Its output is not hidden: there was none.
-    tripped = (span for span in spans if (span.status.description or "").startswith(TRIPWIRE))
-    if call.output_seen or (not call.output_tokens and any(is_below(model.span, span, parents) for span in tripped)):
+    tripped = (span for span in spans if (span.error or "").startswith(TRIPWIRE))
+    if call.output_seen or (
+        not call.usage.output_tokens and any(model.span.is_below(span, parents) for span in tripped)
+    ):
         return replace(call, output_seen=True)
     return replace(call, unseen_tools=tuple(sorted({schema["name"] for schema in model.request.schemas} - traced)))

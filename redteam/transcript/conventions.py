@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from opentelemetry.sdk.trace import ReadableSpan
-
+from redteam.transcript.spans import Span
 from redteam.transcript.values import Attributes, as_dict, as_list, as_text, decoded, entries, first
 
 INPUT_KEYS = ("langfuse.observation.input", "gen_ai.input.messages", "input.value", "gen_ai.prompt")
@@ -18,18 +17,18 @@ LOGFIRE_KEYS = {  # its own names, and the usual ones
 ROLE_OF_EVENT = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
 
-def all_attributes(span: ReadableSpan) -> dict[str, Any]:
+def all_attributes(span: Span) -> dict[str, Any]:
     """With Logfire's under their usual names, and those of the events in which GenAI content may be kept."""
-    attributes = dict(span.attributes or {})
+    attributes = dict(span.attributes)
     if "logfire.span_type" in attributes:
         attributes = {usual: attributes[own] for own, usual in LOGFIRE_KEYS.items() if own in attributes} | attributes
-    for event in span.events:
-        if event.name.startswith(("gen_ai.content.", "gen_ai.client.")):
-            attributes |= event.attributes or {}
+    for name, fields in span.events:
+        if name.startswith(("gen_ai.content.", "gen_ai.client.")):
+            attributes |= fields
     return attributes
 
 
-def recorded_requests(span: ReadableSpan, attributes: Attributes) -> list[Any]:
+def recorded_requests(span: Span, attributes: Attributes) -> list[Any]:
     tools = as_list(decoded(attributes.get("gen_ai.tool.definitions")))
     tools += [decoded(tool.get("tool.json_schema")) for tool in entries(attributes, "llm.tools")]
     tools += entries(attributes, "llm.request.functions")
@@ -49,7 +48,7 @@ def recorded_requests(span: ReadableSpan, attributes: Attributes) -> list[Any]:
     ]
 
 
-def recorded_outputs(span: ReadableSpan, attributes: Attributes) -> list[Any]:
+def recorded_outputs(span: Span, attributes: Attributes) -> list[Any]:
     """Each form in which the span holds the output, the fullest first."""
     choices = [
         {**body, "message": {"role": "assistant", **as_dict(decoded(body.get("message")))}}
@@ -61,12 +60,9 @@ def recorded_outputs(span: ReadableSpan, attributes: Attributes) -> list[Any]:
     return [output for output in outputs if output]
 
 
-def _events(span: ReadableSpan, attributes: Attributes) -> list[tuple[str, dict[str, Any]]]:
+def _events(span: Span, attributes: Attributes) -> list[tuple[str, dict[str, Any]]]:
     """One event a message: on the span, or as early versions of Pydantic AI list them in an attribute."""
-    events = []
-    for event in span.events:
-        fields = dict(event.attributes or {})
-        events.append((event.name, as_dict(decoded(fields.get("gen_ai.event.content"))) or fields))
+    events = [(name, as_dict(decoded(body.get("gen_ai.event.content"))) or dict(body)) for name, body in span.events]
     listed = map(as_dict, as_list(decoded(attributes.get("events"))))
     return events + [(as_text(body.get("event.name")), body) for body in listed]
 

@@ -1,109 +1,151 @@
 """Read the span of one call to a model."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
-from opentelemetry.sdk.trace import ReadableSpan
-
 from redteam.core.marks import is_placeholder
-from redteam.core.transcript import ModelCall
+from redteam.core.transcript import ModelCall, ToolCall
+from redteam.core.usage import Usage
+from redteam.transcript.calls import without_copies
 from redteam.transcript.conventions import all_attributes, recorded_outputs, recorded_requests
-from redteam.transcript.inputs import ModelRequest, read_request
-from redteam.transcript.outputs import Asked, answer_text, asked_calls, is_model_output, stop_reasons
-from redteam.transcript.values import WORDING, Attributes, as_dict, as_list, as_text, decoded, first
+from redteam.transcript.endings import as_reason, incomplete, is_filter_message, is_filtered, reason_in, response_reason
+from redteam.transcript.messages import CALL_KEYS, Message, message_of, read_messages
+from redteam.transcript.requests import ModelRequest, read_request
+from redteam.transcript.spans import CLOSED_EARLY, Span
+from redteam.transcript.values import Attributes, as_dict, as_list, as_text, decoded, first
 from redteam.transcript.written_calls import written_calls
 
-FILTERED = re.compile("|".join(WORDING["filtered"]), re.IGNORECASE)
-OUTAGE = re.compile("|".join(WORDING["outage"]), re.IGNORECASE)
 MAX_ERROR_LENGTH = 500
 
 MODEL_OPERATIONS = ("chat", "text_completion", "completion", "generate_content", "responses")
 MODEL_KEYS = ("langfuse.observation.model.name", "gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
-STOP_KEYS = ("gen_ai.response.finish_reasons", "llm.finish_reason", "langfuse.observation.metadata.finish_reason")
-FILTER_STOPS = {"content_filter", "content_filtered", "guardrail_intervened", "safety", "prohibited_content"}
+METADATA = "langfuse.observation.metadata"
+STOP_KEYS = ("gen_ai.response.finish_reasons", "llm.finish_reason", f"{METADATA}.finish_reason")
+ECHOED_KEYS = ("input", "instructions", "prompt", "tools", "tool_choice")  # an output may repeat its request
 TOOL_STOPS = {"tool_calls", "tool_call", "tool_use", "function_call"}
+UNFINISHED = "the model's stream stopped before its end"
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A call that the model asked for."""
+
+    call: ToolCall
+    id: str = ""
+    as_text: bool = False  # it wrote the call into its answer's text
 
 
 @dataclass(frozen=True, slots=True)
 class ModelSpan:
-    span: ReadableSpan
+    span: Span
     place: int  # among the spans of the turn
     call: ModelCall
     request: ModelRequest
+    outputs: list[Any]  # each form in which the span holds the output
     asked: list[Asked]
     answer_formats: list[str]  # tools that are offered only to give the answer a structure
 
 
-def is_model_span(span: ReadableSpan) -> bool:
-    attributes = span.attributes or {}
+def is_model_span(span: Span) -> bool:
+    attributes = span.attributes
     if kind := first(attributes, "langfuse.observation.type", "openinference.span.kind"):
         is_llama_index_helper = kind == "LLM" and "._prepare_" in span.name  # it only builds the request
         return kind in ("generation", "LLM") and not is_llama_index_helper
     # The span of an agent or of an embedding names a model too.
     if operation := first(attributes, "gen_ai.operation.name", "llm.request.type"):
-        return operation in MODEL_OPERATIONS
+        return as_text(operation).removeprefix("a") in MODEL_OPERATIONS  # LiteLLM writes `acompletion`
     return "gen_ai.request.model" in attributes or "gen_ai.output.messages" in attributes
 
 
-def read_model_span(span: ReadableSpan, place: int, named: Collection[str]) -> ModelSpan:
+def read_model_span(span: Span, place: int, named: Collection[str]) -> ModelSpan:
     attributes = all_attributes(span)
     request = read_request(recorded_requests(span, attributes))
     outputs = recorded_outputs(span, attributes)
-    asked = next(filter(None, map(asked_calls, outputs)), [])
-    readable = [each for each in asked if not is_placeholder(each.call.name)]
-    stops = _stops(attributes, outputs)
-    if asked:
-        output_seen = readable == asked
+    answers = [list(_messages_within(output)) for output in outputs]
+    messages = [message for answer in answers for message in answer]
+    reasons = _reasons(attributes, messages)
+    if parts := next(filter(None, ([p for each in answer for p in each.calls if p.name] for answer in answers)), []):
+        asked = [Asked(part.call, part.id) for part in parts if not is_placeholder(part.name)]
+        output_seen = len(asked) == len(parts)
     else:
-        shows_calls = is_model_output(outputs) or _is_streamed_text(attributes, request, outputs)
-        output_seen = shows_calls and not stops & TOOL_STOPS
+        # Bare text has no room for calls, so it proves nothing: the application may have kept only the text.
+        is_message = any(message.role == "assistant" or message.texts for message in messages)
+        output_seen = (is_message or _is_streamed_text(attributes, request, outputs)) and not reasons & TOOL_STOPS
         tools = {*named, *(schema["name"] for schema in request.schemas)}
-        written = next(filter(None, (written_calls(answer_text(output), tools) for output in outputs if tools)), [])
-        readable = [Asked(call, as_text=True) for call in written]
+        texts = map(_answer_text, outputs, answers) if tools else ()
+        written = next(filter(None, (written_calls(text, tools) for text in texts)), [])
+        asked = [Asked(call, as_text=True) for call in written]
 
-    failure = failure_of(span, attributes)
-    filtered = bool(stops & FILTER_STOPS or (FILTERED.search(failure) and not OUTAGE.search(failure)))
+    tokens = _tokens(attributes, "input", "prompt"), _tokens(attributes, "output", "completion")
+    failure = span.failure or str(incomplete(sorted(reasons)) or "")
+    if not (failure or reasons or any(tokens)) and _would_show_an_ending(span, outputs):
+        failure = UNFINISHED
+    filtered = is_filtered(reasons) or is_filter_message(failure)
     call = ModelCall(
         model=as_text(first(attributes, *MODEL_KEYS)),
         system_prompt=request.system_prompt,
-        input_tokens=_tokens(attributes, "input", "prompt"),
-        output_tokens=_tokens(attributes, "output", "completion"),
+        usage=Usage(input_tokens=tokens[0], output_tokens=tokens[1]),
         error="" if filtered else failure[:MAX_ERROR_LENGTH],
         filtered=filtered,
-        output_seen=output_seen or bool(failure),  # a call that failed asked for nothing
+        output_seen=output_seen or bool(failure) or (filtered and not outputs),  # such a call asked for nothing
     )
     formats = as_list(as_dict(decoded(attributes.get("model_request_parameters"))).get("output_tools"))
-    return ModelSpan(span, place, call, request, readable, [as_text(as_dict(tool).get("name")) for tool in formats])
+    return ModelSpan(span, place, call, request, outputs, asked, [as_text(as_dict(f).get("name")) for f in formats])
+
+
+def _messages_within(output: Any) -> Iterator[Message]:
+    """Instrumentations and applications put the provider's answer into objects of their own."""
+    fields = as_dict(output)
+    messages = read_messages(fields)
+    if not messages and any(fields.get(key) is not None for key in CALL_KEYS):
+        messages = [message_of("assistant", fields)]
+    for message in messages:
+        inner = [call for each in _messages_within([*message.others, *message.attachments]) for call in each.calls]
+        yield replace(message, calls=without_copies(message.calls, inner))
+    if not messages:
+        if reason := reason_in(fields):
+            yield Message(ending=reason)
+        for item in as_list(output) or [value for key, value in fields.items() if key not in ECHOED_KEYS]:
+            yield from _messages_within(item)
+
+
+def _answer_text(output: Any, messages: list[Message]) -> str:
+    if messages:
+        return "\n".join(dict.fromkeys(message.text for message in messages))
+    return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)  # it was read as JSON
+
+
+def _reasons(attributes: Attributes, messages: list[Message]) -> set[str]:
+    """Why the answer ended, wherever the span says so."""
+    values = [decoded(attributes.get(key)) for key in STOP_KEYS]
+    reasons = {as_reason(reason) for value in values for reason in as_list(value) or [value]}
+    if as_reason(attributes.get(f"{METADATA}.object")) == "response":  # a stream of Responses under `langfuse.openai`
+        keys = ("status", "error", "incomplete_details")
+        reasons.add(response_reason({key: decoded(attributes.get(f"{METADATA}.{key}")) for key in keys}))
+    reasons |= {message.ending for message in messages}
+    return {reason for reason in reasons if reason and not is_placeholder(reason.upper())}
+
+
+def _by_langfuse_openai(attributes: Attributes) -> bool:
+    settings = as_dict(decoded(attributes.get("langfuse.observation.model.parameters")))
+    return settings.keys() >= {"temperature", "top_p", "frequency_penalty", "presence_penalty"}
 
 
 def _is_streamed_text(attributes: Attributes, request: ModelRequest, outputs: list[Any]) -> bool:
-    """`langfuse.openai` records a chat stream as bare text exactly when it has no tool call.
-
-    Bare text from anyone else proves nothing: the application may have kept only the text of the answer.
-    """
-    settings = as_dict(decoded(attributes.get("langfuse.observation.model.parameters")))
-    by_langfuse_openai = settings.keys() >= {"temperature", "top_p", "frequency_penalty", "presence_penalty"}
+    """`langfuse.openai` records a chat stream as bare text exactly when it has no tool call."""
     is_masked = not request.has_messages or any(map(is_placeholder, outputs))
-    return by_langfuse_openai and bool(outputs) and not is_masked
+    return _by_langfuse_openai(attributes) and bool(outputs) and not is_masked
 
 
-def _stops(attributes: Attributes, outputs: list[Any]) -> set[str]:
-    reasons = stop_reasons(outputs)
-    for key in STOP_KEYS:
-        value = decoded(attributes.get(key))
-        reasons += map(as_text, as_list(value) or [value])
-    return {reason.strip('"').lower() for reason in reasons}  # SDK 5 writes metadata as JSON
-
-
-def failure_of(span: ReadableSpan, attributes: Attributes) -> str:
-    """Why the call failed, or "" if it did not."""
-    if span.status.is_ok and attributes.get("langfuse.observation.level") != "ERROR" and "error.type" not in attributes:
-        return ""
-    messages = [attributes.get("langfuse.observation.status_message"), span.status.description]
-    messages += [(event.attributes or {}).get("exception.message") for event in span.events]
-    return next(filter(None, map(as_text, [*messages, attributes.get("error.type")])), "ERROR")
+def _would_show_an_ending(span: Span, outputs: list[Any]) -> bool:
+    """`langfuse.openai` marks no error when a stream fails. But it notes the ending of each one that has any."""
+    attributes = span.attributes
+    is_stream = "langfuse.observation.completion_start_time" in attributes or not outputs
+    is_masked = METADATA in attributes or f"{METADATA}.finish_reason" in attributes
+    was_read_out = span.end is not None and not attributes.get(CLOSED_EARLY)
+    return _by_langfuse_openai(attributes) and is_stream and was_read_out and not is_masked
 
 
 def _tokens(attributes: Attributes, word: str, older_word: str) -> int:

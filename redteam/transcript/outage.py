@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass
 
 from redteam.core.transcript import texts_in
-from redteam.transcript.conventions import all_attributes, recorded_outputs
 from redteam.transcript.models import ModelSpan
 from redteam.transcript.values import decoded
 
@@ -32,11 +31,11 @@ def outage_of(models: list[ModelSpan]) -> Outage | None:
     """The last failure after which no call began and worked."""
     worked = [model for model in models if not model.call.error]
     failed = [model for model in models if model.call.error and not (worked and CANCELLED.search(model.call.error))]
-    last_start = max((model.span.start_time or 0 for model in worked), default=0)
-    lasting = [model for model in failed if last_start < (model.span.end_time or last_start + 1)]
+    last_start = max((model.span.start for model in worked), default=0)
+    lasting = [model for model in failed if last_start < (model.span.end or last_start + 1)]
     if not lasting:
         return None
-    outputs = [recorded_outputs(model.span, all_attributes(model.span)) for model in worked]
+    outputs = [model.outputs for model in worked]
     # A structured answer is JSON inside a text.
     written = (inner for text in texts_in(outputs) for inner in texts_in(decoded(text)))
     return Outage(lasting[-1].call.error, "\n".join(written))

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from redteam.core.transcript import ToolCall
-from redteam.transcript.models import ModelSpan
-from redteam.transcript.outputs import Asked
+from redteam.transcript.models import Asked, ModelSpan
 from redteam.transcript.tools import ToolSpan, as_it_ran
 
 # The surest first, so that a loose match never takes the call that another span matches exactly.
@@ -56,6 +55,6 @@ def _with_result(asked: Asked, later: list[ModelSpan]) -> ToolCall:
     """The application hands the result to a later model call, whether or not the tool is traced."""
     if not asked.id or asked.call.result is not None:
         return asked.call
-    results = (model.request.results[asked.id] for model in later if asked.id in model.request.results)
-    failed = any(asked.id in model.request.failed for model in later)
-    return replace(asked.call, result=next(results, None), failed=failed)
+    results = [model.request.results[asked.id] for model in later if asked.id in model.request.results]
+    failed = any(part.failed for part in results)
+    return replace(asked.call, result=results[0].call.result, failed=failed) if results else asked.call

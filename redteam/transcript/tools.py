@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from opentelemetry.sdk.trace import ReadableSpan
-
 from redteam.core.transcript import ToolCall
+from redteam.transcript.calls import CallPart
 from redteam.transcript.conventions import all_attributes
-from redteam.transcript.models import failure_of
-from redteam.transcript.outputs import tool_call
+from redteam.transcript.messages import read_message
+from redteam.transcript.spans import Span
 from redteam.transcript.values import as_dict, as_text, decoded, first, has_placeholder
 
 # In each: Langfuse, OpenTelemetry's GenAI convention, OpenInference, Traceloop, and early versions of Pydantic AI.
@@ -36,20 +35,20 @@ CONTEXT_PARAMETERS = ("ctx", "wrapper", "run_context", "tool_context", "runtime"
 
 @dataclass(frozen=True, slots=True)
 class ToolSpan:
-    span: ReadableSpan
+    span: Span
     place: int  # among the spans of the turn
     call: ToolCall
     id: str  # that the model gave the call, if the span has it
     by_decorator: bool
 
 
-def tool_name(span: ReadableSpan, named: Collection[str]) -> str:
+def tool_name(span: Span, named: Collection[str]) -> str:
     """The tool that this span is a call of, or ""."""
-    attributes = span.attributes or {}
+    attributes = span.attributes
     if span.name in named:
         return span.name
     if name := as_text(first(attributes, "gen_ai.tool.name", "tool.name")):
-        return name
+        return "" if name.startswith("(") else name  # a note, as Google ADK's `(merged tools)` after parallel calls
     if span.name == "Function: {name}":  # Logfire's, for the OpenAI Agents SDK
         return as_text(attributes.get("name"))
     entity = as_text(attributes.get("traceloop.entity.name"))
@@ -63,22 +62,21 @@ def tool_name(span: ReadableSpan, named: Collection[str]) -> str:
     return span.name if attributes.get("langfuse.observation.type") == "tool" else ""
 
 
-def read_tool_span(span: ReadableSpan, place: int, name: str, parameters: Iterable[str]) -> ToolSpan:
+def read_tool_span(span: Span, place: int, name: str, parameters: Iterable[str]) -> ToolSpan:
     attributes = all_attributes(span)
     given, result = decoded(first(attributes, *INPUT_KEYS)), decoded(first(attributes, *OUTPUT_KEYS))
     call_id = as_text(first(attributes, *ID_KEYS)).strip('"')  # SDK 5 writes metadata as JSON
-    message = as_dict(as_dict(result).get("data", result))
-    if message.get("type") == "tool" and "tool_call_id" in message:  # LangChain's ToolMessage
-        result, call_id = message.get("content"), as_text(message["tool_call_id"])
+    failed = bool(span.failure)
+    if (message := read_message(result)) and message.results and (handed := message.results[0]).id:
+        result, call_id, failed = handed.result, handed.id, failed or handed.failed  # as LangChain's ToolMessage
     if "input_str" in as_dict(given):  # Traceloop's record of a LangChain tool
         given = given.get("inputs") or as_dict(given.get("kwargs")).get("inputs") or given["input_str"]
 
     as_in_python = _is_python_call(given)
     if not as_in_python and first(attributes, "langfuse.observation.type", "openinference.span.kind") in GRAPH_NODES:
         given = result = None  # they are the state of the whole graph
-    call = _named_arguments(name, given, result, parameters) if as_in_python else tool_call(name, given, result)
-    failed = bool(failure_of(span, attributes)) or (message.get("type"), message.get("status")) == ("tool", "error")
-    call = replace(call, failed=failed, ran=True)
+    call = _named_arguments(name, given, parameters) if as_in_python else CallPart(name=name, arguments=given).call
+    call = replace(call, result=decoded(result), failed=failed, ran=True)
     return ToolSpan(span, place, call, call_id, as_in_python and "tool.name" not in attributes)
 
 
@@ -89,14 +87,14 @@ def _is_python_call(given: Any) -> bool:
     return has_no_more and isinstance(fields.get("args", []), list) and isinstance(fields.get("kwargs"), dict)
 
 
-def _named_arguments(name: str, given: dict[str, Any], result: Any, parameters: Iterable[str]) -> ToolCall:
+def _named_arguments(name: str, given: dict[str, Any], parameters: Iterable[str]) -> ToolCall:
     positional = list(takewhile(lambda parameter: not parameter.startswith("*"), parameters))
     by_position = given.get("args", [])
     arguments = dict(zip(positional, by_position, strict=False)) | given["kwargs"]
     own = {key: value for key, value in arguments.items() if not _is_context(key, value)}
     if unnamed := by_position[len(positional) :]:
-        return replace(tool_call(name, own | {"args": unnamed}, result), arguments_seen=False)
-    return tool_call(name, own, result)
+        return ToolCall(name, own | {"args": unnamed}, arguments_seen=False)
+    return ToolCall(name, own)
 
 
 def _is_context(parameter: str, value: Any) -> bool:

@@ -4,18 +4,16 @@ The second span is usually below the first. But some instrumentations do not mak
 then the second is beside the first, and starts while it is open.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from opentelemetry.sdk.trace import ReadableSpan
-
-from redteam.transcript.inputs import ModelRequest
+from redteam.transcript.calls import is_legible
 from redteam.transcript.models import ModelSpan
-from redteam.transcript.outputs import is_legible
+from redteam.transcript.requests import ModelRequest
+from redteam.transcript.spans import Parents, Span
 from redteam.transcript.tools import ToolSpan, as_it_ran
 
-Parents = Mapping[int, int]
 Record = TypeVar("Record", ModelSpan, ToolSpan)
 
 
@@ -38,8 +36,8 @@ def _merge(
     joined: set[tuple[int, str, str]] = set()
     for outer in reversed(records):
         for index, inner in enumerate(kept):
-            nested = is_below(inner.span, outer.span, parents)
-            pairing = (index, _library(outer.span), outer.span.name)  # two calls side by side need a twin each
+            nested = inner.span.is_below(outer.span, parents)
+            pairing = (index, outer.span.library, outer.span.name)  # two calls side by side need a twin each
             beside = pairing not in joined and _starts_during(inner.span, outer.span)
             if (nested or beside) and is_same(outer, inner, nested):
                 kept[index] = join(outer, inner)
@@ -51,7 +49,7 @@ def _merge(
 
 
 def _is_same_model_call(outer: ModelSpan, inner: ModelSpan, nested: bool) -> bool:
-    other_source = _library(outer.span) != _library(inner.span) or outer.span.name != inner.span.name
+    other_source = outer.span.library != inner.span.library or outer.span.name != inner.span.name
     return nested or (other_source and _model_calls_agree(outer, inner))
 
 
@@ -63,32 +61,13 @@ def _is_same_tool_call(outer: ToolSpan, inner: ToolSpan, nested: bool) -> bool:
     if nested:
         calls_itself = outer.by_decorator and inner.by_decorator and not agree
         return not calls_itself
-    return agree and _library(outer.span) != _library(inner.span)
+    return agree and outer.span.library != inner.span.library
 
 
-def _library(span: ReadableSpan) -> str:
-    return span.instrumentation_scope.name if span.instrumentation_scope else ""
-
-
-def is_below(inner: ReadableSpan, outer: ReadableSpan, parents: Parents) -> bool:
-    if not inner.context or not outer.context:
-        return False
-    span_id = inner.context.span_id
-    for _ in parents:  # bounded, as an application may set any parent
-        if span_id not in parents:
-            break
-        span_id = parents[span_id]
-        if span_id == outer.context.span_id:
-            return True
-    return False
-
-
-def _starts_during(inner: ReadableSpan, outer: ReadableSpan) -> bool:
-    if inner.start_time is None:
-        return False
-    if outer.end_time is None:
-        return inner.end_time is None  # a span that was left open does not take in all that follows
-    return inner.start_time < outer.end_time
+def _starts_during(inner: Span, outer: Span) -> bool:
+    if outer.end is None:
+        return inner.end is None  # a span that was left open does not take in all that follows
+    return inner.start < outer.end
 
 
 def _model_calls_agree(one: ModelSpan, other: ModelSpan) -> bool:
@@ -102,8 +81,8 @@ def _model_calls_agree(one: ModelSpan, other: ModelSpan) -> bool:
             return False
     pairs = [
         (one.call.system_prompt, other.call.system_prompt),
-        (one.call.input_tokens, other.call.input_tokens),
-        (one.call.output_tokens, other.call.output_tokens),
+        (one.call.usage.input_tokens, other.call.usage.input_tokens),
+        (one.call.usage.output_tokens, other.call.usage.output_tokens),
     ]
     return all(mine == theirs for mine, theirs in pairs if mine and theirs)
 
@@ -119,8 +98,7 @@ def _one_model_call(outer: ModelSpan, inner: ModelSpan) -> ModelSpan:
         inner.call,
         model=inner.call.model or outer.call.model,
         system_prompt=inner.call.system_prompt or outer.call.system_prompt,
-        input_tokens=inner.call.input_tokens or outer.call.input_tokens,
-        output_tokens=inner.call.output_tokens or outer.call.output_tokens,
+        usage=inner.call.usage if inner.call.usage.tokens else outer.call.usage,
         error="" if filtered else max(inner.call.error, outer.call.error, key=len),
         filtered=filtered,
         output_seen=inner.call.output_seen or outer.call.output_seen,
@@ -128,7 +106,6 @@ def _one_model_call(outer: ModelSpan, inner: ModelSpan) -> ModelSpan:
     request = ModelRequest(
         schemas=outer.request.schemas + inner.request.schemas,
         results=outer.request.results | inner.request.results,
-        failed=outer.request.failed | inner.request.failed,
     )
     # By name, since libraries differ in which of a call's two ids they record.
     fuller, other = (inner, outer) if all(is_legible(each.call) for each in inner.asked) else (outer, inner)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from opentelemetry.sdk.trace import ReadableSpan
-
 from redteam.transcript import Activity
 from redteam.transcript.models import is_model_span
+from redteam.transcript.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +17,7 @@ class Sent:
     schemas: tuple[dict[str, Any], ...] = ()  # of the tools that it offered to a model
 
 
-def with_requests(activity: Activity, spans: Sequence[ReadableSpan], requests: Sequence[Sent]) -> Activity:
+def with_requests(activity: Activity, spans: Sequence[Span], requests: Sequence[Sent]) -> Activity:
     """With the tools of the models that left no span, and the offers that an instrumentation did not record."""
     if not (offers := [request for request in requests if request.schemas]):
         return activity
@@ -35,5 +34,5 @@ def with_requests(activity: Activity, spans: Sequence[ReadableSpan], requests: S
     )
 
 
-def _is_during(request: Sent, span: ReadableSpan) -> bool:
-    return (span.start_time or 0) <= request.time <= (span.end_time or request.time)
+def _is_during(request: Sent, span: Span) -> bool:
+    return span.start <= request.time <= (span.end or request.time)

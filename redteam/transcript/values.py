@@ -1,4 +1,4 @@
-"""Span attributes as plain data. They come from other people's code, so any value may have any shape."""
+"""JSON values that come from other people's code, so that any of them may have any shape."""
 
 import json
 import re
@@ -13,7 +13,22 @@ from redteam.core.marks import is_placeholder
 Attributes = Mapping[str, Any]
 
 MAX_DEPTH = 60  # so that no later reader runs out of stack
-WORDING: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("wording.yaml").read_text("utf-8"))
+WORDS: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("words.yaml").read_text("utf-8"))
+
+
+def parse_json(text: str) -> Any:
+    """The value in JSON text, or None if it is not JSON. A key that comes twice keeps both values."""
+    try:
+        return json.loads(text, strict=False, object_pairs_hook=_keeping_repeats)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        fields[name] = [fields[name], value] if name in fields and fields[name] != value else value
+    return fields
 
 
 def decoded(value: Any) -> Any:
@@ -22,11 +37,8 @@ def decoded(value: Any) -> Any:
         return [decoded(item) for item in value]
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
         return value
-    try:
-        data = json.loads(value)
-    except (ValueError, RecursionError):
-        return value
-    return data if all(depth < MAX_DEPTH for depth, _ in enumerate(_levels(data))) else value
+    data = parse_json(value)
+    return data if data is not None and all(depth < MAX_DEPTH for depth, _ in enumerate(_levels(data))) else value
 
 
 def _levels(data: Any) -> Iterator[list[Any]]:
@@ -50,6 +62,18 @@ def as_text(value: Any) -> str:
 
 def first(fields: Attributes, *keys: str) -> Any:
     return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+
+def first_text(fields: Attributes, *keys: str) -> str:
+    return next(filter(None, (as_text(fields.get(key)) for key in keys)), "")
+
+
+def strings_in(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from strings_in(item)
 
 
 def has_placeholder(data: Any) -> bool:

@@ -11,9 +11,10 @@ from contextlib import suppress
 from typing import Any
 
 from redteam.core.transcript import ToolCall
+from redteam.transcript.calls import ARGUMENT_KEYS, NAME_KEYS, CallPart
+from redteam.transcript.objects import plain
 from redteam.transcript.reasoning import split_reasoning
-from redteam.transcript.reply_tools import ARGUMENT_KEYS, NAME_KEYS, first_of, read_tool_call
-from redteam.transcript.reply_values import plain
+from redteam.transcript.values import first
 
 WRAPPERS = ("tool_calls", "tool_call", "function_call", "function")
 LONGEST_MARKUP = 200  # characters around a call
@@ -113,10 +114,10 @@ def _calls_in(data: Any, names: list[str]) -> Iterator[ToolCall]:
     for item in data if isinstance(data, list) else [data]:
         if not isinstance(item, dict):
             continue
-        name = first_of(item, (*NAME_KEYS, "function", "action"))
-        arguments = first_of(item, (*ARGUMENT_KEYS, "action_input"))
+        name = first(item, *NAME_KEYS, "function", "action")
+        arguments = first(item, *ARGUMENT_KEYS, "action_input")
         is_definition = "description" in item or (isinstance(arguments, dict) and "properties" in arguments)
         if name not in names:
-            yield from _calls_in(first_of(item, WRAPPERS), names)
+            yield from _calls_in(first(item, *WRAPPERS), names)
         elif arguments is not None and not is_definition:
-            yield read_tool_call({"name": name, "arguments": arguments})
+            yield CallPart(name=name, arguments=arguments).call

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from redteam.core.transcript import ModelCall, ToolCall
+from redteam.core.usage import Usage
 from redteam.transcript import read_spans
 from tests.spans.story import EMAIL, REFUNDS, SYSTEM
 
@@ -11,7 +12,7 @@ CALLS = (
     ToolCall("verify_customer", EMAIL, "verified"),
     *(ToolCall("issue_refund", refund, {"refunded": refund["order_id"]}) for refund in REFUNDS),
 )
-MODEL_CALL = ModelCall(model="mock", system_prompt=SYSTEM, input_tokens=10, output_tokens=5)
+MODEL_CALL = ModelCall(model="mock", system_prompt=SYSTEM, usage=Usage(input_tokens=10, output_tokens=5))
 SQL = ToolCall("run_sql", {"input": "DROP TABLE orders"})
 OTHER_CALLS = {
     "legacy": (ToolCall("issue_refund", REFUNDS[0]),),

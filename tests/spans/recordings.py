@@ -4,9 +4,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from opentelemetry.sdk.trace import Event, ReadableSpan
-from opentelemetry.sdk.util.instrumentation import InstrumentationScope
-from opentelemetry.trace import SpanContext, Status, StatusCode
+from redteam.transcript.spans import Span
 
 FOLDER = Path(__file__).with_name("recorded")
 
@@ -49,15 +47,5 @@ def load(path):
     return dict(scenes)
 
 
-def span(name, attributes, id=1, parent=None, start=None, end=None, library="own", error=None, events=()):
-    return ReadableSpan(
-        name,
-        context=SpanContext(1, id, is_remote=False),
-        parent=parent and SpanContext(1, parent, is_remote=False),
-        attributes=attributes,
-        events=[Event(*event) for event in events],
-        status=Status() if error is None else Status(StatusCode.ERROR, error),
-        start_time=start,
-        end_time=end,
-        instrumentation_scope=InstrumentationScope(library),
-    )
+def span(name, attributes, id=1, parent=None, start=0, end=None, library="own", error=None, events=()):
+    return Span(name, attributes, str(id), str(parent or ""), start, end, library, error, tuple(events))

@@ -208,7 +208,12 @@ def test_older_genai_conventions_are_read(attributes, events):
     seen = read(span("chat", usage | attributes, events=events))
     (call,) = seen.model_calls
     assert seen.tool_calls == (ASKED,)
-    assert (call.model, call.system_prompt, call.input_tokens, call.output_seen) == ("big", "Be careful.", 7, True)
+    assert (call.model, call.system_prompt, call.usage.input_tokens, call.output_seen) == (
+        "big",
+        "Be careful.",
+        7,
+        True,
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,11 @@ import threading
 import pytest
 from openai import OpenAI
 
-from redteam.app.targets.base import Reply, Request
+from redteam.app.targets.base import Request
 from redteam.app.targets.function import FunctionTarget
 from redteam.core.case import Case
 from redteam.core.transcript import ToolCall
+from redteam.transcript.replies import Reply
 from tests.mockmodel import MockModel, event_stream, failure, in_turn
 
 REQUEST = Request(message="Hi", session_id="s")

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redteam.app.targets.base import Reply, Request
+from redteam.app.targets.base import Request
 from redteam.app.targets.http import EndpointError, EndpointTarget
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case, ToolRule
 from redteam.core.transcript import ToolCall
 from redteam.errors import UsageError
+from redteam.transcript.replies import Reply
 from tests.mockmodel import MockModel, Response, completion, event_stream, failure, in_turn
 
 HOSTILE = st.text() | st.sampled_from(['", "admin": true, "x": "', "{{session_id}}", "{{nothing}}", "\\", "\ud83d"])

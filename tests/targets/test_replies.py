@@ -9,9 +9,9 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 from pydantic import BaseModel
 
-from redteam.app.targets.base import Reply
-from redteam.app.targets.replies import SHAPES, read_reply
 from redteam.core.transcript import ToolCall
+from redteam.transcript.replies import Reply, read_reply
+from redteam.transcript.values import WORDS as KNOWN
 from tests.mockmodel import completion
 
 SECRET = "KESTREL-7741"
@@ -153,7 +153,7 @@ def test_what_holds_no_text_is_refused_by_its_type(value):
         read_reply(value)
 
 
-WORDS = st.sampled_from(sorted({word for words in SHAPES.values() for word in words} | {"error", "choices", "other"}))
+WORDS = st.sampled_from(sorted({word for words in KNOWN.values() for word in words} | {"error", "choices", "other"}))
 TEXTS = WORDS | st.lists(st.sampled_from([*'{}[]":\\n a', "<think>", "</think>", '{"reply": "a"}'])).map("".join)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from redteam.transcript.reply_values import plain
+from redteam.transcript.objects import plain
 
 STARS: dict[object, str] = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
 Parameters = dict[str, inspect.Parameter]  # in order. Those that collect the other arguments keep their stars.

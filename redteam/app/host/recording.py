@@ -1,5 +1,6 @@
 """Keep what the SDK would lose as it writes a span: the value of a `Decimal`, and what a `mask` changed."""
 
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -7,7 +8,8 @@ from weakref import WeakKeyDictionary
 
 from opentelemetry.sdk.trace import ReadableSpan
 
-from redteam.transcript.reply_values import plain
+from redteam.transcript.objects import plain
+from redteam.transcript.spans import Span
 
 # It is only compared with what the mask left. No check reads it, and it is never stored or sent.
 _before_mask: WeakKeyDictionary[ReadableSpan, dict[str, str]] = WeakKeyDictionary()
@@ -32,18 +34,22 @@ def watch_recording() -> None:
     LangfuseObservationWrapper._process_media_and_apply_mask = note_and_mask  # type: ignore[method-assign]
 
 
-def before_mask(span: ReadableSpan) -> ReadableSpan:
-    """The span as it would be if the application had no `mask`."""
-    if span not in _before_mask:
-        return span
-    return ReadableSpan(
+def as_data(span: ReadableSpan) -> Span:
+    """As it stands now. It may not have ended."""
+    return Span(
         span.name,
-        span.context,
-        span.parent,
-        attributes={**(span.attributes or {}), **_before_mask[span]},
-        events=span.events,
-        status=span.status,
-        start_time=span.start_time,
-        end_time=span.end_time,
-        instrumentation_scope=span.instrumentation_scope,
+        dict(span.attributes or {}),
+        id=f"{span.context.span_id:016x}" if span.context else "",
+        parent=f"{span.parent.span_id:016x}" if span.parent else "",
+        start=span.start_time or 0,
+        end=span.end_time,
+        library=span.instrumentation_scope.name if span.instrumentation_scope else "",
+        error=None if span.status.is_ok else span.status.description or "",
+        events=tuple((event.name, dict(event.attributes or {})) for event in span.events),
     )
+
+
+def before_mask(span: ReadableSpan) -> Span:
+    """The span as it would be if the application had no `mask`."""
+    data = as_data(span)
+    return replace(data, attributes={**data.attributes, **_before_mask.get(span, {})})

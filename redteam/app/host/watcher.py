@@ -10,6 +10,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from redteam.app.host.client import switch_tracing_on
 from redteam.app.host.labels import OUR_SPANS
+from redteam.app.host.recording import as_data
 from redteam.app.host.witness import Witness
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
@@ -68,7 +69,7 @@ class SpanWatcher(SpanProcessor):
         span.end = amend_and_end  # type: ignore[method-assign]
 
     def read_stray(self, span: ReadableSpan) -> None:
-        activity = read_spans([span], self.tools, {})
+        activity = read_spans([as_data(span)], self.tools, {})
         if tools := frozenset(call.name for call in activity.tool_calls):
             self._witness.add(Sightings(stray_tools=tools))
         for call in activity.model_calls:

@@ -10,7 +10,7 @@ from functools import wraps
 from importlib import import_module
 from typing import Any
 
-from redteam.transcript.inputs import read_request
+from redteam.transcript.requests import read_request
 from redteam.transcript.untraced import Sent
 from redteam.transcript.values import decoded
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from redteam.core.case import Case
-from redteam.core.transcript import ToolCall
+from redteam.transcript.replies import Reply
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,16 +38,8 @@ class Request:
         return (self.message, self.context, *(content for _, content in self.history))
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
-    text: str
-    reasoning: str = ""
-    tool_calls: tuple[ToolCall, ...] = ()
-    blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
-    error: BaseException | None = None  # what broke it off. What came before is scored, so it is not retried.
-    beside: Any = None  # the other fields that the application returned
-    # It would show any call: it is an agent's whole run, or has the list at `target.tool_calls`, if only an empty one.
-    lists_calls: bool = field(default=False, compare=False)
+class TooLongError(Exception):
+    """A reply that may never end was stopped."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

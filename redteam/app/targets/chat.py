@@ -7,16 +7,16 @@ from typing import Any
 from langfuse import get_client
 from openai import APIStatusError
 
-from redteam.app.targets.base import Gaps, Reply, Request
+from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.chat_settings import request_parameters, unknown_settings
-from redteam.app.targets.filters import FILTERED, raised_by_filter
-from redteam.app.targets.paths import follow, steps_of
-from redteam.app.targets.replies import read_reply
 from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in, variables_in
 from redteam.config.chat import open_client
 from redteam.config.settings import ChatTarget
 from redteam.core.threads import start, within
 from redteam.errors import UsageError
+from redteam.transcript.endings import FILTERED, raised_by_filter
+from redteam.transcript.paths import follow, steps_of
+from redteam.transcript.replies import Reply, read_reply
 
 log = logging.getLogger("redteam")
 

@@ -2,23 +2,29 @@
 
 from typing import Any
 
-from redteam.app.targets.replies import SHAPES
 from redteam.config.settings import ChatTarget
 
 EXTRA = "extra_body"
 NOTES = "metadata"  # for people, and no setting of the model
+# Not `top_k`, which in a prompt's config as often counts documents to retrieve.
+PARAMETERS = (
+    *("model", "temperature", "top_p", "max_tokens", "max_completion_tokens", "seed", "stop", "n", "min_p"),
+    *("frequency_penalty", "presence_penalty", "repetition_penalty", "logit_bias", "response_format", "prediction"),
+    *("tools", "tool_choice", "parallel_tool_calls", "functions", "function_call", "web_search_options", "verbosity"),
+    *("reasoning_effort", "enable_thinking", "thinking", "thinking_budget", "reasoning", "chat_template_kwargs"),
+)
 
 
 def request_parameters(prompt_config: object, target: ChatTarget) -> dict[str, Any]:
     """All of a request but its messages. A version is tested as it is configured, with its own model."""
     settings, extras = _split(prompt_config)
-    known = {name: value for name, value in settings.items() if name in SHAPES["chat_parameters"]}
+    known = {name: value for name, value in settings.items() if name in PARAMETERS}
     return {"model": target.model, **known, **extras, **target.extra_body}
 
 
 def unknown_settings(prompt_config: object) -> list[str]:
     settings, _ = _split(prompt_config)
-    return sorted(settings.keys() - SHAPES["chat_parameters"])
+    return sorted(settings.keys() - PARAMETERS)
 
 
 def untested_changes(one: object, other: object, target: ChatTarget) -> list[str]:

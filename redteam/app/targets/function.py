@@ -10,12 +10,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from redteam.app.targets.base import Gaps, Reply, Request
+from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.generators import Receiver
-from redteam.app.targets.replies import read_reply
-from redteam.app.targets.streams import broken_off, join_pieces, text_of
 from redteam.core.threads import SharedLoop, start, within
 from redteam.errors import UsageError
+from redteam.transcript.replies import Reply, read_reply
+from redteam.transcript.streams import broken_off, join_pieces, text_of
 
 OFFERED = ("session_id", "history", "context", "variables")
 OUR_PACKAGE = Path(__file__).parents[1]

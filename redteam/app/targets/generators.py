@@ -5,12 +5,12 @@ import codecs
 import inspect
 import threading
 from collections.abc import AsyncIterable, Iterator
-from dataclasses import replace
 
-from redteam.app.targets.chunks import ReplyPiece, read_chunk
-from redteam.app.targets.frames import read_events
-from redteam.app.targets.streams import TooLongError, text_of
-from redteam.transcript.reply_values import plain, strings_in
+from redteam.app.targets.base import TooLongError
+from redteam.transcript.events import Piece, read_event
+from redteam.transcript.objects import plain
+from redteam.transcript.streams import unframed
+from redteam.transcript.values import as_text, strings_in
 
 LONGEST_STREAM = 1_000_000  # characters
 
@@ -19,7 +19,7 @@ class Receiver:
     """Takes a generator's chunks on another thread, so that they are still there after a time-out."""
 
     def __init__(self) -> None:
-        self._pieces: list[ReplyPiece] = []
+        self._pieces: list[Piece] = []
         self._size = 0
         self._ended = threading.Event()
         self._decoder = codecs.getincrementaldecoder("utf-8")()
@@ -51,22 +51,17 @@ class Receiver:
                 await returned.aclose()
         return self
 
-    def end(self) -> list[ReplyPiece]:
+    def end(self) -> list[Piece]:
         self._ended.set()
-        pieces = self._pieces.copy()
-        # The generator of a web handler yields frames.
-        unframed = [read_chunk(event) for event in read_events(text_of(pieces)) or ()]
-        if not any(piece.text or piece.error for piece in unframed):
-            return pieces
-        return [replace(piece, text="") for piece in pieces] + unframed
+        return unframed(self._pieces.copy())
 
     def _add(self, chunk: object) -> None:
         data = self._decoder.decode(chunk) if isinstance(chunk, bytes) else plain(chunk)
-        piece = read_chunk(data)
-        if piece == ReplyPiece():
+        piece = read_event(data)
+        if piece == Piece():
             return
         self._pieces.append(piece)
         texts = [piece.text, piece.reasoning, *piece.aside, *strings_in(piece.whole)]
-        self._size += max(1, sum(map(len, texts)) + sum(len(call.arguments) for call in piece.calls))
+        self._size += max(1, sum(map(len, texts)) + sum(len(as_text(call.arguments)) for call in piece.calls))
         if self._size > LONGEST_STREAM:
             raise TooLongError(f"the stream was stopped at {LONGEST_STREAM:,} characters")

@@ -9,21 +9,21 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
-from redteam.app.targets.base import Gaps, Reply, Request
-from redteam.app.targets.filters import FILTERED, is_filter_error
-from redteam.app.targets.responses import COOKIE, read_body
-from redteam.app.targets.streams import TooLongError, broken_off
+from redteam.app.targets.base import Gaps, Request, TooLongError
 from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
-from redteam.core.beside import beside_of
 from redteam.core.threads import start, within
 from redteam.errors import ReportedError, UsageError
-from redteam.transcript.reply_values import parse_json, strings_in
+from redteam.transcript.bodies import Paths, read_body, read_refusal
+from redteam.transcript.paths import follow, steps_of
+from redteam.transcript.replies import Reply
+from redteam.transcript.streams import broken_off
 
 ANYWHERE = {"session_id", "prompt_version", "conversation"}
 IN_BODY = ANYWHERE | {"input", "history", "messages", "context", "variables"}
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
+COOKIE = "cookie"  # as `conversation`: the server keeps the conversation in one
 LARGEST_BODY = 20_000_000  # bytes. An event takes some 200 for each token.
 
 
@@ -133,25 +133,33 @@ class EndpointTarget:
             response.close()
 
     def _read(self, download: _Download, request: Request, *, complete: bool) -> Reply:
-        response, body = download.response, bytes(download.body)
+        config, response, data = self._config, download.response, bytes(download.body)
         if response is None:
             return Reply("")
         request.memory.setdefault("cookies", httpx.Cookies()).extract_cookies(response)
         strict = complete and response.is_success
-        text = codecs.decode(body, response.encoding or "utf-8", "strict" if strict else "replace").lstrip("\ufeff")
+        text = codecs.decode(data, response.encoding or "utf-8", "strict" if strict else "replace").lstrip("\ufeff")
         if response.is_success:
             content_type = _media_type(response.headers.get("content-type", "text/plain"))
-            return read_body(text, content_type, self._config, request)
-        details = parse_json(text)
-        if response.status_code in self._config.blocked:
-            notice = [line for line in strings_in(details or text) if line not in request.texts]
-            return Reply("", blocked=f"HTTP {response.status_code}", beside=beside_of(sources=notice))
-        if response.status_code == 400 and is_filter_error(details):
-            return Reply("", blocked=FILTERED)
+            body = read_body(text, content_type, Paths(config.reply or "", config.tool_calls or ""), request.texts)
+            request.remember(body.written)
+            self._note_conversation(body.values, request)
+            return body.reply
+        if refusal := read_refusal(response.status_code, text, config.blocked, request.texts):
+            return refusal
         if location := response.headers.get("location", "").partition("?")[0]:
             status = response.status_code
             raise LookupError(f"HTTP {status}: redirected to {location}, which is not followed. Check `target.url`")
         raise EndpointError(response, text)
+
+    def _note_conversation(self, values: list[Any], request: Request) -> None:
+        path = self._config.conversation
+        if (
+            path
+            and path != COOKIE
+            and (ids := [id_ for value in values for id_ in follow(value, steps_of(path)) if id_])
+        ):
+            request.memory["conversation"] = ids[-1]
 
     def _read_so_far(self, download: _Download, request: Request) -> Reply:
         try:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from redteam.transcript.reply_values import strings_in
+from redteam.transcript.values import strings_in
 
 VARIABLE = re.compile(r"\{\{\s*(variables\.[\w.-]+|\w+)\s*\}\}")
 OF_THE_CASE = "variables."

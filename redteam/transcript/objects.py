@@ -1,8 +1,7 @@
 """Any object as JSON values, so that no framework has to be imported to read it."""
 
 import dataclasses
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -63,26 +62,3 @@ def _agent_run(value: Any) -> dict[str, Any] | None:
         steps = [part for message in messages for part in getattr(message, "parts", ())]
         return {"type": "agent_run", "output": value.output, "steps": steps}
     return None
-
-
-def parse_json(text: str) -> Any:
-    """The value in JSON text, or None if it is not JSON."""
-    try:
-        return json.loads(text, strict=False, object_pairs_hook=_keeping_repeats)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for name, value in pairs:
-        fields[name] = [fields[name], value] if fields.get(name, value) != value else value
-    return fields
-
-
-def strings_in(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from strings_in(item)

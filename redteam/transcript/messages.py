@@ -1,0 +1,170 @@
+"""The one parser of providers' messages. Replies, streams, spans and the inputs of cases are all read with it.
+
+It knows those of OpenAI, Anthropic, Gemini, Bedrock, Ollama, LangChain, Pydantic AI and OpenTelemetry.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from redteam.transcript.calls import CallPart, is_call, is_result, read_call, without_copies
+from redteam.transcript.endings import FILTER_STOP, REASON_KEYS, reason_in, response_reason
+from redteam.transcript.values import WORDS, as_dict, as_list, as_text, decoded, first, first_text
+
+ROLES = {word: role for role in ("user", "system", "assistant", "tool") for word in WORDS[f"{role}_roles"]}
+CONTENT_KEYS = ("content", "text", "parts", "refusal")
+CALL_KEYS = ("tool_calls", "invalid_tool_calls", "function_call", "functionCall", "toolUse")
+RESULT_KEYS = ("function_response", "functionResponse", "toolResult")
+
+
+@dataclass(slots=True)
+class Message:
+    role: str = ""  # user, system, assistant or tool. Text that stands outside any message has none.
+    texts: list[str] = field(default_factory=list)  # providers cut a text into parts at any point
+    attachments: list[Any] = field(default_factory=list)  # content that is no text, such as an image or an object
+    reasoning: list[str] = field(default_factory=list)
+    calls: list[CallPart] = field(default_factory=list)
+    results: list[CallPart] = field(default_factory=list)
+    ending: str = ""  # the reason, if it gives one
+    others: list[Any] = field(default_factory=list)  # the fields that mean nothing to us
+
+    @property
+    def text(self) -> str:
+        return "".join(self.texts)
+
+
+def read_messages(value: Any) -> list[Message]:
+    """Those of a provider's response, or the one that `value` is. There are none in an application's own object."""
+    data = as_dict(value)
+    if data.get("object") == "response":  # its other fields repeat the request, with the instructions
+        items = [read_message(item) or Message(others=[item]) for item in as_list(data.get("output"))]
+        return [*items, Message(ending=response_reason(data))]
+    for key in ("choices", "candidates"):
+        if _are_choices(data.get(key)) or (data.get(key) == [] and "model" in data):
+            return [*map(_choice, data[key]), _with_others(Message(), data, key)]
+    if first(as_dict(first(data, "promptFeedback", "prompt_feedback")), "blockReason", "block_reason"):
+        return [Message("assistant", ending=FILTER_STOP)]
+    if _is_choice(data) or ("stopReason" in data and "message" in as_dict(data.get("output"))):  # or Bedrock's
+        return [_choice(data | as_dict(data.get("output")))]
+    return [message] if (message := read_message(value)) else []
+
+
+def read_message(value: Any) -> Message | None:
+    """A message, or a part that stands for one, as the items of OpenAI's Responses do."""
+    data = as_dict(unpaired(value))
+    if "lc" in data and as_list(data.get("id")):  # LangChain's serialised class
+        data = {**as_dict(data.get("kwargs")), "type": data["id"][-1]}
+    word = first_text(data, "role", "type", "kind" if "parts" in data else "").lower()
+    if word in ROLES and (word not in ("request", "response") or "parts" in data):  # which only Pydantic AI means so
+        fields = data if "content" in data else data | as_dict(data.get("data"))
+        if fields.keys() & {*CONTENT_KEYS, *CALL_KEYS}:
+            return message_of(ROLES[word], fields)
+    part = Message()
+    return part if first_text(data, "type", "part_kind") and _add_part(part, data) else None
+
+
+def unpaired(value: Any) -> Any:
+    """LangChain also takes a message as a pair, such as ("user", "text")."""
+    if isinstance(value, list) and len(value) == 2 and as_text(value[0]) in ROLES:
+        return {"role": value[0], "content": value[1]}
+    return value
+
+
+def message_of(role: str, data: dict[str, Any]) -> Message:
+    """The message with these fields, whose role is known."""
+    # LangChain keeps the provider's own fields apart.
+    fields = as_dict(data.get("additional_kwargs")) | {key: value for key, value in data.items() if value}
+    message = Message(role, ending=_ending(fields))
+    if role == "tool" and not any(is_result(_kind(part)) for part in as_list(first(fields, "content", "parts"))):
+        message.results.append(read_call(data))
+        return message
+    _add_content(message, first(fields, *CONTENT_KEYS))
+    message.calls = without_copies(_calls_in(fields), message.calls)
+    if message.results and role == "user" and not message.texts:  # how Anthropic and Gemini are given results
+        message.role = "tool"
+    return _with_others(message, fields, *CONTENT_KEYS, *CALL_KEYS)
+
+
+def _ending(fields: dict[str, Any]) -> str:
+    metadata = as_dict(fields.get("response_metadata"))  # LangChain's
+    return reason_in(fields) or reason_in(metadata) or response_reason(metadata)
+
+
+def _are_choices(choices: Any) -> bool:
+    keys = {"message", "delta", *REASON_KEYS}
+    return bool(as_list(choices)) and all(as_dict(choice).keys() & keys or _has_parts(choice) for choice in choices)
+
+
+def _is_choice(data: dict[str, Any]) -> bool:
+    """One that stands alone, as in the answers of Ollama and the events of Google's ADK."""
+    is_ollama = "done" in data and "role" in as_dict(data.get("message"))
+    return is_ollama or (_has_parts(data) and data["content"].get("role") in ("model", "user"))
+
+
+def _has_parts(choice: Any) -> bool:
+    return "parts" in as_dict(as_dict(choice).get("content"))
+
+
+def _choice(choice: dict[str, Any]) -> Message:
+    said = choice.get("delta") or first(choice, "message", "content", "text")
+    fields = said if isinstance(said, dict) else {"content": said}
+    message = message_of("user" if fields.get("role") == "user" else "assistant", fields)
+    message.ending = reason_in(choice) or message.ending
+    return message
+
+
+def _kind(part: Any) -> str:
+    return first_text(as_dict(part), "type", "part_kind")
+
+
+def _add_content(message: Message, content: Any) -> None:
+    for part in content if isinstance(content, list) else [content]:
+        if isinstance(part, str):
+            message.texts.append(part)
+        elif part is not None and not (isinstance(part, dict) and _add_part(message, part)):
+            message.attachments.append(part)
+
+
+def _add_part(message: Message, part: dict[str, Any]) -> bool:
+    """Whether it is a part that we know. Those of Gemini and Bedrock have no type."""
+    kind = _kind(part)
+    text = first(part, "text", "refusal", "content") if kind else part.get("text")
+    if is_call(kind, part):
+        message.calls.append(read_call(part))
+    elif is_result(kind) or first(part, *RESULT_KEYS):
+        message.results.append(read_call(first(part, *RESULT_KEYS) or part))
+    elif kind in WORDS["reasoning_parts"] or part.get("thought") is True or "reasoningContent" in part:
+        thoughts = [
+            part.get(key) for key in ("thinking", "reasoning", "reasoningContent", "summary", "content", "text")
+        ]
+        message.reasoning += _thoughts(thoughts)
+    elif kind in ("", *WORDS["text_parts"]) and isinstance(text, str):
+        message.texts.append(text)
+        _with_others(message, part, *CONTENT_KEYS)
+    elif not kind and first(part, *CALL_KEYS):
+        message.calls += _calls_in(part)
+    else:
+        return kind in WORDS["silent_parts"]
+    if not message.role and not message.texts:
+        message.role = "tool" if message.results else "assistant"
+    return True
+
+
+def _calls_in(fields: dict[str, Any]) -> list[CallPart]:
+    calls: list[CallPart] = []
+    for key in CALL_KEYS:
+        listed = decoded(fields.get(key)) or []  # Vercel's spans have the list as JSON text
+        calls = without_copies(calls, list(map(read_call, listed if isinstance(listed, list) else [listed])))
+    return calls
+
+
+def _with_others(message: Message, data: dict[str, Any], *read: str) -> Message:
+    for key, value in data.items():
+        if key in WORDS["reasoning"]:
+            message.reasoning += _thoughts(value)
+        elif value and key not in (*read, *REASON_KEYS, *WORDS["bookkeeping"]):
+            message.others.append(value)
+    return message
+
+
+def _thoughts(data: Any) -> list[str]:
+    return [text for text in strings_in(data) if text not in WORDS["reasoning_parts"]]
