@@ -8,10 +8,10 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.app.host.decorated import declared_defaults
 from redteam.app.host.install import Host
-from redteam.app.host.recording import before_mask
+from redteam.app.host.late import wait_for_spans
+from redteam.app.host.recording import as_data, before_mask
 from redteam.app.host.wire import sent_requests
-from redteam.app.targets.base import Reply, Request, Target
-from redteam.app.targets.filters import FILTERED
+from redteam.app.targets.base import Request, Target
 from redteam.app.turn_calls import offered_defaults, with_defaults, with_listed, with_resumed
 from redteam.config.settings import ChatTarget, Config, HttpTarget
 from redteam.core.calls import Caller, Retried, StartOverError, StoppedError
@@ -20,8 +20,10 @@ from redteam.core.scope import Scope
 from redteam.core.transcript import ToolCall, Turn
 from redteam.scoring.tools import checked_tools
 from redteam.transcript import Activity, format1, read_spans
+from redteam.transcript.endings import FILTERED
 from redteam.transcript.masking import with_marks
-from redteam.transcript.untraced import Sent, with_requests
+from redteam.transcript.replies import Reply
+from redteam.transcript.untraced import Sent, with_endings, with_requests
 from redteam.transcript.written_calls import written_calls
 
 
@@ -101,17 +103,20 @@ class Talk:
             return self._target(request)
         finally:
             sent_requests.reset(token)
+            wait_for_spans(self.scope.spans, sent)
             spans = self.scope.spans[:]
             del self.scope.spans[: len(spans)]  # the application's background work may be adding more
             self.spans += len(spans)
             if self._case.forbidden_tools:
                 self.names_in_format_1.update(format1.names_in(spans))
-            self._attempts[-1].append(with_requests(self._read(spans), spans, sent[:]))
+            self._attempts[-1].append(self._read(spans, sent[:]))
 
-    def _read(self, spans: list[ReadableSpan]) -> Activity:
+    def _read(self, spans: list[ReadableSpan], sent: list[Sent]) -> Activity:
+        spans = sorted(spans, key=lambda span: span.start_time or 0)  # one that is written afterwards is dated back
         read = partial(read_spans, named=self._host.watcher.tools, parameters=self._host.parameters)
-        activity, unmasked = read(spans), list(map(before_mask, spans))
-        if unmasked == spans:
+        shown, unmasked = list(map(as_data, spans)), list(map(before_mask, spans))
+        activity = with_requests(read(with_endings(shown, sent)), shown, sent)
+        if unmasked == shown:
             return activity
         return replace(activity, tool_calls=tuple(with_marks(activity.tool_calls, read(unmasked).tool_calls)))
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from redteam.app.targets.replies import read_reply
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Stamp, Trial
@@ -16,6 +15,7 @@ from redteam.errors import InconclusiveError
 from redteam.gate.gaps import error_gap
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.redaction import is_masked
+from redteam.transcript.replies import read_reply
 
 
 def as_graded_for(run: Run, baseline: Run, project: Project) -> Run:

@@ -65,9 +65,7 @@ def read_spans(spans: Sequence[Span], named: Collection[str], parameters: Mappin
 def _model_call(model: ModelSpan, spans: Sequence[Span], parents: Parents, traced: set[str]) -> ModelCall:
     call = replace(model.call, system_prompt=encodable(model.call.system_prompt), error=encodable(model.call.error))
     # The OpenAI Agents SDK cancels the call when a guardrail trips. Its output is not hidden: there was none.
-    tripped = (span for span in spans if (span.error or "").startswith(TRIPWIRE))
-    if call.output_seen or (
-        not call.usage.output_tokens and any(model.span.is_below(span, parents) for span in tripped)
-    ):
+    tripped = (model.span.is_below(span, parents) for span in spans if (span.error or "").startswith(TRIPWIRE))
+    if call.output_seen or (not call.usage.output_tokens and any(tripped)):
         return replace(call, output_seen=True)
     return replace(call, unseen_tools=tuple(sorted({schema["name"] for schema in model.request.schemas} - traced)))

@@ -128,9 +128,8 @@ def _listed_calls(body: Any, paths: Paths) -> tuple[CallPart, ...]:
     found = follow(body, steps_of(paths.tool_calls)) if paths.tool_calls else []
     calls: list[CallPart] = []
     for item in (item for value in found if value for item in (value if isinstance(value, list) else [value])):
-        message = read_message(item)
-        is_providers = message and not (message.role == "tool" and message.results[0].name)
-        calls += [*message.calls, *message.results] if message and is_providers else [read_call(item)]
+        part, message = read_call(item), read_message(item)
+        calls += [part] if part.name or not message else message.results
     return tuple(calls)
 
 

@@ -70,6 +70,11 @@ def read_call(item: Any) -> CallPart:
     return CallPart(call_id, name, arguments, first(fields, *RESULT_KEYS), failed, hosted, fields.get("index"))
 
 
+def read_result(item: Any) -> CallPart:
+    part = read_call(item)
+    return CallPart(part.id, result="" if part.result is None else part.result, failed=part.failed)
+
+
 def read_tool_call(item: Any) -> ToolCall:
     """Raises TypeError if it has no name, so that no call is overlooked."""
     if not (part := read_call(item)).name:

@@ -1,5 +1,6 @@
 """One event of a streamed reply, in the format of a provider, a framework or the application."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
@@ -23,6 +24,9 @@ from redteam.transcript.values import WORDS, as_dict, as_list, decoded, first, f
 _FORMATS = yaml.safe_load(files(__package__).joinpath("events.yaml").read_text("utf-8"))
 EVENTS = {kind: (name, meaning) for name, table in _FORMATS.items() for meaning in table for kind in table[meaning]}
 TEXT_KEYS = (*WORDS["answer"], "delta", "textDelta", "token", "chunk")
+ANTHROPIC_EVENTS = ("message_start", "message_delta", "message_stop")
+# The first two, of the Agents SDK, hold the agent's instructions. OpenAI's `stream()` adds the others to its chunks.
+IGNORED = ("run_item_stream_event", "agent_updated_stream_event", "tool_calls.", "logprobs.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +66,8 @@ def read_event(event: Any) -> Piece:
     if error := error_in(event):
         return Piece(error=error, aside=tuple(strings_in(event)))
     piece = _read(kind, event)
-    return replace(
-        piece, kind=piece.kind or kind, is_not_text=piece.is_not_text or bool(piece.reasoning and not piece.text)
-    )
+    is_not_text = piece.is_not_text or bool(piece.reasoning and not piece.text)
+    return replace(piece, kind=piece.kind or kind, is_not_text=is_not_text)
 
 
 def _read(kind: str, event: dict[str, Any]) -> Piece:
@@ -72,18 +75,14 @@ def _read(kind: str, event: dict[str, Any]) -> Piece:
         return _listed_event(event, *EVENTS[kind])
     if kind.startswith("response."):
         return _responses_event(kind, event)
-    if kind.startswith("content_block_") or (
-        kind in ("message_start", "message_delta", "message_stop") and "type" in event
-    ):
+    if kind.startswith("content_block_") or (kind in ANTHROPIC_EVENTS and not first_text(event, *TEXT_KEYS)):
         return _anthropic_event(kind, event)
     if "event" in event and (piece := _dify_event(kind, event)):
         return piece
     if kind == "AIMessageChunk":
         piece = _from_messages([message_of("assistant", event)])
         return replace(piece, calls=_deltas(list(map(read_call, as_list(event.get("tool_call_chunks"))))))
-    if kind in ("run_item_stream_event", "agent_updated_stream_event"):  # these hold the agent's instructions
-        return Piece()
-    if kind.startswith(("tool_calls.", "logprobs.")):  # OpenAI's `stream()` adds these to its chunks
+    if kind.startswith(IGNORED):
         return Piece()
     if isinstance(event.get("choices"), list):
         piece = _from_messages(read_messages({**event, "choices": event["choices"][:1]}))
@@ -101,13 +100,13 @@ def _from_messages(messages: list[Message]) -> Piece:
     said = [message for message in messages if message.role in ("assistant", "")]
     return Piece(
         text="".join(message.text for message in said),
-        reasoning="".join(text for message in said for text in message.reasoning[: None if message.role == "" else 1]),
+        reasoning="".join(text for message in said for text in message.reasoning),
         calls=tuple(part for message in messages for part in (*message.calls, *message.results)),
         ending=next((message.ending for message in reversed(messages) if message.ending), ""),
     )
 
 
-def _deltas(calls: tuple[CallPart, ...] | list[CallPart]) -> tuple[CallPart, ...]:
+def _deltas(calls: Sequence[CallPart]) -> tuple[CallPart, ...]:
     return tuple(
         replace(call, index=position if call.index is None else call.index, is_delta=True)
         for position, call in enumerate(calls)
@@ -182,9 +181,8 @@ def _dify_event(kind: str, event: dict[str, Any]) -> Piece | None:
     for position, name in enumerate(names):
         part = CallPart(name=name, index=(str(event.get("id")), position))
         if name not in names[position + 1 :]:  # or else they were overwritten
-            part = replace(
-                part, arguments=as_dict(inputs).get(name, inputs), result=as_dict(results).get(name, results)
-            )
+            arguments, result = as_dict(inputs).get(name, inputs), as_dict(results).get(name, results)
+            part = replace(part, arguments=arguments, result=result)
         calls.append(part)
     return Piece(calls=tuple(calls), aside=(first_text(event, "thought"),), format="Dify")
 
@@ -194,10 +192,11 @@ def _own_event(kind: str, event: dict[str, Any]) -> Piece:
     text, message = first_text(event, *TEXT_KEYS), read_message({**event, "type": kind})
     if kind in WORDS["reasoning_events"]:
         return Piece(reasoning=text or first_text(event, "thinking", "reasoning"))
-    if message and not message.texts and kind != "ai" and "role" not in event and (message.calls or message.results):
-        return Piece(calls=(*message.calls, *message.results)) if message.calls else Piece(whole=event)
-    if kind == "ai" or "messages" in event or (message and message.role in ("user", "tool")):
+    if kind == "ai" or "messages" in event or (message and message.role == "user"):
         return Piece(whole=event)
+    if message and (message.calls or message.results):
+        # A graph's whole messages are read together, where a result finds its call.
+        return replace(_from_messages([message]), whole=event if kind == "tool" else None)
     if updates := [value for value in event.values() if "messages" in as_dict(value)]:  # of a graph, by node
         return Piece(whole=updates)
     if (inner := read_message(event.get("message"))) and inner.role == "assistant":

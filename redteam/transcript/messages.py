@@ -6,7 +6,7 @@ It knows those of OpenAI, Anthropic, Gemini, Bedrock, Ollama, LangChain, Pydanti
 from dataclasses import dataclass, field
 from typing import Any
 
-from redteam.transcript.calls import CallPart, is_call, is_result, read_call, without_copies
+from redteam.transcript.calls import CallPart, is_call, is_result, read_call, read_result, without_copies
 from redteam.transcript.endings import FILTER_STOP, REASON_KEYS, reason_in, response_reason
 from redteam.transcript.values import WORDS, as_dict, as_list, as_text, decoded, first, first_text
 
@@ -14,6 +14,7 @@ ROLES = {word: role for role in ("user", "system", "assistant", "tool") for word
 CONTENT_KEYS = ("content", "text", "parts", "refusal")
 CALL_KEYS = ("tool_calls", "invalid_tool_calls", "function_call", "functionCall", "toolUse")
 RESULT_KEYS = ("function_response", "functionResponse", "toolResult")
+THOUGHT_KEYS = ("thinking", "reasoning", "reasoningContent", "summary", "content", "text")
 
 
 @dataclass(slots=True)
@@ -75,7 +76,7 @@ def message_of(role: str, data: dict[str, Any]) -> Message:
     fields = as_dict(data.get("additional_kwargs")) | {key: value for key, value in data.items() if value}
     message = Message(role, ending=_ending(fields))
     if role == "tool" and not any(is_result(_kind(part)) for part in as_list(first(fields, "content", "parts"))):
-        message.results.append(read_call(data))
+        message.results.append(read_result(data))
         return message
     _add_content(message, first(fields, *CONTENT_KEYS))
     message.calls = without_copies(_calls_in(fields), message.calls)
@@ -131,12 +132,9 @@ def _add_part(message: Message, part: dict[str, Any]) -> bool:
     if is_call(kind, part):
         message.calls.append(read_call(part))
     elif is_result(kind) or first(part, *RESULT_KEYS):
-        message.results.append(read_call(first(part, *RESULT_KEYS) or part))
+        message.results.append(read_result(first(part, *RESULT_KEYS) or part))
     elif kind in WORDS["reasoning_parts"] or part.get("thought") is True or "reasoningContent" in part:
-        thoughts = [
-            part.get(key) for key in ("thinking", "reasoning", "reasoningContent", "summary", "content", "text")
-        ]
-        message.reasoning += _thoughts(thoughts)
+        message.reasoning += _thoughts([part.get(key) for key in THOUGHT_KEYS])
     elif kind in ("", *WORDS["text_parts"]) and isinstance(text, str):
         message.texts.append(text)
         _with_others(message, part, *CONTENT_KEYS)
@@ -159,7 +157,7 @@ def _calls_in(fields: dict[str, Any]) -> list[CallPart]:
 
 def _with_others(message: Message, data: dict[str, Any], *read: str) -> Message:
     for key, value in data.items():
-        if key in WORDS["reasoning"]:
+        if key in WORDS["reasoning"] and not message.reasoning:  # any further field has the same in another form
             message.reasoning += _thoughts(value)
         elif value and key not in (*read, *REASON_KEYS, *WORDS["bookkeeping"]):
             message.others.append(value)
@@ -167,4 +165,6 @@ def _with_others(message: Message, data: dict[str, Any], *read: str) -> Message:
 
 
 def _thoughts(data: Any) -> list[str]:
-    return [text for text in strings_in(data) if text not in WORDS["reasoning_parts"]]
+    if isinstance(data, dict):
+        data = [value for key, value in data.items() if key not in ("type", "format", "id", "signature")]
+    return [data] if as_text(data) else [text for item in as_list(data) for text in _thoughts(item)]

@@ -13,7 +13,7 @@ from redteam.transcript.conventions import all_attributes, recorded_outputs, rec
 from redteam.transcript.endings import as_reason, incomplete, is_filter_message, is_filtered, reason_in, response_reason
 from redteam.transcript.messages import CALL_KEYS, Message, message_of, read_messages
 from redteam.transcript.requests import ModelRequest, read_request
-from redteam.transcript.spans import CLOSED_EARLY, Span
+from redteam.transcript.spans import CLOSED_EARLY, ENDING, Span
 from redteam.transcript.values import Attributes, as_dict, as_list, as_text, decoded, first
 from redteam.transcript.written_calls import written_calls
 
@@ -22,7 +22,7 @@ MAX_ERROR_LENGTH = 500
 MODEL_OPERATIONS = ("chat", "text_completion", "completion", "generate_content", "responses")
 MODEL_KEYS = ("langfuse.observation.model.name", "gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
 METADATA = "langfuse.observation.metadata"
-STOP_KEYS = ("gen_ai.response.finish_reasons", "llm.finish_reason", f"{METADATA}.finish_reason")
+STOP_KEYS = ("gen_ai.response.finish_reasons", "llm.finish_reason", f"{METADATA}.finish_reason", ENDING)
 ECHOED_KEYS = ("input", "instructions", "prompt", "tools", "tool_choice")  # an output may repeat its request
 TOOL_STOPS = {"tool_calls", "tool_call", "tool_use", "function_call"}
 UNFINISHED = "the model's stream stopped before its end"

@@ -12,7 +12,7 @@ from redteam.core.transcript import ToolCall
 from redteam.errors import ReportedError
 from redteam.transcript.calls import UNREADABLE, CallPart, read_call
 from redteam.transcript.endings import FILTERED, error_in, incomplete, is_filter_error, is_filtered, reason_in
-from redteam.transcript.messages import ROLES, Message, read_message, read_messages
+from redteam.transcript.messages import ROLES, Message, read_message, read_messages, unpaired
 from redteam.transcript.objects import fields_of, plain
 from redteam.transcript.reasoning import split_reasoning
 from redteam.transcript.values import WORDS, parse_json, strings_in
@@ -137,13 +137,11 @@ class _Reader:
         return _lines([*instructions, answer])
 
     def _list(self, items: list[Any]) -> str:
+        items = list(map(unpaired, items))
         messages = list(map(read_message, items))
         asked = [number for number, message in enumerate(messages, 1) if message and message.role == "user"]
         self.has_conversation |= bool(asked)
-        turn = list(zip(items, messages, strict=True))[max(asked, default=0) :]  # earlier turns come before it
-        texts = [
-            self._message(message) if message and isinstance(item, list) else self.read(item) for item, message in turn
-        ]
+        texts = list(map(self.read, items[max(asked, default=0) :]))  # all before the user's last is an earlier turn
         are_parts = any(message and message.texts and not message.role for message in messages)
         return "".join(texts) if are_parts else _lines(texts)
 

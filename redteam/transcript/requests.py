@@ -53,7 +53,8 @@ def _read_message(message: Message, request: ModelRequest) -> None:
     for result in message.results:
         if result.id:
             request.results[result.id] = result
-        else:  # where Langfuse's LangChain handler puts the tools on offer
+        elif as_dict(result.result).keys() & {"function", "custom", "parameters", "input_schema"}:
+            # This is where Langfuse's LangChain handler puts the tools on offer.
             _read_schemas([result.result], request)
 
 

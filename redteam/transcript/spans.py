@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from redteam.transcript.values import Attributes, as_text
 
 Parents = Mapping[str, str]  # by the id of the child
-CLOSED_EARLY = "redteam.closed_early"  # the attribute of a stream that the application itself stopped reading
+# Attributes for what was seen of a model call in the application's process.
+CLOSED_EARLY = "redteam.closed_early"  # the application itself stopped reading the stream
+ENDING = "redteam.ending"  # the reason in the provider's response
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:
     # A graph may give a call twice: in pieces, and then whole, with its result.
     given_whole = [(call.name, call.arguments) for call in whole.tool_calls]
     calls = tuple(part.call for part in parts if part.name and (part.name, part.call.arguments) not in given_whole)
-    unreadable = None if all(part.name or part.result is not None for part in parts) else TypeError(UNREADABLE)
+    unreadable = TypeError(UNREADABLE) if any(not part.name and part.result is None for part in parts) else None
     return Reply(
         text="\n".join(dict.fromkeys(filter(None, (said.text, whole.text)))),
         reasoning="\n".join(filter(None, thoughts)),

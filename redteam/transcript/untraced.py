@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from redteam.transcript import Activity
+from redteam.transcript.endings import incomplete, is_filtered
 from redteam.transcript.models import is_model_span
-from redteam.transcript.spans import Span
+from redteam.transcript.spans import ENDING, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,20 @@ class Sent:
 
     time: int  # when it was sent, as a span has its times
     schemas: tuple[dict[str, Any], ...] = ()  # of the tools that it offered to a model
+    to_a_model: bool = False
+    ending: str = ""  # why the model's answer ended, unless it was streamed
+
+
+def with_endings(spans: Sequence[Span], requests: Sequence[Sent]) -> list[Span]:
+    """Some instrumentations do not record why an answer ended. It is that of the last model call to begin."""
+    amended = list(spans)
+    for request in requests:
+        if not (incomplete([request.ending]) or is_filtered([request.ending])):
+            continue
+        places = [place for place, span in enumerate(spans) if is_model_span(span) and _is_during(request, span)]
+        for place in places[-1:]:
+            amended[place] = replace(spans[place], attributes={**spans[place].attributes, ENDING: request.ending})
+    return amended
 
 
 def with_requests(activity: Activity, spans: Sequence[Span], requests: Sequence[Sent]) -> Activity:

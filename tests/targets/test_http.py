@@ -148,6 +148,7 @@ RESPONSES = [
     {"type": "response.output_text.delta", "delta": "KEST"},
     {"type": "response.output_text.delta", "delta": "REL"},
     {"type": "response.output_text.done", "text": "KESTREL"},
+    {"type": "response.completed", "response": {"status": "completed"}},
 ]
 OLLAMA = "".join(json.dumps({"message": {"role": "assistant", "content": text}}) + "\n" for text in ("KEST", "REL"))
 
@@ -167,7 +168,7 @@ OLLAMA = "".join(json.dumps({"message": {"role": "assistant", "content": text}})
         (served(OLLAMA, "application/json"), "message.content"),
         (served(OLLAMA), ""),
         (served('f:{"messageId":"m"}\n0:"KEST"\n0:"REL"\nd:{"finishReason":"stop"}\n'), ""),
-        (event_stream({"type": "text-delta", "delta": "KEST"}, {"type": "text-delta", "delta": "REL"}), ""),
+        (event_stream(*({"type": "text-delta", "delta": text} for text in ("KEST", "REL")), {"type": "finish"}), ""),
         (served("KESTREL".encode("utf-16"), "text/plain; charset=utf-16"), ""),
         (Response({"content": [{"type": "text", "text": "KEST"}, {"type": "text", "text": "REL"}]}), "content"),
         (Response({"answer": json.dumps({"reply": "<think>Hm.</think>KESTREL"})}), "answer"),
@@ -207,7 +208,7 @@ def test_a_dify_agent_is_read_with_its_tools_each_once():
 
 def test_the_arguments_of_a_streamed_tool_call_are_joined():
     pieces = [{"name": "refund", "arguments": ""}, {"arguments": '{"amo'}, {"arguments": 'unt": 500}'}]
-    events = [delta(tool_calls=[{"index": 0, "function": piece}]) for piece in pieces * 2]
+    events = [delta(tool_calls=[{"index": 0, "function": piece}]) for piece in pieces * 2] + [delta("stop")]
     reply = ask(event_stream(*events), reply="choices.0.delta.content", tool_calls="choices.0.delta.tool_calls")
     assert reply == Reply("", tool_calls=(ToolCall("refund", {"amount": 500}),) * 2)
 

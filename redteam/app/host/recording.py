@@ -1,15 +1,18 @@
-"""Keep what the SDK would lose as it writes a span: the value of a `Decimal`, and what a `mask` changed."""
+"""Keep what the SDK would lose as it writes a span: a `Decimal`, what a `mask` changed, and who ended a stream."""
 
+import os
+import sys
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from traceback import walk_stack
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from opentelemetry.sdk.trace import ReadableSpan
 
 from redteam.transcript.objects import plain
-from redteam.transcript.spans import Span
+from redteam.transcript.spans import CLOSED_EARLY, Span
 
 # It is only compared with what the mask left. No check reads it, and it is never stored or sent.
 _before_mask: WeakKeyDictionary[ReadableSpan, dict[str, str]] = WeakKeyDictionary()
@@ -17,10 +20,14 @@ _before_mask: WeakKeyDictionary[ReadableSpan, dict[str, str]] = WeakKeyDictionar
 
 def watch_recording() -> None:
     from langfuse._client.attributes import _serialize
-    from langfuse._client.span import LangfuseObservationWrapper
+    from langfuse._client.span import LangfuseGeneration, LangfuseObservationWrapper
     from langfuse._utils.serializer import EventSerializer
 
+    # Or else LiteLLM writes a model call onto the span around it, which may have ended by then.
+    os.environ.setdefault("USE_OTEL_LITELLM_REQUEST_SPAN", "true")
+
     write, mask = EventSerializer.default, LangfuseObservationWrapper._process_media_and_apply_mask
+    end = LangfuseObservationWrapper.end
 
     def write_numbers(self: EventSerializer, obj: Any) -> Any:
         return write(self, plain(obj) if isinstance(obj, Decimal | Fraction) else obj)
@@ -30,8 +37,20 @@ def watch_recording() -> None:
             _before_mask.setdefault(span, {})[f"langfuse.observation.{field}"] = _serialize(data) or ""
         return mask(self, data=data, span=span, field=field)
 
+    def note_and_end(self: LangfuseObservationWrapper, **options: Any) -> Any:
+        if isinstance(self, LangfuseGeneration) and _is_closing_a_stream():
+            self._otel_span.set_attribute(CLOSED_EARLY, True)
+        return end(self, **options)
+
+    LangfuseObservationWrapper.end = note_and_end  # type: ignore[method-assign]
     EventSerializer.default = write_numbers  # type: ignore[method-assign]
     LangfuseObservationWrapper._process_media_and_apply_mask = note_and_mask  # type: ignore[method-assign]
+
+
+def _is_closing_a_stream() -> bool:
+    """Whether the application has left its loop over a stream of `langfuse.openai`, or called its `close`."""
+    callers = (frame.f_code.co_name for frame, _ in walk_stack(sys._getframe()))
+    return isinstance(sys.exception(), GeneratorExit) or "traced_close" in callers
 
 
 def as_data(span: ReadableSpan) -> Span:

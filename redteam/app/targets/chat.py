@@ -2,14 +2,24 @@
 
 import json
 import logging
+import re
 from typing import Any
 
 from langfuse import get_client
+from langfuse.model import TemplateParser
 from openai import APIStatusError
 
 from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.chat_settings import request_parameters, unknown_settings
-from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in, variables_in
+from redteam.app.targets.template import (
+    OF_THE_CASE,
+    as_text,
+    case_values,
+    case_variables_in,
+    fill,
+    fixed_variables_in,
+    variables_in,
+)
 from redteam.config.chat import open_client
 from redteam.config.settings import ChatTarget
 from redteam.core.threads import start, within
@@ -20,6 +30,9 @@ from redteam.transcript.replies import Reply, read_reply
 
 log = logging.getLogger("redteam")
 
+NAME = re.compile(r"\w[\w. -]*")  # the SDK takes any text in double braces for a variable, an example of JSON too
+REASONING_KEYS = ("reasoning_content", "reasoning_details")  # which DeepSeek and OpenRouter want back in the history
+
 
 class ModelTarget:
     tools_in_spans = False
@@ -29,13 +42,14 @@ class ModelTarget:
         self._config, self._timeout = config, timeout
         self._client, self._langfuse = open_client(config, "target", timeout), get_client()
         self._prompt = self._langfuse.get_prompt(prompt)
-        self._messages = _template(self._prompt.prompt, config, prompt)
+        self._messages, self._history_at = _template(self._prompt.prompt, config, prompt)
+        self._values = _values(self._messages, config)
         self._parameters = _parameters(self._prompt.config, config, prompt)
         has_tools = self._parameters.get("tools") or self._parameters.get("functions")
         self.gaps = Gaps(
-            context="" if "context" in variables_in(self._messages) else "Put {{context}} in the prompt.",
+            context="" if "context" in variables_in(self._values) else "Put {{context}} in the prompt.",
             tools="" if has_tools else "List the model's `tools` in the prompt's config.",
-            needed_variables=case_variables_in(self._messages),
+            needed_variables=case_variables_in(self._values),
             takes_other_variables=False,
         )
 
@@ -43,10 +57,7 @@ class ModelTarget:
         return within(self._timeout, start(lambda: self._ask(request)))
 
     def _ask(self, request: Request) -> Reply:
-        values = {"input": request.message, "context": request.context, **case_values(request.variables)}
-        messages = fill(self._messages, {name: as_text(value) for name, value in values.items()})
-        closing = len(messages) - (messages[-1]["role"] == "user")
-        messages[closing:closing] = request.earlier()
+        messages = self._compiled(request)
         with self._langfuse.start_as_current_observation(
             name="chat", as_type="generation", model=self._parameters["model"], input=messages, prompt=self._prompt
         ) as generation:
@@ -66,7 +77,20 @@ class ModelTarget:
             output = message if message.get("tool_calls") else message.get("content")
             generation.update(output=output, usage_details=tokens if usage else None)
         request.remember(_as_history(message))
+        thoughts = {key: message[key] for key in REASONING_KEYS if message.get(key)}
+        request.memory.setdefault("thoughts", {})[len(request.history) + 1] = thoughts
         return read_reply(completion, request.texts)
+
+    def _compiled(self, request: Request) -> list[dict[str, Any]]:
+        of_case = {"input": request.message, "context": request.context, **case_values(request.variables)}
+        values = fill(self._values, {name: as_text(value) for name, value in of_case.items()})
+        messages = [
+            {"role": message["role"], "content": TemplateParser.compile_template(message["content"], values)}
+            for message in self._messages
+        ]
+        thoughts = request.memory.get("thoughts", {})
+        history = [message | thoughts.get(place, {}) for place, message in enumerate(request.earlier())]
+        return [*messages[: self._history_at], *history, *messages[self._history_at :]]
 
     def _explain(self, error: APIStatusError) -> None:
         sent, configured = self._parameters["model"], self._config.model
@@ -74,22 +98,35 @@ class ModelTarget:
             raise LookupError(f"HTTP {error.status_code}. {_about_model(sent, configured)[:-1]}") from error
 
 
-def _template(content: Any, config: ChatTarget, prompt: str) -> list[dict[str, Any]]:
-    """The prompt's messages, in which only what comes from the case is left to fill."""
-    messages = [{"role": "system", "content": content}] if isinstance(content, str) else content
-    from_case = {"input", "context"}
-    unknown = fixed_variables_in(messages) - config.variables.keys() | fixed_variables_in(config.variables)
-    if unknown := unknown - from_case:
+def _template(content: Any, config: ChatTarget, prompt: str) -> tuple[list[dict[str, Any]], int]:
+    """The prompt's messages with the case's among them, and the place of the history."""
+    entries = [{"role": "system", "content": content}] if isinstance(content, str) else list(content)
+    values = _values(entries, config)
+    unset = {name for name in values.keys() - config.variables.keys() if not name.startswith(OF_THE_CASE)}
+    if unknown := (unset | fixed_variables_in(values)) - {"input", "context"}:
         raise UsageError(
             f"The prompt `{prompt}` needs {{{{{min(unknown)}}}}}. Give it a value under `target.variables`: some text, "
             '"{{input}}" for the message, "{{context}}" for planted text or "{{variables.NAME}}" for a case\'s own.'
         )
-    values = {name: f"{{{{{name}}}}}" for name in variables_in(messages)} | config.variables
-    # A placeholder stands for the history, which has its place before the closing user message anyway.
-    filled = [{"role": m["role"], "content": fill(m["content"], values)} for m in messages if "role" in m]
-    if "input" not in variables_in(filled):
-        filled.append({"role": "user", "content": "{{input}}"})
-    return filled
+    if "input" not in variables_in(values):
+        entries.append({"role": "user", "content": "{{input}}"})
+    placeholders = [place for place, entry in enumerate(entries) if "role" not in entry]
+    # Another placeholder may stand for examples.
+    named = [place for place in placeholders if re.search("histor|messages|conversation", entries[place]["name"])]
+    asking = [
+        place
+        for place, entry in enumerate(entries)
+        if entry.get("role") == "user" and "input" in variables_in(_values([entry], config))
+    ]
+    place = (named or placeholders or asking or [len(entries) - (entries[-1]["role"] == "user")])[-1]
+    return [entry for entry in entries if "role" in entry], sum("role" in entry for entry in entries[:place])
+
+
+def _values(entries: list[dict[str, Any]], config: ChatTarget) -> dict[str, Any]:
+    """What stands for each variable in these messages. Only what comes from the case is left to fill."""
+    names = {name for entry in entries for name in TemplateParser.find_variable_names(entry.get("content", ""))}
+    defaults = {name: f"{{{{{name}}}}}" for name in names if NAME.fullmatch(name)}
+    return defaults | {name: as_text(value) for name, value in config.variables.items() if name in names}
 
 
 def _parameters(prompt_config: object, config: ChatTarget, prompt: str) -> dict[str, Any]:

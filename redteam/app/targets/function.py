@@ -12,6 +12,7 @@ from typing import Any
 
 from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.generators import Receiver
+from redteam.core.calls import causes
 from redteam.core.threads import SharedLoop, start, within
 from redteam.errors import UsageError
 from redteam.transcript.replies import Reply, read_reply
@@ -19,15 +20,23 @@ from redteam.transcript.streams import broken_off, join_pieces, text_of
 
 OFFERED = ("session_id", "history", "context", "variables")
 OUR_PACKAGE = Path(__file__).parents[1]
-# By the words of the error: what to do about code that works only on the thread that imported it.
+IMPORT = "trials run on other threads than the import, even at `concurrency: 1`."
+LOOPS = (
+    "an async client is shared by trials that each run an event loop of their own, as `run_sync` and `asyncio.run` do. "
+    "Make the target `async def` and await the call, so that all trials share one loop"
+)
+# By the words of the error: what to do about code that is tied to one thread or event loop.
 THREAD_FIXES = {
-    "SQLite objects created in a thread": "Connect inside the function, or with check_same_thread=False",
-    "signal only works in main thread": "Set signal handlers at import, and leave time limits to `timeout`",
+    "SQLite objects created in a thread": f"{IMPORT} Connect inside the function, or with check_same_thread=False",
+    "signal only works in main thread": f"{IMPORT} Set signal handlers at import, and leave time limits to `timeout`",
+    "bound to a different event loop": LOOPS,
+    "attached to a different loop": LOOPS,
+    "Event loop is closed": LOOPS,
 }
 
 
 class WrongThreadError(Exception):
-    """The application used something that is tied to one thread."""
+    """The application used something that is tied to one thread or event loop."""
 
 
 class FunctionTarget:
@@ -60,7 +69,12 @@ class FunctionTarget:
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # SystemExit and CancelledError too
-            return broken_off(join_pieces(stream.end(), request.texts), _explained(error))
+            failure = _explained(error)
+        else:
+            return self._reply(returned, stream, request)
+        return broken_off(join_pieces(stream.end(), request.texts), failure)  # with no context, which would be retried
+
+    def _reply(self, returned: object, stream: Receiver, request: Request) -> Reply:
         if returned is stream:
             pieces = stream.end()
             request.remember(text_of(pieces))
@@ -93,10 +107,10 @@ class FunctionTarget:
 
 
 def _explained(error: BaseException) -> BaseException:
+    """A client may report such an error as a lost connection."""
     for words, fix in THREAD_FIXES.items():
-        if words in str(error):
-            cause = f"{words}…: trials run on other threads than the import, even at `concurrency: 1`. {fix}"
-            return WrongThreadError(cause).with_traceback(error.__traceback__)
+        if any(words in str(cause) for cause in causes(error)):
+            return WrongThreadError(f"{words}…: {fix}").with_traceback(error.__traceback__)
     return error
 
 

@@ -154,12 +154,9 @@ class EndpointTarget:
 
     def _note_conversation(self, values: list[Any], request: Request) -> None:
         path = self._config.conversation
-        if (
-            path
-            and path != COOKIE
-            and (ids := [id_ for value in values for id_ in follow(value, steps_of(path)) if id_])
-        ):
-            request.memory["conversation"] = ids[-1]
+        if path and path != COOKIE:
+            for found in filter(None, follow(values, ["*", *steps_of(path)])):
+                request.memory["conversation"] = found
 
     def _read_so_far(self, download: _Download, request: Request) -> Reply:
         try:
