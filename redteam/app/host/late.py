@@ -20,7 +20,7 @@ def wait_for_spans(spans: Sequence[ReadableSpan], requests: Sequence[Sent]) -> N
     """Until `spans` has one for each answer of a model. If none ever comes, LiteLLM is not traced, and we stop."""
     answers = sum(request.to_a_model for request in requests)
     if "litellm" not in sys.modules or _answers_in(spans) >= answers:
-        return None
+        return
     deadline = time.monotonic() + PATIENCE
     while _came.is_set() or not _waited_in_vain.is_set():
         time.sleep(0.01)
