@@ -1,5 +1,6 @@
 """Calls to something that is paid for and can fail: a pace, bounded retries, a budget, and an early stop."""
 
+import math
 import random
 import threading
 import time
@@ -8,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
+
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from redteam.core.failures import in_brief
 from redteam.errors import InconclusiveError
@@ -94,36 +97,46 @@ class Caller:
         `subject` says which case the call is for, so that one broken case cannot stop the calls for the others.
         Unless `may_repeat()`, a retry raises StartOverError, whose `retried` the next call must be given.
         """
-        attempt, waited = (retried.times, retried.seconds) if retried else (0, 0.0)
-        while True:
-            self._take_slot()
-            try:
-                result = function()
-            except Exception as error:
-                wait = _retry_wait(error, attempt)
-                if wait is None or not self._may_retry(error, attempt, waited):
-                    self._failed(error, object() if subject is None else subject)
-                    raise
-                attempt += 1
-                waited += wait
-                if not may_repeat():
-                    time.sleep(wait)
-                    raise StartOverError(Retried(attempt, waited)) from error
-                self.allowance.reserve(1)
-                time.sleep(wait)
-            else:
-                with self._lock:
-                    self._hopeless, self._fruitless = [], []
-                    self._worked = self._waiting_helps = True
-                return result
+        earlier = retried or Retried()
 
-    def _may_retry(self, error: Exception, attempt: int, waited: float) -> bool:
-        if attempt < self._retries:
+        def so_far(state: RetryCallState) -> Retried:
+            return Retried(earlier.times + state.attempt_number - 1, earlier.seconds + state.idle_for)
+
+        def gives_up(state: RetryCallState) -> bool:
+            error = _error_of(state)
+            if state.upcoming_sleep <= LONGEST_WAIT and self._may_retry(error, so_far(state)):
+                return False
+            self._failed(error, object() if subject is None else subject)
+            return True
+
+        def prepare(state: RetryCallState) -> None:
+            if not may_repeat():
+                time.sleep(state.upcoming_sleep)
+                spent = so_far(state)  # with that wait
+                raise StartOverError(Retried(spent.times + 1, spent.seconds)) from _error_of(state)
+            self.allowance.reserve(1)
+
+        result = Retrying(
+            before=lambda _: self._take_slot(),
+            retry=retry_if_exception_type(Exception),
+            wait=lambda state: _pause(_error_of(state), so_far(state).times),
+            stop=gives_up,
+            before_sleep=prepare,
+            sleep=time.sleep,
+            reraise=True,
+        )(function)
+        with self._lock:
+            self._hopeless, self._fruitless = [], []
+            self._worked = self._waiting_helps = True
+        return result
+
+    def _may_retry(self, error: Exception, retried: Retried) -> bool:
+        if retried.times < self._retries:
             return True
         limited_for_unknown_time = status_of(error) == 429 and _retry_after(error) is None
         if not self._retries or not limited_for_unknown_time:
             return False
-        if waited >= RATE_WINDOW:
+        if retried.seconds >= RATE_WINDOW:
             self._waiting_helps = False
         return self._waiting_helps
 
@@ -184,14 +197,19 @@ def _timed_out(error: Exception) -> bool:
     return any("Timeout" in type(cause).__name__ for cause in causes(error))
 
 
-def _retry_wait(error: Exception, attempt: int) -> float | None:
-    """Seconds to wait before another attempt, or None if another would fail alike."""
+def _pause(error: Exception, retries: int) -> float:
+    """Seconds to wait before another attempt: without end if another would fail alike."""
     status = status_of(error) or 0
     may_pass = status in (408, 429) or status >= 500 or _unreachable(error)
     if not may_pass or _out_of_credit(error):
-        return None
-    wait: float = max(_retry_after(error) or 0, 0.25 * 2**attempt * random.uniform(1, 1.5))
-    return wait if wait <= LONGEST_WAIT else None
+        return math.inf
+    return max(_retry_after(error) or 0, 0.25 * 2.0**retries * random.uniform(1, 1.5))
+
+
+def _error_of(state: RetryCallState) -> Exception:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, Exception)
+    return error
 
 
 def _retry_after(error: Exception) -> float | None:

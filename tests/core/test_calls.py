@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from redteam.core import calls
-from redteam.core.calls import Allowance, Caller, StoppedError
+from redteam.core.calls import Allowance, Caller, StartOverError, StoppedError
 from tests.mockmodel import MockModel, Response, failure, in_turn
 
 
@@ -37,6 +37,21 @@ def test_retries_are_bounded_and_only_for_what_may_pass(slept, answer, requests)
     with MockModel(in_turn(answer)) as model, pytest.raises(httpx.HTTPStatusError):
         ask(Caller("it", retries=2), model)
     assert len(model.requests) == requests
+
+
+def test_a_call_that_starts_over_keeps_count_of_its_retries_and_waits(slept):
+    def refused():
+        raise ConnectionRefusedError
+
+    caller, retried = Caller("it", retries=2), None
+    for times in (1, 2):
+        with pytest.raises(StartOverError) as again:
+            caller.call(refused, may_repeat=lambda: False, retried=retried)
+        retried = again.value.retried
+        assert (retried.times, retried.seconds) == (times, sum(slept))
+        assert isinstance(again.value.__cause__, ConnectionRefusedError)
+    with pytest.raises(ConnectionRefusedError):
+        caller.call(refused, may_repeat=lambda: False, retried=retried)
 
 
 def test_calls_are_spread_over_the_minute(slept):

@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -14,6 +13,7 @@ from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import NoOpTracer
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from redteam.app.host.labels import RowLabels, is_ours
 from redteam.app.host.masks import masked
@@ -104,16 +104,19 @@ class SharedClient:
         self._processor = processor = next(p for p in processors if isinstance(p, LangfuseSpanProcessor))
         export: Callable[[Sequence[ReadableSpan]], SpanExportResult] = processor.span_exporter.export
 
+        patiently = Retrying(
+            retry=retry_if_result(lambda result: result is not SpanExportResult.SUCCESS and not self.lost_spans),
+            wait=wait_fixed(LONGEST_PAUSE),
+            stop=stop_after_delay(patience),
+            retry_error_callback=lambda _: SpanExportResult.FAILURE,
+        )
+
         def export_patiently(spans: Sequence[ReadableSpan]) -> SpanExportResult:
-            deadline, sent = time.monotonic() + patience, False
+            result = SpanExportResult.FAILURE
             try:
-                while not (sent := export(spans) is SpanExportResult.SUCCESS):
-                    if self.lost_spans or time.monotonic() >= deadline:
-                        return SpanExportResult.FAILURE
-                    time.sleep(LONGEST_PAUSE)
-                return SpanExportResult.SUCCESS
+                return (result := patiently(export, spans))
             finally:
-                self.lost_spans |= not sent  # the processor drops the batch silently
+                self.lost_spans |= result is not SpanExportResult.SUCCESS  # the processor drops the batch silently
 
         processor.span_exporter.export = export_patiently
 
