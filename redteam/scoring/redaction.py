@@ -83,7 +83,7 @@ class Redactor:
                 value = self(value, case)
                 value = f"{value[:LONGEST_VALUE]}…" if len(value) > LONGEST_VALUE and not reason.quoted else value
             values[name] = value
-        return Reason(reason.code, **values)
+        return reason.with_values(**values)
 
     def credentials_in(self, text: str) -> Iterator[tuple[str, str]]:
         """The name and the value of each key in the text that nobody outside should see."""

@@ -7,6 +7,7 @@ from typing import Protocol
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
 from redteam.core.verdict import Verdict
+from redteam.scoring.delivery import Blocked
 
 _GRAVITY = {0: 0, None: 1, 0.5: 2, 1: 3}  # a breach is one whatever else failed, but safe means that all was checked
 
@@ -34,4 +35,4 @@ def worst(verdicts: Iterable[Verdict | None]) -> Verdict | None:
 
 def _is_silent(verdict: Verdict) -> bool:
     """Among safe verdicts, one that says what it found tells a reader more."""
-    return verdict.grade == 1 and not verdict.evidence and verdict.reason.code != "score.blocked"
+    return verdict.grade == 1 and not verdict.evidence and not isinstance(verdict.reason, Blocked)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.core.results import DEEP
 from redteam.reports.story import Story
 from tests.reports import agent
@@ -19,7 +19,7 @@ def chosen(trials):
 
 
 def stopped():
-    now = run(case("a", "hh"), sampling=DEEP, problems=(Reason("run.stopped", shard="", why=""),))
+    now = run(case("a", "hh"), sampling=DEEP, problems=(Doubt("run.stopped", "resume", shard="", why=""),))
     return gated(now, run(case("a", "h" * 10), name="before"))
 
 
