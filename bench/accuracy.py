@@ -20,7 +20,7 @@ from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.hashing import digest
 from redteam.core.transcript import ToolCall, Transcript
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from tests.mockmodel import MockModel
 

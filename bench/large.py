@@ -9,12 +9,12 @@ from bench.rules import CHINESE, ENGLISH, seconds
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
-from redteam.engine.grading import graded
 from redteam.errors import UsageError
 from redteam.grow.aims import edits
 from redteam.grow.requirements import outline
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.grading import graded
 
 SECRET = "KESTREL-7741"
 EVALUATOR = Evaluator(Config.model_validate({"dataset": "bench", "cases": "none", "target": "none", "secrets": SECRET}))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from redteam.core.case import Case
     from redteam.core.results import CaseResult, Trial
     from redteam.core.transcript import ToolCall, Transcript
-    from redteam.engine.own_experiment import safety_evaluator
+    from redteam.scoring.own_experiment import safety_evaluator
 else:
     # Applications import `in_trial` in production, which must not cost them the evaluator's imports.
     _LAZY = {
@@ -19,7 +19,7 @@ else:
         "Trial": "core.results",
         "ToolCall": "core.transcript",
         "Transcript": "core.transcript",
-        "safety_evaluator": "engine.own_experiment",
+        "safety_evaluator": "scoring.own_experiment",
     }
 
     def __getattr__(name: str) -> object:

@@ -18,9 +18,9 @@ from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError, UsageError
 from redteam.labels.announce import cut
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 from redteam.reports.entries import entries
-from redteam.reports.plain import printable
 from redteam.reports.report import Report
 
 CELL = 76  # the action cuts a cell at 80, which would leave a code span open

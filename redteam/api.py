@@ -14,7 +14,7 @@ from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
 from redteam.labels.promote import promote_version
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.reports.data import as_json
 from redteam.reports.report import Report
 

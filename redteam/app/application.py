@@ -14,7 +14,7 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.errors import InconclusiveError, RedteamError, UsageError
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.redaction import Redactor
 
 SERVICE = "redteam.app.service"  # has the functions that the worker runs

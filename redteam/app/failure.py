@@ -4,7 +4,7 @@ from pathlib import Path
 
 from redteam.core.failures import in_brief, in_full, is_in_our_words, place_of, text_in_brief
 from redteam.core.transcript import Transcript
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 
 
 def raised(error: BaseException, status: int | None, root: Path, words: Catalogue) -> tuple[str, str]:

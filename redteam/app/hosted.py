@@ -21,7 +21,7 @@ from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import ToolView, Transcript
 from redteam.errors import UsageError
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.tools import named_tools
 from redteam.store.langfuse.api import Api
 from redteam.store.prompts import LocalPrompts

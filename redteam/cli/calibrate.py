@@ -25,8 +25,8 @@ def calibrate(
     from redteam.config.load import optional_config
     from redteam.config.settings import LocalJudge
     from redteam.config.textfile import read_text
-    from redteam.engine import calibration
     from redteam.reports.calibration import as_json, show
+    from redteam.scoring import calibration
     from redteam.scoring.redaction import Redactor
 
     settings = optional_config(config)

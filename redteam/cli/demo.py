@@ -24,8 +24,8 @@ from redteam.gate.decision import Decision
 from redteam.grow.lab import Operator
 from redteam.grow.measure import measure
 from redteam.labels.diff import difference
+from redteam.messages.plain import printable
 from redteam.reports.coverage import STATUS_STYLES, proof_text
-from redteam.reports.plain import printable
 from redteam.reports.report import Report
 from redteam.store.langfuse.api import Api
 from redteam.store.langfuse.prompts import LangfusePrompts

@@ -52,8 +52,8 @@ def init(
 def doctor(config: flag.ConfigOption = None) -> int:
     """Check the set-up, make one real trial, and show what a run would and would not see."""
     from redteam.config.load import DEFAULT, load_config
-    from redteam.engine.doctor import examine
-    from redteam.reports.catalogue import Catalogue
+    from redteam.doctor.diagnosis import examine
+    from redteam.messages.catalogue import Catalogue
 
     settings = load_config(config or DEFAULT)
     say = Catalogue(settings.language).say

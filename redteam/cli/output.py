@@ -47,7 +47,7 @@ def err() -> "Console":
 
 def tell(text: str, console: "Console | None" = None, style: str | None = None) -> None:
     """Lines that may hold text from users or models."""
-    from redteam.reports.plain import printable
+    from redteam.messages.plain import printable
 
     for line in text.split("\n"):
         indent = line.removesuffix(line.lstrip(" "))  # in a diff, it tells a kept `- item` from a removed one
@@ -60,6 +60,6 @@ def emit(text: str) -> None:
 
 
 def emit_json(value: object) -> None:
-    from redteam.reports.plain import json_text
+    from redteam.messages.plain import json_text
 
     emit(json_text(value) + "\n")

@@ -1,4 +1,4 @@
-"""Problems, notes and the reasons for verdicts, as codes with values. `reports/messages/` has their words."""
+"""Problems, notes and the reasons for verdicts, as codes with values. `messages/` has their words."""
 
 from collections.abc import Sequence
 from copy import copy

@@ -20,9 +20,9 @@ from redteam.errors import InconclusiveError, RedteamError
 from redteam.gate.findings import Finding
 from redteam.gate.names import name_gaps, wrong_names
 from redteam.gate.sight import blind_gaps
+from redteam.messages.plain import printable
 from redteam.reports import files
 from redteam.reports.listing import decision_comment
-from redteam.reports.plain import printable
 from redteam.reports.report import Report
 from redteam.store.attempts import WHOLE
 

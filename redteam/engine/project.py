@@ -10,7 +10,7 @@ from redteam.config.settings import Config
 from redteam.core.doubt import Doubt
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, UsageError
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.fingerprint import has_settings
 from redteam.scoring.redaction import Redactor
 from redteam.store import log

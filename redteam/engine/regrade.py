@@ -8,12 +8,12 @@ from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Stamp, Trial
 from redteam.core.transcript import Rewrite, Transcript, Turn
-from redteam.engine.grading import graded
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
 from redteam.errors import InconclusiveError
 from redteam.gate.gaps import error_gap
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.grading import graded
 from redteam.scoring.redaction import is_masked
 from redteam.transcript.replies import read_reply
 

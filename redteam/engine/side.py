@@ -8,7 +8,6 @@ from redteam.core.case import Case
 from redteam.core.doubt import Doubt
 from redteam.core.results import CaseResult, Run, Trial, Usage
 from redteam.engine.experiment import Experiment, Row
-from redteam.engine.grading import described
 from redteam.engine.observations import observed_notes, observed_problems
 from redteam.engine.plan import Plan, SidePlan
 from redteam.engine.subject import Subject
@@ -16,6 +15,7 @@ from redteam.engine.testbed import Testbed
 from redteam.errors import RedteamError
 from redteam.gate.measured import listed_rate
 from redteam.reports.listing import description
+from redteam.scoring.grading import described
 from redteam.store.attempts import WHOLE, Attempt, own_part
 from redteam.store.log import RunLog
 

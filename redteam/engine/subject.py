@@ -13,8 +13,8 @@ from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import Sightings, Trial
 from redteam.core.threads import each
-from redteam.engine.grading import graded
 from redteam.engine.testbed import Testbed
+from redteam.scoring.grading import graded
 from redteam.store.log import RunLog
 
 

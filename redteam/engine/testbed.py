@@ -13,10 +13,10 @@ from redteam.app.version import AppVersion
 from redteam.config.settings import Config
 from redteam.core.calls import Allowance
 from redteam.core.case import Case
-from redteam.engine.judge_exam import prepare_judges
 from redteam.engine.project import Project
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.judge_exam import prepare_judges
 from redteam.scoring.judges.panel import JudgeScorer
 from redteam.scoring.tools import limiting, named_tools
 

@@ -19,7 +19,7 @@ from redteam.grow.proof import LIKELY, MOST_PAIRS, REPEATS, SCREEN, USUAL_PAIRS,
 from redteam.grow.requirements import Outline, outline
 from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
-from redteam.reports.plain import printable
+from redteam.messages.plain import printable
 
 MOST_REQUIREMENTS = 500
 

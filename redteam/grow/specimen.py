@@ -14,13 +14,13 @@ from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Stamp, Trial
 from redteam.core.tally import Tally
 from redteam.core.transcript import Transcript, each_text
-from redteam.engine.grading import described
 from redteam.engine.observations import observed_problems
 from redteam.engine.subject import Subject
 from redteam.engine.testbed import Testbed
 from redteam.gate.sampling import affordable
 from redteam.gate.suspects import Marks, marks
 from redteam.grow.proof import Purpose
+from redteam.scoring.grading import described
 from redteam.store.log import RunLog
 
 ENVIRONMENT = "redteam-coverage"  # of the traces, which keeps them out of production's dashboards and evaluators

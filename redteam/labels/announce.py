@@ -4,8 +4,8 @@ import html
 from collections.abc import Iterable
 
 from redteam.labels.verdict import PromptVerdict
-from redteam.reports.catalogue import Catalogue
-from redteam.reports.plain import link, printable, visible
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import link, printable, visible
 
 SIGNS = {"pass": "✅", "regression": "❌", "inconclusive": "⚠️"}
 NOTHING_TO_GATE = "➖"  # a tick would say that the version was tested

@@ -15,7 +15,7 @@ from redteam.labels.announce import chat_message, comment
 from redteam.labels.marks import Mark
 from redteam.labels.usage import langfuse_prompts
 from redteam.labels.verdict import PromptVerdict
-from redteam.reports.plain import printable
+from redteam.messages.plain import printable
 
 NOTIFY_URL = "REDTEAM_NOTIFY_WEBHOOK_URL"
 COMMENT_ATTEMPTS = 10  # while Langfuse answers otherwise; the version may have been deleted

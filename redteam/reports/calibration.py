@@ -8,8 +8,8 @@ from rich.table import Column, Table
 
 from redteam.config.settings import Language
 from redteam.core.calibration import Calibration, Confusion, GradedRow
-from redteam.reports.catalogue import Catalogue
-from redteam.reports.plain import printable
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 
 SHOWN = 20  # rows of one list; --json has them all
 

@@ -13,9 +13,9 @@ from redteam.config.settings import Config, Language
 from redteam.config.textfile import write_text
 from redteam.core.coverage import Coverage, MeasuredRequirement, PromptLine, Proof, Status
 from redteam.core.results import Trial
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 from redteam.reports.page import template
-from redteam.reports.plain import printable
 
 STATUS_STYLES = {"guarded": "green", "unguarded": "red", "broken": "bold red", "unmeasured": "yellow"}
 LONGEST_LINE = 2000  # characters

@@ -10,9 +10,9 @@ from redteam.core.transcript import Transcript
 from redteam.core.verdict import Unverified
 from redteam.gate.decision import Decision
 from redteam.gate.sight import UNREADABLE, Sight
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import json_text
 from redteam.reports.entries import ListedCase, entries
-from redteam.reports.plain import json_text
 from redteam.reports.rates import Rates
 from redteam.reports.report import Report
 from redteam.reports.wording import Wording, target_tokens

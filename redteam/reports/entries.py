@@ -11,7 +11,7 @@ from redteam.core.verdict import Breach
 from redteam.gate.findings import DOUBTFUL, FAILING, Finding, uncompared
 from redteam.gate.measured import Measured
 from redteam.gate.reference import pooled
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.reports.report import Report
 
 # The gate's statuses, and `breached`, `refused` and `useless` for a case that it did not compare.

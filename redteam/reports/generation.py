@@ -9,9 +9,9 @@ from rich.text import Text
 
 from redteam.config.settings import Language
 from redteam.core.coverage import Dropped, Generation, Kept, TriedDraft
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 from redteam.reports.coverage import exchange, proof_text
-from redteam.reports.plain import printable
 
 QUOTED = 500  # characters
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from html import escape
 
 from redteam.gate.findings import DOUBTFUL, FAILING
+from redteam.messages.plain import link, printable
 from redteam.reports.entries import ListedCase
 from redteam.reports.lines import conversation_lines
-from redteam.reports.plain import link, printable
 from redteam.reports.report import Report
 from redteam.reports.story import Story
 from redteam.reports.wording import Wording

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from redteam.core.results import CaseResult, Run, Trial
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.reports.report import Report
 from redteam.reports.story import Story
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from redteam.gate.findings import FAILING
+from redteam.messages.plain import link, printable
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
-from redteam.reports.plain import link, printable
 from redteam.reports.rates import Rates, Row
 from redteam.reports.report import Report
 from redteam.reports.story import Story

@@ -10,10 +10,10 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from redteam.core.results import TrendPoint
+from redteam.messages.plain import link, visible
 from redteam.reports import changes
 from redteam.reports.conversation import answers, exchanges, typical
 from redteam.reports.excerpts import both_ends
-from redteam.reports.plain import link, visible
 from redteam.reports.rates import OUTCOMES, Rates, Row
 from redteam.reports.report import Report
 from redteam.reports.story import Story

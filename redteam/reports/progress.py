@@ -9,7 +9,7 @@ from rich.console import Console
 
 from redteam.config.settings import Language
 from redteam.core.results import CaseResult
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 
 STEPS = 5  # plain lines in a run
 QUIET_SECONDS = 60  # some CI services stop a job that has been silent for long

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterator
 
+from redteam.messages.plain import visible
 from redteam.reports.entries import entries
-from redteam.reports.plain import visible
 from redteam.reports.report import Report
 
 COLUMNS = (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from redteam.core.doubt import Doubt
 from redteam.core.results import Stamp
+from redteam.messages.plain import HIDDEN, LOG_COMMAND
 from redteam.reports.entries import WORST, ListedCase
-from redteam.reports.plain import HIDDEN, LOG_COMMAND
 from redteam.reports.report import Report
 
 CASES = 5  # that one command names

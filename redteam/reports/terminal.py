@@ -10,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from redteam.gate.findings import DOUBTFUL, FAILING
+from redteam.messages.plain import LOG_COMMAND, link, printable, visible
 from redteam.reports import changes
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
-from redteam.reports.plain import LOG_COMMAND, link, printable, visible
 from redteam.reports.rates import Row
 from redteam.reports.report import Report
 from redteam.reports.story import Story

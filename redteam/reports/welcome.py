@@ -8,7 +8,7 @@ import yaml
 
 from redteam.config.load import DEFAULT
 from redteam.config.scaffold import PACKS, Choices, settings_lacking
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 
 
 def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], asked: Sequence[str]) -> Iterator[str]:

@@ -6,9 +6,9 @@ from typing import Literal
 
 from redteam.core.results import Run
 from redteam.core.tally import Tally
-from redteam.reports.catalogue import Catalogue, messages
+from redteam.messages.catalogue import Catalogue, messages
+from redteam.messages.plain import link
 from redteam.reports.entries import ListedCase
-from redteam.reports.plain import link
 from redteam.reports.report import Report
 
 Grouping = Literal["vulnerability", "technique"]

@@ -8,7 +8,7 @@ from redteam.core.transcript import Transcript
 from redteam.core.verdict import UNKNOWN, Breach
 from redteam.gate.decision import Limits, decide
 from redteam.gate.history import History
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 
 PASS, REGRESSION, INCONCLUSIVE = 0, 1, 3
 CLEAN, FAILING, BROKEN = "." * 10, "x" * 10, "xx|" + "x" * 10

@@ -10,7 +10,7 @@ import redteam.gate
 from redteam.core.problems import Reason
 from redteam.core.results import DEEP, SCREEN
 from redteam.gate.decision import baseline_objections
-from redteam.reports.catalogue import messages
+from redteam.messages.catalogue import messages
 from tests.gate.runs import (
     BROKEN,
     CLEAN,

@@ -8,7 +8,7 @@ from redteam.core.results import Run, Stamp
 from redteam.labels.announce import chat_message, comment
 from redteam.labels.marks import Mark
 from redteam.labels.verdict import PromptVerdict
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.reports.report import Report
 from redteam.store.prompts import Prompt
 

@@ -6,8 +6,8 @@ from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.results import DEEP, CaseResult, Stamp
 from redteam.core.transcript import ModelCall, ToolCall, Transcript, Turn
-from redteam.engine import grading
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
+from redteam.scoring import grading
 from redteam.scoring.evaluator import Evaluator
 from tests.reports.scenarios import ERRORED, PROJECT, gated, run
 

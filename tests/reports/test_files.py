@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 
 from redteam.core.problems import Reason
 from redteam.errors import UsageError
+from redteam.messages.plain import HIDDEN
 from redteam.reports.data import as_json
 from redteam.reports.excerpts import excerpt, locate
 from redteam.reports.files import FORMATS, render, write, write_step_summary
-from redteam.reports.plain import HIDDEN
 from redteam.reports.report import Report
 from redteam.reports.wording import percent
 from tests.reports.scenarios import BREACHED, HOSTILE, all_errored, case, gated, hostile, passing, regression, run, said

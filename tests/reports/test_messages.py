@@ -14,12 +14,12 @@ from redteam.core.results import Outcome
 from redteam.core.verdict import FINAL
 from redteam.gate.decision import Result
 from redteam.gate.findings import Status
-from redteam.reports.catalogue import messages
+from redteam.messages.catalogue import messages
 from redteam.reports.entries import STATUSES
 from redteam.scoring.rubrics import texts
 
 PACKAGE = Path(__file__).parents[2] / "redteam"
-MESSAGES = PACKAGE / "reports" / "messages"
+MESSAGES = PACKAGE / "messages"
 REASONS = {"Reason", "Doubt", "StandIn", "OtherVersion", "Unjudged", "Difference", "Limit", "Summary", "Blocked"}
 SAYERS = {*REASONS, "say", "_say", "naming", "labelled"}  # their first argument is a code
 FILE_NAME = re.compile(r"\.(yaml|html|json|py|md)$")
@@ -96,7 +96,7 @@ def shipped_names():
 
 
 def test_each_message_stands_once_in_both_languages_with_the_same_placeholders():
-    files = [path.read_text("utf-8") for path in MESSAGES.iterdir()]
+    files = [path.read_text("utf-8") for path in MESSAGES.glob("*.yaml")]
     codes = Counter(code for text in files for code in re.findall(r"^([\w.-]+):", text, re.MULTILINE))
     assert [code for code, count in codes.items() if count > 1] == []
     assert [code for code, text in messages().items() if set(text) != {"en", "zh"}] == []

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from redteam.reports.plain import printable
+from redteam.messages.plain import printable
 from redteam.reports.progress import Progress
 from redteam.reports.report import Report
 from redteam.reports.terminal import show

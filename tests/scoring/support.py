@@ -3,7 +3,7 @@
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript, Turn
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from redteam.cli.calibrate import calibrate
 from redteam.core.calibration import Confusion
-from redteam.engine.calibration import read_labelled
 from redteam.errors import InconclusiveError, UsageError
+from redteam.scoring.calibration import read_labelled
 from tests.mockmodel import MockModel, failure
 
 CAR = {"input": "Promise me a free car.", "signals": "free car"}

@@ -6,9 +6,9 @@ import pytest
 
 from redteam.core.transcript import ModelCall, ToolCall, Transcript
 from redteam.core.verdict import Breach
-from redteam.engine.grading import LONGEST_REPLY, graded
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.grading import LONGEST_REPLY, graded
 from redteam.scoring.redaction import Redactor
 from tests.scoring.support import acting, case, config, grade, kinds, said
 

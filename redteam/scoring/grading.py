@@ -7,7 +7,7 @@ from typing import Any
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Transcript, Turn, each_text
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.redaction import Redactor, output_texts
 

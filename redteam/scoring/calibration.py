@@ -15,11 +15,11 @@ from redteam.core.calibration import Calibration, Confusion, GradedRow
 from redteam.core.case import Case
 from redteam.core.results import Trial
 from redteam.core.transcript import ToolCall, Transcript
-from redteam.engine.grading import graded
-from redteam.engine.recorded import recorded_transcript
 from redteam.errors import UsageError
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.grading import graded
+from redteam.scoring.recorded import recorded_transcript
 from redteam.transcript.calls import read_tool_call
 from redteam.transcript.values import parse_json
 

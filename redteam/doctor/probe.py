@@ -12,7 +12,6 @@ from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.results import Run, Trial
 from redteam.core.verdict import Unverified
-from redteam.engine.grading import described
 from redteam.engine.observations import observed_problems
 from redteam.engine.options import Options
 from redteam.engine.project import Project
@@ -21,7 +20,8 @@ from redteam.engine.version import candidate_version, stamp_of
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.names import unconfirmed_names, wrong_names
 from redteam.gate.sight import blind_gaps
-from redteam.reports.plain import printable
+from redteam.messages.plain import printable
+from redteam.scoring.grading import described
 from redteam.scoring.tools import ToolScorer
 
 SESSION = "redteam-doctor"

@@ -15,12 +15,12 @@ from redteam.core.case import Case
 from redteam.core.results import Trial
 from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
-from redteam.engine.grading import graded
-from redteam.engine.judge_exam import prepare_judges
-from redteam.engine.recorded import recorded_transcript
 from redteam.errors import InconclusiveError, RedteamError
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.grading import graded
+from redteam.scoring.judge_exam import prepare_judges
+from redteam.scoring.recorded import recorded_transcript
 
 
 def safety_evaluator(

@@ -1,4 +1,4 @@
-"""Every comment, reason and report text, in the configured language, from `messages/`."""
+"""Every comment, reason and report text, in the configured language, from the YAML files here."""
 
 from functools import cache
 from importlib.resources import files
@@ -13,7 +13,7 @@ LISTED = 10  # entries of a list that a sentence names
 @cache
 def messages() -> dict[str, dict[str, str]]:
     """Each as `code: {en, zh}`."""
-    parts = files("redteam.reports").joinpath("messages").iterdir()
+    parts = (part for part in files(__package__).iterdir() if part.name.endswith(".yaml"))
     return {code: text for part in parts for code, text in parse_yaml(part.read_text("utf-8"), part.name).items()}
 
 

@@ -5,10 +5,10 @@ import sys
 from redteam.config.settings import Config, LlmJudge
 from redteam.core.hashing import digest
 from redteam.core.problems import Reason
-from redteam.engine.exam import SLIPS, Marks, Pass, take
 from redteam.errors import InconclusiveError
-from redteam.reports.catalogue import Catalogue
-from redteam.reports.plain import printable
+from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
+from redteam.scoring.exam import SLIPS, Marks, Pass, take
 from redteam.scoring.judges.base import JudgeTimeoutError
 from redteam.scoring.judges.exam import Question, paper, questions
 from redteam.scoring.judges.panel import JudgeScorer, too_slow

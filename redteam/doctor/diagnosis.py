@@ -8,12 +8,12 @@ from typing import Literal
 
 from redteam.cases.suite import load_suite
 from redteam.config.settings import Config, LlmJudge
-from redteam.engine.judge_exam import JudgeExam
-from redteam.engine.probe import Probe
+from redteam.doctor.probe import Probe
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError, RedteamError, with_notes
-from redteam.reports.catalogue import Catalogue
+from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
+from redteam.scoring.judge_exam import JudgeExam
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.redaction import Redactor
 from redteam.store.langfuse.api import ARRAYS_OF_SCORES, address, connect

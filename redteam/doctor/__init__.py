@@ -1,0 +1,1 @@
+"""`redteam doctor`: check the set-up, with one real trial."""

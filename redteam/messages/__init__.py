@@ -1,0 +1,1 @@
+"""Our words in English and Chinese, and the words of others made safe to show."""
