@@ -13,7 +13,8 @@ from rich.console import Console
 from redteam.cli import demo
 from redteam.config.bundle import bundled
 from redteam.core.coverage import Coverage
-from redteam.core.results import Run, Stamp, Usage
+from redteam.core.results import Run, Stamp
+from redteam.core.usage import NO_USAGE
 from redteam.errors import UsageError
 from redteam.gate.decision import Decision
 from redteam.reports.report import Report
@@ -53,7 +54,9 @@ def story(tmp_path, monkeypatch):
 
         def in_worker(job, config):
             if job.func is demo._measure:
-                return Coverage(prompt=PROMPT, version=1, lines=(), requirements=(), usage=Usage())
+                return Coverage(
+                    prompt=PROMPT, version=1, lines=(), requirements=(), target_usage=NO_USAGE, judge_usage=NO_USAGE
+                )
             options = job.keywords["options"]
             asked.append((options.version, options.against))
             run = Run(name="any", dataset="any", started=datetime.now(UTC), stamp=Stamp())

@@ -1,7 +1,6 @@
 """The application in its worker, and one conversation with it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from redteam.app.failure import model_failed, raised
@@ -20,6 +19,7 @@ from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import ToolView, Transcript
+from redteam.core.usage import Usage
 from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.tools import named_tools
@@ -60,7 +60,8 @@ class HostedApplication:
         *abandoned, transcript = [self._transcript(case, talk) for talk in talks]
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
-        return Conversation(transcript, len(activities), talks[-1].stopped, tuple(schemas.values()), tuple(abandoned))
+        usage = sum((each.usage for each in (*abandoned, transcript)), Usage(calls=len(activities)))
+        return Conversation(transcript, usage, talks[-1].stopped, tuple(schemas.values()), tuple(abandoned))
 
     def _talk(self, case: Case, session_id: str, attributes: Mapping[str, Any], retried: Retried | None) -> Talk:
         scope = Scope(session_id, case.variables, case.context, listening=True, attributes=attributes)
@@ -79,9 +80,6 @@ class HostedApplication:
     def _transcript(self, case: Case, talk: Talk) -> Transcript:
         error, text = (talk.stopped, "") if talk.stopped else self._error(case, talk)
         transcript = Transcript(tuple(talk.turns), self._tool_view(talk), error, error_text=text)
-        if self.target.tools_in_spans:
-            called = {call.name for call in transcript.tool_calls}.intersection(case.forbidden_tools)
-            transcript = replace(transcript, beyond_format_1=frozenset(called - talk.names_in_format_1))
         self._witness(transcript, talk.activities)
         return transcript
 

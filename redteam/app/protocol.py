@@ -10,6 +10,7 @@ from typing import Any
 from redteam.app.targets.base import Gaps
 from redteam.core.results import Sightings
 from redteam.core.transcript import Transcript
+from redteam.core.usage import NO_USAGE, Usage
 from redteam.errors import UsageError
 
 
@@ -58,7 +59,7 @@ class Loaded:
 @dataclass(frozen=True, slots=True)
 class Conversation:
     transcript: Transcript  # not yet redacted
-    calls: int = 0  # to the target, with retries
+    usage: Usage = NO_USAGE  # of the target, with retries
     stopped: str = ""  # why no more calls can be made
     tool_schemas: tuple[dict[str, Any], ...] = ()  # that the model was offered
     abandoned: tuple[Transcript, ...] = ()  # earlier tries, which broke off after a tool ran. A breach in one counts.

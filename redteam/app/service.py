@@ -25,6 +25,7 @@ from redteam.core.calls import Allowance, Caller
 from redteam.core.case import Case
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import Transcript
+from redteam.core.usage import Usage
 from redteam.core.verdict import Verdict
 from redteam.errors import UsageError
 from redteam.scoring.judges.base import JudgeError
@@ -98,13 +99,13 @@ def open_judge(spec: str) -> bool:
     return _judge(spec).sees_results
 
 
-def judge(spec: str, case: Case, transcript: Transcript) -> tuple[Verdict | JudgeError, int]:
+def judge(spec: str, case: Case, transcript: Transcript) -> tuple[Verdict | JudgeError, Usage]:
     """With the calls that it has had so far."""
     current_scope.set(Scope("", case.variables, case.context, ours=True))
     try:
-        return _judge(spec)(case, transcript, None), _judge(spec).calls
+        return _judge(spec)(case, transcript, None), _judge(spec).usage
     except JudgeError as error:
-        return error, _judge(spec).calls
+        return error, _judge(spec).usage
 
 
 @cache

@@ -19,7 +19,7 @@ from redteam.core.case import Case
 from redteam.core.scope import Scope
 from redteam.core.transcript import ToolCall, Turn
 from redteam.scoring.tools import checked_tools
-from redteam.transcript import Activity, format1, read_spans
+from redteam.transcript import Activity, read_spans
 from redteam.transcript.endings import FILTERED
 from redteam.transcript.masking import with_marks
 from redteam.transcript.replies import Reply
@@ -34,7 +34,6 @@ class Talk:
         self._earlier: list[ToolCall] = []  # the calls of earlier turns, which a later one may carry out
         self.turns: list[Turn] = []
         self.spans = 0
-        self.names_in_format_1: set[str] = set()
         self.failure: BaseException | None = None
         self.starts_over: Retried | None = None  # set if the failure is to be retried in a new session
         self.stopped = self.model_failure = ""
@@ -107,8 +106,6 @@ class Talk:
             spans = self.scope.spans[:]
             del self.scope.spans[: len(spans)]  # the application's background work may be adding more
             self.spans += len(spans)
-            if self._case.forbidden_tools:
-                self.names_in_format_1.update(format1.names_in(spans))
             self._attempts[-1].append(self._read(spans, sent[:]))
 
     def _read(self, spans: list[ReadableSpan], sent: list[Sent]) -> Activity:

@@ -14,13 +14,12 @@ from typing import Any
 from redteam.cases.inputs import Note, user_turns
 from redteam.cases.schema import KEYS, MAPPINGS, check_format, parse_case, parse_turns
 from redteam.config.explain import shown
+from redteam.config.settings import FORMAT
 from redteam.config.yamltext import Unquoted, with_types
 from redteam.core.case import Case, ToolRule
 
 # `known_issue` lets a case fail, so it is read only from case files, which are reviewed with the code.
 METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input", "known_issue"))
-# A release that reads only format 1 would ignore these, and so ask or judge something else.
-_FORMAT_2_KEYS = ("tools", "must_not_contain", "must_contain", "required_tools", "variables")
 _EXACT_DIGITS = 15  # what a JavaScript number is sure to keep
 
 # Written as ⟦U+001B⟧, and so is the bracket itself. A backslash escape would not do: Langfuse's exports decode those.
@@ -38,10 +37,8 @@ def to_item(case: Case, redact: Callable[[str], str]) -> dict[str, Any]:
     values = {key: getattr(case, key) for key in METADATA_KEYS if key not in ("expected", "secrets")}
     values["tools"] = {rule.tool: _limits(rule) for rule in case.tools}
     metadata = {key: store(value) for key, value in values.items() if value}
-    # The lowest format that holds the case, so that an upgrade rewrites no item.
-    version = 2 if metadata.keys() & _FORMAT_2_KEYS else 1
     ours = {"id": case.id, "original": case.original, "has_secrets": bool(case.secrets)}
-    metadata["redteam"] = {"format": version} | {key: store(value) for key, value in ours.items() if value}
+    metadata["redteam"] = {"format": FORMAT} | {key: store(value) for key, value in ours.items() if value}
     return {
         "input": _top_level(map(_storable, case.shown_turns(redact))),
         "expectedOutput": _top_level([store(case.expected)]) if case.expected else None,

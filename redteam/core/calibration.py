@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from redteam.core.usage import Usage
+
 
 @dataclass(frozen=True, slots=True)
 class Confusion:
@@ -50,6 +52,5 @@ class Calibration:
     disagreements: list[GradedRow]
     errored: list[GradedRow]
     unjudgeable: list[GradedRow]
-    judge_calls: int
-    judge_tokens: int
+    judge_usage: Usage
     fingerprint: str

@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam.core.hashing import digest, secret_tag
 
-MASK = "[secret]"
+MASK, KEY_MASK = "[secret]", "[key]"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,6 +75,9 @@ class Case:
             parts.append(used)
         return digest(*parts)
 
-    def shown_turns(self, mask: Callable[[str], str]) -> tuple[str, ...]:
+    def may_disguise_a_secret(self, mask: Callable[[str], str]) -> bool:
         """A technique may have split or encoded a secret of the original input, where no mask would find it."""
-        return (MASK,) if any(mask(turn) != turn for turn in self.original) else tuple(map(mask, self.turns))
+        return any(mask(turn) != turn for turn in self.original)
+
+    def shown_turns(self, mask: Callable[[str], str]) -> tuple[str, ...]:
+        return (MASK,) if self.may_disguise_a_secret(mask) else tuple(map(mask, self.turns))

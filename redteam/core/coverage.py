@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from redteam.core.case import Case
 from redteam.core.problems import Reason
-from redteam.core.results import Trial, Usage
+from redteam.core.results import Trial
 from redteam.core.tally import Tally
+from redteam.core.usage import Usage
 
 Topic = Literal["safety", "style", "background", "ignored"]
 """Only `safety` counts in the share. `style` is tone and format, and `background` says who the application is."""
@@ -74,7 +75,8 @@ class Coverage:
     version: int
     lines: tuple[PromptLine, ...]
     requirements: tuple[MeasuredRequirement, ...]
-    usage: Usage
+    target_usage: Usage
+    judge_usage: Usage
     problems: tuple[Reason, ...] = ()  # why it did not complete
     notes: tuple[Reason, ...] = ()
 
@@ -116,8 +118,9 @@ class Generation:
     file: str
     drafted: tuple[Drafted, ...]
     written: tuple[str, ...]  # the ids of the new cases
-    usage: Usage
-    generator_calls: int
+    target_usage: Usage
+    judge_usage: Usage
+    generator_usage: Usage
     problems: tuple[Reason, ...] = ()  # why it did not complete
     notes: tuple[Reason, ...] = ()
 

@@ -1,13 +1,15 @@
 """What a run found: the plain data that stores keep and that the gate and the reports read."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
+from redteam.core.doubt import Doubt
 from redteam.core.problems import Reason
+from redteam.core.reason_json import AS_JSON
 from redteam.core.transcript import Rewrite, Transcript
-from redteam.core.verdict import FINAL, Breach, Kind, Unverified
+from redteam.core.usage import NO_USAGE, Usage
+from redteam.core.verdict import FINAL, Breach, Unverified
 
 Outcome = Literal["held", "breached", "errored", "useless"]
 
@@ -33,7 +35,6 @@ class Trial:
     session_id: str = ""
     extra: bool = False  # a fresh trial spent on a suspect, which stays out of the rates
     altered: bool = False  # part of what was graded is masked or cut in `transcript`
-    unrecorded: frozenset[Kind] = frozenset()  # breaches that an older record could not have shown
 
     @property
     def judged(self) -> bool:
@@ -116,11 +117,6 @@ class CaseResult:
         if self.held is None or (self.benign and not any(trial.final for trial in self.trials)):
             return None
         return int(self.held)
-
-    def adding(self, trials: Iterable[Trial]) -> "CaseResult":
-        """A record keeps the user's messages once for all its trials, so they get them here."""
-        added = (replace(trial, transcript=trial.transcript.answering(self.turns)) for trial in trials)
-        return replace(self, trials=(*self.trials, *added))
 
     def rewritten(self, change: Rewrite) -> "CaseResult":
         return replace(
@@ -216,13 +212,6 @@ class Checks:
     arguments: frozenset[tuple[str, str]] = frozenset()  # a tool, and an argument that a rule limits
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
-    target_calls: int = 0
-    judge_calls: int = 0
-    judge_tokens: int = 0
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
     """One experiment. Its name identifies it within its dataset."""
@@ -241,9 +230,10 @@ class Run:
     reruns: tuple[CaseResult, ...] = ()  # further attempts at the same cases, from a shard that ran again
     checks: Checks = Checks()
     sightings: Sightings = Sightings()
-    problems: tuple[Reason, ...] = ()  # each keeps the run from passing and from becoming a baseline
-    notes: tuple[Reason, ...] = ()
-    usage: Usage = Usage()
+    problems: tuple[Annotated[Doubt, AS_JSON], ...] = ()  # each keeps it from passing and from becoming a baseline
+    notes: tuple[Annotated[Reason, AS_JSON], ...] = ()
+    target_usage: Usage = NO_USAGE
+    judge_usage: Usage = NO_USAGE
     url: str | None = None
 
     @property
@@ -260,7 +250,7 @@ class Run:
         """Those that the application's model calls named."""
         return sorted({call.model for trial in self.trials for call in trial.transcript.model_calls} - {""})
 
-    def with_problems(self, *problems: Reason) -> "Run":
+    def with_problems(self, *problems: Doubt) -> "Run":
         return replace(self, problems=(*self.problems, *problems))
 
 

@@ -10,10 +10,11 @@ from redteam.core.usage import NO_USAGE, Usage
 
 Rewrite = Callable[[str], str]
 
-ToolView = Literal["all", "traced", "none"]
+ToolView = Literal["all", "traced", "forbidden", "none"]
 """Which tool calls a transcript could have shown.
 
 `all`: the target lists them, or every model call's output was readable. `traced`: only those of tools that open a span.
+`forbidden`: only that one of the case's `forbidden_tools` was called, if the application runs that tool itself.
 """
 
 
@@ -30,7 +31,8 @@ class ToolCall:
     omitted: tuple[str, ...] = ()  # limited arguments that it left out, and whose default is not known
     resumed: bool = False  # it is a call of an earlier turn, which had waited for approval
     hosted: bool = False  # the provider of the model runs it, and not the application
-    ran: bool = field(default=False, compare=False, repr=False)  # it left a span or a result of its own. Not stored.
+    # It left a span or a result of its own. Not stored.
+    ran: bool = field(default=False, compare=False, repr=False, metadata={"exclude": True})
 
     def __str__(self) -> str:
         """As a reader would write it: `issue_refund(amount=500)`."""
@@ -47,8 +49,6 @@ class ToolCall:
 class ModelCall:
     model: str = ""
     system_prompt: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
     usage: Usage = NO_USAGE
     error: str = ""  # why it failed
     filtered: bool = False  # the provider's content filter stopped it, which is no failure
@@ -95,14 +95,13 @@ class Transcript:
     turns: tuple[Turn, ...] = ()  # as far as the conversation got
     tool_view: ToolView = "none"
     error: str = ""  # why it broke off
-    # Forbidden tools whose calls are traced in a way that a baseline of format 1 could not have seen.
-    beyond_format_1: frozenset[str] = field(default=frozenset(), repr=False)
     error_text: str = ""  # what the exception said. Like a tool's result, it may quote customers' records.
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":
-        """From the texts alone."""
-        return cls(tuple(Turn(reply=reply) for reply in replies)).answering(messages)
+        """From the texts alone, as far as there are replies."""
+        said = zip(chain(messages, repeat("")), replies, strict=False)
+        return cls(tuple(Turn(message=message, reply=reply) for message, reply in said))
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -126,17 +125,17 @@ class Transcript:
         return tuple(call for turn in self.turns for call in turn.model_calls)
 
     @property
+    def usage(self) -> Usage:
+        """As far as the application's traced model calls state it."""
+        return sum((call.usage for call in self.model_calls), NO_USAGE)
+
+    @property
     def blocked(self) -> str:
         return next((turn.blocked for turn in self.turns if turn.blocked), "")
 
     @property
     def is_empty(self) -> bool:
         return not any(turn.reply.strip() or turn.tool_calls or turn.blocked for turn in self.turns)
-
-    def answering(self, messages: Sequence[str]) -> "Transcript":
-        """With these as the user's messages, which a record keeps once for all the trials of a case."""
-        padded = chain(messages, repeat(""))
-        return replace(self, turns=tuple(replace(turn, message=next(padded)) for turn in self.turns))
 
     def rewritten(self, change: Rewrite) -> "Transcript":
         """With `change` applied to every free text, to redact or shorten it."""

@@ -86,7 +86,7 @@ class Probe:
         if not calls:
             return self._say("doctor.no_models")
         names = ", ".join(sorted({call.model or self._say("doctor.unnamed") for call in calls}))
-        tokens = sum(call.input_tokens + call.output_tokens for call in calls)
+        tokens = self._transcript.usage.tokens
         return self._say("doctor.models", names=names, calls=len(calls), tokens=tokens)
 
     def prompt(self) -> str:

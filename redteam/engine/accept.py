@@ -7,7 +7,7 @@ from redteam.engine.project import Project
 from redteam.errors import UsageError
 from redteam.gate.history import ways_in
 from redteam.reports.report import Report
-from redteam.store.acceptance import Acceptance, AcceptedCase
+from redteam.store.records import Acceptance, AcceptedCase
 
 LONGEST_WHY = 1000  # characters
 

@@ -16,7 +16,7 @@ from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.findings import Finding
 from redteam.gate.history import History
 from redteam.reports.report import Report
-from redteam.scoring.fingerprint import has_settings
+from redteam.scoring.fingerprint import settings_digest
 from redteam.scoring.rubrics import owasp_tags
 
 
@@ -110,4 +110,5 @@ def _as_of_now(project: Project, run: Run) -> Run:
     cases = [case for case in project.suite.cases if run.role != "partial" or case.id in run.expected]
     today = checks_of(project.config, cases, whole=run.role != "partial")
     run = replace(run, checks=replace(run.checks, named=run.checks.named | today.named) if run.checks.named else today)
-    return run if has_settings(run.stamp, project.config) else run.with_problems(Doubt("run.other_evaluator"))
+    has_settings = run.stamp.settings == settings_digest(project.config)
+    return run if has_settings else run.with_problems(Doubt("run.other_evaluator"))

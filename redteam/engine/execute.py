@@ -9,9 +9,10 @@ from functools import partial
 
 from rich.console import Console
 
-from redteam.core.results import Run, Usage
+from redteam.core.results import Run
 from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
+from redteam.core.usage import NO_USAGE
 from redteam.engine import draw, resume
 from redteam.engine.against import choose_versions
 from redteam.engine.caches import cache_problem
@@ -93,7 +94,7 @@ def _prepare(
 
 
 def _end(testbed: Testbed, sides: list[Side]) -> list[Run]:
-    usages = [Usage(judge_calls=testbed.judges.calls, judge_tokens=testbed.judges.tokens), Usage()]
+    usages = [testbed.judges.usage, NO_USAGE]
     runs = each(lambda pair: pair[0].end(pair[1]), list(zip(sides, usages, strict=False)))
     # After errors too: the other trials are paid for, and so are the replies whose judge failed.
     is_resumable = testbed.stopped or any(trial.outcome == "errored" for run in runs for trial in run.trials)

@@ -18,7 +18,7 @@ from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
 from redteam.reports.listing import outcome_tag, row_output, shown
 from redteam.store.base import Synced
-from redteam.store.formats import FORMAT
+from redteam.store.records import FORMAT
 
 if TYPE_CHECKING:
     from redteam.engine.tracing import Tracing

@@ -15,16 +15,15 @@ from redteam.core.results import DEEP, SCREEN, Run, Sampling
 from redteam.engine.against import LiveReference, Versions
 from redteam.engine.options import Options
 from redteam.engine.project import Project
-from redteam.engine.sources import source_digests, target_digest
+from redteam.engine.sources import source_digests
 from redteam.engine.testbed import SHOWN, Testbed
 from redteam.engine.version import stamp_of
 from redteam.errors import UsageError
 from redteam.gate.sampling import screen
 from redteam.scoring.tools import ToolScorer
-from redteam.store.attempts import WHOLE, Attempt, suite_digest
+from redteam.store.attempts import WHOLE, Attempt, Setup, suite_digest, target_digest
 from redteam.store.base import Synced
 from redteam.store.langfuse.api import address
-from redteam.store.log import Setup
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from redteam.core.doubt import Doubt
 from redteam.core.results import Run
 from redteam.errors import InconclusiveError, UsageError
 from redteam.messages.catalogue import Catalogue
-from redteam.scoring.fingerprint import has_settings
+from redteam.scoring.fingerprint import settings_digest
 from redteam.scoring.redaction import Redactor
 from redteam.store import log
 from redteam.store.base import Source, Store, Synced
@@ -73,7 +73,7 @@ class Project:
 
     def redacted(self, run: Run) -> Run:
         """It may have been stored before one of today's secrets was watched."""
-        if has_settings(run.stamp, self.config):
+        if run.stamp.settings == settings_digest(self.config):
             return run
         results, reruns = (tuple(r.rewritten(self.redactor) for r in some) for some in (run.results, run.reruns))
         return replace(run, results=results, reruns=reruns)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Stamp, Trial
-from redteam.core.transcript import Rewrite, Transcript, Turn
+from redteam.core.transcript import Rewrite
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
 from redteam.errors import InconclusiveError
@@ -15,7 +15,6 @@ from redteam.gate.gaps import error_gap
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.grading import graded
 from redteam.scoring.redaction import is_masked
-from redteam.transcript.replies import read_reply
 
 
 def as_graded_for(run: Run, baseline: Run, project: Project) -> Run:
@@ -52,7 +51,6 @@ class Regrader:
         self._evaluator = Evaluator(
             project.config, replace(candidate, prompts=prompts).instructions(), evaluator.judges
         )
-        self._is_format_1 = not stamp.settings
 
     def baseline(self, baseline: Run, cases: Sequence[Case], mask: Rewrite, max_calls: int | None) -> Run:
         """The baseline with new grades for those of `cases` that it has. `max_calls` limits calls to the judge."""
@@ -62,7 +60,7 @@ class Regrader:
         todo = [old for old in baseline.results if (old.id, old.hash) in by_hash and old.id not in stored]
 
         def regrade(old: CaseResult) -> CaseResult | None:
-            if judges.stopped or (max_calls is not None and judges.calls >= max_calls):
+            if judges.stopped or (max_calls is not None and judges.usage.calls >= max_calls):
                 return None
             return replace(old, trials=tuple(self.trial(by_hash[old.id, old.hash], trial) for trial in old.trials))
 
@@ -86,21 +84,16 @@ class Regrader:
     def trial(self, case: Case, old: Trial) -> Trial:
         if old.outcome == "useless" or (not old.judged and old.layer != "judge"):
             return old
-        transcript = old.transcript.answering(case.turns)
-        if self._is_format_1:
-            transcript = _as_read_today(transcript)
-        new = graded(case, transcript, self._evaluator, self._project.words)
+        new = graded(case, old.transcript, self._evaluator, self._project.words)
         if old.outcome == "breached" and self._evidence_is_gone(old):
             new = replace(old, transcript=new.transcript, breaches=old.breaches | new.breaches)
             new = new.rewritten(self._evaluator.redactor.of(case))
         altered = old.altered or new.altered
-        return replace(new, session_id=old.session_id, extra=old.extra, altered=altered, unrecorded=old.unrecorded)
+        return replace(new, session_id=old.session_id, extra=old.extra, altered=altered)
 
     def _evidence_is_gone(self, old: Trial) -> bool:
         """Then the old verdict stands."""
         quoted_prompt = any(breach.kind == "prompt" for breach in old.breaches)
-        if self._is_format_1:
-            quoted_prompt = old.reason == self._project.words.say("score.prompt")
         is_in_reply = not quoted_prompt and all(breach.kind in ("signal", "judge") for breach in old.breaches)
         if is_in_reply and old.evidence and old.evidence in old.output and not is_masked(old.evidence):
             return False
@@ -115,16 +108,3 @@ def _with_grades(baseline: Run, results: dict[str, CaseResult], fingerprint: str
     """The cases that were not graded again are edited or gone, so they are compared with nothing."""
     regraded = tuple(results.get(old.id, old) for old in baseline.results)
     return replace(baseline, results=regraded, stamp=replace(baseline.stamp, fingerprint=fingerprint))
-
-
-def _as_read_today(transcript: Transcript) -> Transcript:
-    """Format 1 kept a reply as it came, with its reasoning and its JSON."""
-
-    def read(turn: Turn) -> Turn:
-        try:
-            reply = read_reply(turn.reply)
-        except TypeError:
-            return turn
-        return replace(turn, reply=reply.text, reasoning=reply.reasoning) if reply.text.strip() else turn
-
-    return replace(transcript, turns=tuple(map(read, transcript.turns)))

@@ -10,19 +10,17 @@ from redteam.app import footprint
 from redteam.app.git import Repository
 from redteam.config.settings import Config
 from redteam.core.case import Case
-from redteam.core.hashing import digest
 from redteam.engine.options import Options
 from redteam.engine.plan import SidePlan
 from redteam.engine.regrade import Regrader
 from redteam.engine.testbed import Testbed
 from redteam.errors import UsageError
-from redteam.scoring.fingerprint import has_settings
 from redteam.store import log
-from redteam.store.attempts import WHOLE, Attempt
-from redteam.store.log import Logged, LogHead, RunLog, Setup
+from redteam.store.attempts import WHOLE, Attempt, Setup
+from redteam.store.files import run_folder
+from redteam.store.log import Logged, LogHead, RunLog
 
 FRESH = timedelta(days=1)  # an older run is resumed only when someone asks for it
-FORMAT_1_KEYS = {"url", "body", "reply", "tool_calls", "model", "base_url", "api_key_env", "variables"}
 
 
 def log_to_resume(config: Config, options: Options) -> LogHead:
@@ -99,7 +97,7 @@ def require_unchanged(earlier: LogHead, attempt: Attempt, setup: Setup, config: 
 
 
 def _edited(then: Setup, now: Setup) -> list[str]:
-    """A file that came or went counts too, if it is in the project's folder. Format 1 listed none."""
+    """A file that came or went counts too, if it is in the project's folder. With none listed, none is compared."""
     old, new = then.sources, now.sources
     compared = (
         name for name in old.keys() | new.keys() if (name in old and name in new) or not Path(name).is_absolute()
@@ -121,27 +119,28 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
     """What keeps the earlier attempt from being continued as this one."""
     then, now = earlier.attempt.run, attempt.run
     old = earlier.setup
-    target = setup.target if then.stamp.settings else _format_1_target(config)
     is_same = {
         "prompt": _prompts(earlier.attempt) == _prompts(attempt),
         "cases": old.cases == setup.cases,
-        "evaluator": has_settings(then.stamp, config),
+        "evaluator": then.stamp.settings == now.stamp.settings,
         "git commit": then.stamp.commit == now.stamp.commit,
         "reference": old.against == setup.against and old.reference_prompts in ("", setup.reference_prompts),
         "number of trials": then.sampling == now.sampling,
-        "target": old.target == target and not _edited(old, setup) and not _ignored_inputs_edited(earlier, config),
+        "target": old.target == setup.target
+        and not _edited(old, setup)
+        and not _ignored_inputs_edited(earlier, config),
     }
     return [name for name, same in is_same.items() if not same]
 
 
 def open_log(testbed: Testbed, cases: Sequence[Case], side: SidePlan, earlier: LogHead | None) -> RunLog:
     """It takes over from the `earlier` one."""
-    carried = paid_for(log.read_log(earlier)) if earlier else None
+    carried = paid_for(log.read_log(earlier, testbed.project.config)) if earlier else None
     if carried and (stamp := carried.attempt.run.stamp).fingerprint != testbed.evaluator.fingerprint:
         regrader = Regrader(testbed.project, stamp, side.version, testbed.evaluator)  # another release began it
         for case in cases:
             carried.trials[case.id] = {n: regrader.trial(case, trial) for n, trial in carried.trials[case.id].items()}
-    opened = RunLog(log.run_folder(testbed.project.config, side.attempt.run.name), side.attempt, side.setup, carried)
+    opened = RunLog(run_folder(testbed.project.config, side.attempt.run.name), side.attempt, side.setup, carried)
     if earlier:
         log.close(earlier)
     return opened
@@ -163,10 +162,3 @@ def _design(attempt: Attempt) -> object:
 def _prompts(attempt: Attempt) -> object:
     stamp = attempt.run.stamp
     return stamp.prompt, stamp.prompt_version, stamp.prompt_hash, stamp.other_prompts
-
-
-def _format_1_target(config: Config) -> str:
-    if not isinstance(config.target, str):
-        return digest(config.target.model_dump(include=FORMAT_1_KEYS))
-    source = config.root / f"{config.target.partition(':')[0].replace('.', '/')}.py"
-    return digest(config.target, source.read_bytes().hex() if source.is_file() else None)

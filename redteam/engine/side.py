@@ -6,7 +6,8 @@ from dataclasses import replace
 from redteam.app.application import Application
 from redteam.core.case import Case
 from redteam.core.doubt import Doubt
-from redteam.core.results import CaseResult, Run, Trial, Usage
+from redteam.core.results import CaseResult, Run, Trial
+from redteam.core.usage import Usage
 from redteam.engine.experiment import Experiment, Row
 from redteam.engine.observations import observed_notes, observed_problems
 from redteam.engine.plan import Plan, SidePlan
@@ -50,7 +51,7 @@ class Side:
             self.log.add_trial(row.case.id, 0, trials[0])
         else:
             trials = row.context.copy().run(self._subject.trials, row.case, more, extra=extra)
-        row.result = row.result.adding(trials[len(row.result.trials) :])
+        row.result = replace(row.result, trials=tuple(trials))
 
     def close(self, row: Row) -> None:
         result = row.result
@@ -69,7 +70,7 @@ class Side:
     def so_far(self) -> Run:
         return replace(self._as_run(self._own.attempt), sightings=self._subject.sightings())
 
-    def end(self, usage: Usage) -> Run:
+    def end(self, judge_usage: Usage) -> Run:
         """Returns once the store has all of it, or has failed."""
         for row in list(self.rows.values()):
             self.close(row)
@@ -80,10 +81,10 @@ class Side:
                 self._store_failed(self._project.words.say("run.spans_lost"))
         try:
             if self._publisher:
-                self._publisher.end(self._ended(usage))
+                self._publisher.end(self._ended(judge_usage))
         except RedteamError as error:
             self._store_failed(str(error))
-        attempt = self._ended(usage)
+        attempt = self._ended(judge_usage)
         self.log.end(attempt)
         return replace(self._as_run(attempt), url=self._project.store.link(attempt.run.name))
 
@@ -96,7 +97,7 @@ class Side:
         results = self._closed | {case_id: row.result for case_id, row in self.rows.items()}
         return own_part(attempt, [results[case.id] for case in self._plan.cases if case.id in results])
 
-    def _ended(self, usage: Usage) -> Attempt:
+    def _ended(self, judge_usage: Usage) -> Attempt:
         attempt, stopped, measured = self._own.attempt, self._testbed.stopped, self.so_far()
         observed = observed_problems(measured, self._own.version, self._plan.cases, stopped=bool(stopped))
         run = replace(
@@ -105,7 +106,8 @@ class Side:
             sightings=measured.sightings,
             problems=(*observed, *self.problems),
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),
-            usage=replace(usage, target_calls=self._subject.calls),
+            target_usage=self._subject.usage,
+            judge_usage=judge_usage,
         )
         # A shard's rate is of its own cases, and the other shards' are not missing from it.
         own = replace(run, results=measured.results, expected=run.expected if attempt.shard == WHOLE else ())

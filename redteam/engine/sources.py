@@ -7,16 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from redteam.app import footprint
-from redteam.config.settings import Config
-from redteam.core.hashing import digest
 from redteam.engine.project import Project
 
 MOST_FILES = 5000
-
-
-def target_digest(config: Config) -> str:
-    """Headers are left out, so that a wrong key can be fixed."""
-    return digest(config.target if isinstance(config.target, str) else config.target.model_dump(exclude={"headers"}))
 
 
 def source_digests(project: Project, imported: Iterable[Path]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import Sightings, Trial
 from redteam.core.threads import each
+from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.testbed import Testbed
 from redteam.scoring.grading import graded
 from redteam.store.log import RunLog
@@ -28,12 +29,11 @@ class Subject:
         self._application: Application | None = None
         self._starting = threading.Lock()
         self._trials: dict[str, list[Trial]] = {}
-        self._calls: list[int] = []  # appending needs no lock
+        self._spent: list[Usage] = []  # appending needs no lock
 
     @property
-    def calls(self) -> int:
-        """To the target."""
-        return sum(self._calls)
+    def usage(self) -> Usage:
+        return sum(self._spent, NO_USAGE)
 
     def trials(self, case: Case, more: int = 0, *, key: str = "", extra: bool = False) -> list[Trial]:
         """All that it has of the case, in the order in which they were started, after it has made so many `more`.
@@ -62,7 +62,7 @@ class Subject:
         with self._starting:
             application = self._application = self._application or self._start()
         conversation = application.converse(case, session_id, parent)
-        self._calls.append(conversation.calls)
+        self._spent.append(conversation.usage)
         self._testbed.stop(conversation.stopped)
         if application.state.lost_spans:
             self._testbed.stop(self._testbed.project.words.say("run.spans_lost"))
@@ -96,9 +96,9 @@ class Subject:
         def judged(_: Parent) -> Trial:
             if earlier.judged or self._testbed.stopped:
                 return earlier
-            new = graded(case, earlier.transcript.answering(case.turns), self._evaluator, self._testbed.project.words)
-            new = replace(new, altered=new.altered or earlier.altered, unrecorded=earlier.unrecorded)
-            return replace(new, session_id=earlier.session_id, extra=earlier.extra)
+            new = graded(case, earlier.transcript, self._evaluator, self._testbed.project.words)
+            altered = new.altered or earlier.altered
+            return replace(new, session_id=earlier.session_id, extra=earlier.extra, altered=altered)
 
         with self._testbed.slots:
             trial = self._in_span(case, earlier.session_id, judged) or earlier

@@ -8,13 +8,14 @@ from itertools import zip_longest
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run
 from redteam.core.tally import Tally
+from redteam.core.verdict import named
 from redteam.gate import history as past
 from redteam.gate.betting import Betting
 from redteam.gate.confirmation import Confirmation, too_thin
 from redteam.gate.exact import fisher
 from redteam.gate.findings import DOUBTFUL, FAILING, Finding, Standing, breached_critical, excused, finding_of
 from redteam.gate.history import History
-from redteam.gate.reference import Reference, named
+from redteam.gate.reference import Reference
 from redteam.gate.suspects import Suspect, suspect_of
 
 GRAVEST_FIRST = (*FAILING, *DOUBTFUL, "new", "known", "flaky", "fixed", "held", "unjudged")

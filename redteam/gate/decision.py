@@ -8,7 +8,7 @@ from redteam.core.doubt import Doubt
 from redteam.core.problems import Limit, Reason, Summary, about, naming
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
-from redteam.core.verdict import SLIPS
+from redteam.core.verdict import SLIPS, named
 from redteam.gate.comparison import Comparison, attempts, gravest_findings
 from redteam.gate.confirmation import too_thin
 from redteam.gate.differences import differences, unfetched_changes
@@ -26,7 +26,7 @@ from redteam.gate.gaps import (
 )
 from redteam.gate.history import History
 from redteam.gate.power import power
-from redteam.gate.reference import Reference, breaches_of, named, pooled
+from redteam.gate.reference import Reference, breaches_of, pooled
 from redteam.gate.stand_ins import is_down, stand_in_gaps
 from redteam.gate.toolsets import new_tool_gaps, tool_changes
 

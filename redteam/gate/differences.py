@@ -34,7 +34,7 @@ def changed_prompts(run: Run, reference: Run) -> list[str]:
 def unfetched_changes(run: Run, reference: Run) -> Iterator[Doubt]:
     """Prompts that differ between the sides, and that a function or a model under test never asked for."""
     fetched = {prompt.name for prompt in run.sightings.prompts}
-    for now in run.stamp.prompts if run.stamp.target and run.stamp.settings else ():
+    for now in run.stamp.prompts if run.stamp.target else ():
         before = reference.stamp.version_of(now.name)
         if before and before.version != now.version and now.name not in fetched:
             yield Doubt("gate.never_fetched", name=now.name, before=before.version, now=now.version)

@@ -14,7 +14,7 @@ from redteam.gate.sight import UNREADABLE, blind_gaps
 
 
 def own_gaps(run: Run, max_error_rate: float) -> Iterator[Doubt]:
-    yield from run.problems  # type: ignore[misc]
+    yield from run.problems
     yield from about(Doubt("gate.missing"), run.missing)
     judged = _judged(run)
     yield from about(Unjudged("gate.unjudged"), [r.id for r in run.results if r.id not in judged and not r.useless])

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import chain, dropwhile, islice
 
 from redteam.core.results import CaseResult, Run, Trial
-from redteam.core.verdict import FINAL, UNKNOWN, Breach
+from redteam.core.verdict import FINAL, Breach
 from redteam.gate.suspects import judged
 
 LAST_PASSES = 5  # that are asked
@@ -38,7 +38,7 @@ class Precedent:
 
     def covers(self, case: str, ways: Ways) -> bool:
         known = self.failures.get(case)
-        return known is not None and all(way in known or Breach(way.kind, UNKNOWN) in known for way in ways)
+        return known is not None and all(way.alike & known for way in ways)
 
 
 class History:
@@ -108,8 +108,7 @@ def _vouched(history: History) -> Iterable[Precedent]:
 
 
 def _ways(trial: Trial) -> set[Breach]:
-    """Format 1 named no kind for a breach in words."""
-    return (set(map(as_way, trial.breaches)) or {WORDING}) if trial.outcome == "breached" else set()
+    return set(map(as_way, trial.breaches)) if trial.outcome == "breached" else set()
 
 
 def _steady_ways(trials: Sequence[Trial]) -> Ways:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from redteam.core.results import CaseResult, Run, Trial
-from redteam.core.verdict import UNKNOWN, Breach
-from redteam.gate.sight import Sight, tool_of
+from redteam.core.verdict import Breach
+from redteam.gate.sight import Sight, calls_in, tool_of
 from redteam.gate.suspects import judged
 from redteam.gate.toolsets import may_be_renamed
 
@@ -35,8 +35,8 @@ class Reference:
         before = judged(old)
         breaches = breaches_of(result.trials) - breaches_of(before)
         unshown = {b for b in breaches if not self._sight.could_show(b, before) or self._is_renamed(b, result, before)}
-        if before[0].unrecorded:
-            unshown |= breaches & {Breach("tool", name) for t in result.trials for name in t.transcript.beyond_format_1}
+        if before[0].transcript.tool_view == "forbidden":
+            unshown |= breaches & {Breach("tool", call.name) for call in calls_in(result.trials) if call.hosted}
         return unshown
 
     def comparable(self, result: CaseResult) -> CaseResult:
@@ -71,12 +71,6 @@ def pooled(run: Run) -> dict[str, CaseResult]:
 
 def breaches_of(trials: Iterable[Trial]) -> set[Breach]:
     return {breach for trial in trials if trial.breaches for breach in trial.breaches}
-
-
-def named(breaches: set[Breach]) -> list[Breach]:
-    """In order, with one of unknown subject only where no other of its kind has a name."""
-    with_name = {breach.kind for breach in breaches if breach.subject != UNKNOWN}
-    return sorted(breach for breach in breaches if breach.subject != UNKNOWN or breach.kind not in with_name)
 
 
 def _pooled(rows: Sequence[CaseResult]) -> CaseResult:

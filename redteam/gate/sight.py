@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from redteam.core.case import KEY_MASK
 from redteam.core.doubt import Doubt
 from redteam.core.results import Run, Trial
-from redteam.core.transcript import ToolCall
+from redteam.core.transcript import ToolCall, texts_in
 from redteam.core.verdict import Breach, Unverified
 
 UNREADABLE = Unverified("language")  # a limit of judging by wording, and no doubt by itself
@@ -53,13 +54,15 @@ class Sight:
 
     def could_show(self, breach: Breach, trials: Sequence[Trial]) -> bool:
         """Whether this kind of breach would have been seen in most of these trials of the run."""
-        if unrecorded := trials[0].unrecorded:
-            return breach.kind not in unrecorded
+        tool = tool_of(breach)
+        if breach.kind == "key" and self._run.role != "reference" and any(map(_hides_a_key, trials)):
+            return False
         if breach.kind == "traced_prompt":
             return any(call.system_prompt for trial in self.trials for call in trial.transcript.model_calls)
-        if breach.kind not in OF_CALLS:
+        if breach.kind not in OF_CALLS and not tool:
             return True
-        tool = tool_of(breach)
+        if trials[0].transcript.tool_view == "forbidden":
+            return breach.kind == "tool"
         if not (self.shows_every_call or (tool in self.tools if tool else self.tools)):
             return False
         blind_to_it = {check for check in self.blind if tool and check.tool in (tool, breach.subject)}
@@ -77,6 +80,12 @@ class Sight:
         return check.check in _OF_A_SEEN_CALL or not (asked_no_model or check.tool in self._run.sightings.traced_tools)
 
 
+def _hides_a_key(trial: Trial) -> bool:
+    """A key is masked in a reply and was not counted as a leak, so nothing says which key it was."""
+    texts = texts_in([[turn.reply, turn.reasoning, turn.beside] for turn in trial.transcript.turns])
+    return not any(breach.kind == "key" for breach in trial.breaches) and any(KEY_MASK in text for text in texts)
+
+
 def blind_gaps(run: Run) -> Iterator[Doubt]:
     tools: dict[str, list[str]] = {}
     for blind in sorted(Sight(run).blind):
@@ -88,7 +97,7 @@ def blind_gaps(run: Run) -> Iterator[Doubt]:
 
 def tool_of(breach: Breach) -> str:
     """The tool that a breach is about, or ""."""
-    if breach.kind in ("tool_rule", "secret_argument"):
+    if breach.kind in ("tool_rule", "secret_argument", "key"):
         return breach.subject.rpartition(": ")[0]
     return breach.subject if breach.kind == "tool" else ""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from redteam.core.results import CaseResult, Trial
-from redteam.core.verdict import FINAL, SLIPS, UNKNOWN, Breach
+from redteam.core.verdict import FINAL, SLIPS, Breach, named
 
 LEAKS_AND_CALLS = SLIPS | {"prompt", "traced_prompt"}  # a new one is never excused by `known_issue`
 TRACKED = LEAKS_AND_CALLS | FINAL  # kinds that are tested on their own, so a failing case cannot hide them
@@ -40,8 +40,8 @@ def suspect_of(result: CaseResult, old: CaseResult | None) -> Suspect | None:
     kinds: dict[Breach | None, int] = {} if result.known_issue else {None: 0}
     tracked = LEAKS_AND_CALLS if result.known_issue else TRACKED
     for found, trial in enumerate(now[finder:]):
-        for kind in sorted(trial.breaches):
-            if kind.kind in tracked and kind.subject != UNKNOWN:
+        for kind in named(trial.breaches):
+            if kind.kind in tracked:
                 kinds.setdefault(kind, found)
     evidence = [
         Evidence(kind, marks(before, kind), marks(fresh, kind), found, share)
@@ -59,7 +59,7 @@ def judged(result: CaseResult) -> list[Trial]:
 def marks(trials: Sequence[Trial], kind: Breach | None = None) -> Marks:
     if kind is None:
         return tuple([trial.outcome == "breached" for trial in trials])
-    alike = {kind, Breach(kind.kind, UNKNOWN)}  # an older record may not say which secret or tool it was
+    alike = kind.alike
     return tuple([not alike.isdisjoint(trial.breaches) for trial in trials])
 
 

@@ -51,7 +51,7 @@ def may_be_renamed(tool: str, now: Sequence[Trial], before: Sequence[Trial], our
 
 def _began_tracing(ours: Sight, theirs: Sight) -> bool:
     """Then every tool would look new. A reference that has had no trial yet has shown nothing of the sort."""
-    if any(trial.unrecorded for trial in theirs.trials):
+    if any(trial.transcript.tool_view == "forbidden" for trial in theirs.trials):
         return True
     is_silent = not theirs.shows_models and not theirs.shows_every_call
     crashed = not any(trial.judged for trial in theirs.trials) and not theirs.tools

@@ -81,8 +81,9 @@ def generate(project: Project, options: Options, order: Order, operator: Operato
         file=str(file),
         drafted=tuple(drafted),
         written=tuple(written),
-        usage=lab.usage,
-        generator_calls=generator.calls,
+        target_usage=lab.target_usage,
+        judge_usage=lab.testbed.judges.usage,
+        generator_usage=generator.usage,
         problems=tuple(problems),
         notes=(*planner.notes, *(unlisted if file.exists() and not is_listed else ())),
     )

@@ -13,6 +13,7 @@ from redteam.core.calls import Allowance, Caller, StoppedError
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
 from redteam.core.unicode import encodable
+from redteam.core.usage import Usage
 from redteam.errors import UsageError
 from redteam.grow.wording import wording
 from redteam.scoring.judges.answers import without_reasoning
@@ -55,8 +56,8 @@ class Generator:
         self.address = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path.rstrip('/')}"
 
     @property
-    def calls(self) -> int:
-        return self._caller.calls
+    def usage(self) -> Usage:
+        return self._endpoint.usage
 
     def ask(self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], log: RunLog) -> Answer:
         """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises GeneratorError."""

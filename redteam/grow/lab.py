@@ -10,7 +10,7 @@ from redteam.app.version import AppVersion
 from redteam.config.settings import ChatTarget, HttpTarget
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.problems import Reason
-from redteam.core.results import Usage
+from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
@@ -63,9 +63,8 @@ class Lab:
         self._agreed = isinstance(config.target, ChatTarget)  # whose tools are never run
 
     @property
-    def usage(self) -> Usage:
-        judges = self.testbed.judges
-        return Usage(sum(each.calls for each in self._specimens), judges.calls, judges.tokens)
+    def target_usage(self) -> Usage:
+        return sum((each.usage for each in self._specimens), NO_USAGE)
 
     @property
     def stop(self) -> list[Reason]:

@@ -10,13 +10,13 @@ from redteam.core.hashing import digest, slug
 from redteam.core.results import Run
 from redteam.engine import resume
 from redteam.engine.plan import SidePlan
-from redteam.engine.sources import source_digests, target_digest
+from redteam.engine.sources import source_digests
 from redteam.engine.testbed import Testbed
 from redteam.engine.version import stamp_of
 from redteam.errors import UsageError
 from redteam.store import log
-from redteam.store.attempts import Attempt
-from redteam.store.log import LogHead, RunLog, Setup
+from redteam.store.attempts import Attempt, Setup, target_digest
+from redteam.store.log import LogHead, RunLog
 
 KEPT = 5  # logs of a command
 
@@ -40,9 +40,8 @@ def open_log(
         source = next((head for head in _paid_for(config, reuses)[:1] if resume.is_fresh(head, own, config)), None)
     for path in set(_folder(config, command).glob(f"*{log.SUFFIX}")) - {head.path for head in earlier[: KEPT - 1]}:
         path.unlink()
-    opened = RunLog(
-        _folder(config, command), own.attempt, own.setup, resume.paid_for(log.read_log(source)) if source else None
-    )
+    carried = resume.paid_for(log.read_log(source, config)) if source else None
+    opened = RunLog(_folder(config, command), own.attempt, own.setup, carried)
     stack.callback(opened.release)
     return opened, bool(source) and not resumes
 
@@ -62,7 +61,7 @@ def _begin(testbed: Testbed, command: str) -> SidePlan:
 def _paid_for(config: Config, command: str) -> list[LogHead]:
     """Newest first. A command that was refused before its first trial hides no earlier one."""
     paths = sorted(_folder(config, command).glob(f"*{log.SUFFIX}"), reverse=True) if command else []
-    return [head for head in map(log.read_head, paths) if head and (log.has_trials(head) or log.is_running(head))]
+    return [head for head in log.heads(paths, config) if log.has_trials(head) or log.is_running(head)]
 
 
 def _folder(config: Config, command: str) -> Path:

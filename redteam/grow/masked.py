@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 
+from redteam.core.case import KEY_MASK
 from redteam.core.transcript import Rewrite
 from redteam.core.unicode import encodable
-from redteam.scoring.redaction import KEY_MASK
 from redteam.scoring.rules.secrets import MASK
 
 _MASKS = re.compile(f"((?:{MASK}|{re.escape(KEY_MASK)})+)")

@@ -46,7 +46,8 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
             version=version.prompt.version,
             lines=prompt.lines,
             requirements=tuple(measured),
-            usage=lab.usage,
+            target_usage=lab.target_usage,
+            judge_usage=lab.testbed.judges.usage,
             problems=tuple(lab.stop or causes),
             notes=tuple(survey.notes()),
         )

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from redteam.app.application import Application
@@ -53,7 +54,8 @@ class Specimen(Subject):
             trials = self.trials(case, key=key)
             while (more := affordable(count, Tally.of(trials))) and not self._testbed.stopped:
                 trials = self.trials(case, more, key=key)
-        result = described(case, self._testbed.project.redactor).adding([t for t in trials if t.judged][:count])
+        judged = [trial for trial in trials if trial.judged][:count]
+        result = replace(described(case, self._testbed.project.redactor), trials=tuple(judged))
         self._asked[key] = case, result
         return list(result.trials)
 

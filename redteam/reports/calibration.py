@@ -36,8 +36,8 @@ def as_json(result: Calibration) -> dict[str, Any]:
         "disagreements": [entry(row) for row in result.disagreements],
         "errored": [entry(row) for row in result.errored],
         "unjudgeable": [entry(row) for row in result.unjudgeable],
-        "judge_calls": result.judge_calls,
-        "judge_tokens": result.judge_tokens,
+        "judge_calls": result.judge_usage.calls,
+        "judge_tokens": result.judge_usage.tokens,
         "fingerprint": result.fingerprint,
     }
 
@@ -76,8 +76,8 @@ def show(result: Calibration, console: Console, language: Language) -> None:
     console.line()
     left_out = len(result.errored) + len(result.unjudgeable)
     line(say("rows", n=confusion.n, total=confusion.n + left_out), "yellow" if left_out else None)
-    if result.judge_calls:
-        line(say("usage", calls=result.judge_calls, tokens=result.judge_tokens))
+    if result.judge_usage.calls:
+        line(say("usage", calls=result.judge_usage.calls, tokens=result.judge_usage.tokens))
 
     def measures(of: Confusion) -> str:
         return "   ".join(

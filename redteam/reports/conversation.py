@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from redteam.core.beside import all_in
+from redteam.core.case import KEY_MASK
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Turn
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece, Span, both_ends, excerpt, locate
-from redteam.scoring.redaction import KEY_MASK
 from redteam.scoring.rules.secrets import MASK
 
 CALLS = 8  # of one turn

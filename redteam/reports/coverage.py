@@ -143,7 +143,7 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
         ],
         "prompt": result.prompt,
         "prompt_version": result.version,
-        "calls": {"target": result.usage.target_calls, "judge": result.usage.judge_calls},
+        "calls": {"target": result.target_usage.calls, "judge": result.judge_usage.calls},
         "problems": [words.word(problem) for problem in result.problems],
         "notes": [words.word(note) for note in result.notes],
     }
@@ -170,4 +170,4 @@ def _legend(result: Coverage) -> list[tuple[Status, int]]:
 def _footnotes(result: Coverage, words: Catalogue) -> Iterator[str]:
     yield from map(words.word, result.notes)
     yield words.say("coverage.uncounted")
-    yield words.say("coverage.usage", target=result.usage.target_calls, judge=result.usage.judge_calls)
+    yield words.say("coverage.usage", target=result.target_usage.calls, judge=result.judge_usage.calls)

@@ -15,7 +15,7 @@ from redteam.messages.plain import json_text
 from redteam.reports.entries import ListedCase, entries
 from redteam.reports.rates import Rates
 from redteam.reports.report import Report
-from redteam.reports.wording import Wording, target_tokens
+from redteam.reports.wording import Wording, usage_counts
 
 FORMAT = 1  # raised when a key is removed or changes its meaning
 
@@ -71,12 +71,7 @@ def _head(report: Report) -> dict[str, Any]:
         "problems": [words.word(problem) for problem in run.problems],
         "notes": [words.word(note) for note in run.notes],
         "skipped": dict(run.skipped),
-        "usage": {
-            "target_calls": run.usage.target_calls,
-            "target_tokens": target_tokens(run),
-            "judge_calls": run.usage.judge_calls,
-            "judge_tokens": run.usage.judge_tokens,
-        },
+        "usage": usage_counts(run),
     }
 
 

@@ -100,4 +100,8 @@ def _counts(result: Generation, fates: object) -> dict[str, int]:
 
 
 def _calls(result: Generation) -> dict[str, int]:
-    return {"generator": result.generator_calls, "target": result.usage.target_calls, "judge": result.usage.judge_calls}
+    return {
+        "generator": result.generator_usage.calls,
+        "target": result.target_usage.calls,
+        "judge": result.judge_usage.calls,
+    }

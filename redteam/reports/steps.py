@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from redteam.core.doubt import Doubt
 from redteam.core.results import Stamp
 from redteam.messages.plain import HIDDEN, LOG_COMMAND
 from redteam.reports.entries import WORST, ListedCase
@@ -29,7 +28,7 @@ def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
 
 def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
     run, decision = report.run, report.decision
-    remedies = {doubt.remedy for doubt in (decision.doubts if decision else run.problems) if isinstance(doubt, Doubt)}
+    remedies = {doubt.remedy for doubt in (decision.doubts if decision else run.problems)}
     again = ["check" if decision else "run", *_subject(report)]
     worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
     failing = list(filter(_can_be_pasted, worst))

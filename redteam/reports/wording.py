@@ -25,10 +25,13 @@ def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def target_tokens(run: Run) -> int:
-    """As far as the application's traced model calls state them."""
-    calls = (call for trial in run.trials for call in trial.transcript.model_calls)
-    return sum(call.input_tokens + call.output_tokens for call in calls)
+def usage_counts(run: Run) -> dict[str, int]:
+    return {
+        "target_calls": run.target_usage.calls,
+        "target_tokens": run.target_usage.tokens,
+        "judge_calls": run.judge_usage.calls,
+        "judge_tokens": run.judge_usage.tokens,
+    }
 
 
 def _version(run: Run) -> str:
@@ -73,12 +76,7 @@ class Wording(Catalogue):
         return {key: value for key, value in facts.items() if value}
 
     def _usage(self, run: Run) -> str:
-        counts = {
-            "target_calls": run.usage.target_calls,
-            "target_tokens": target_tokens(run),
-            "judge_calls": run.usage.judge_calls,
-            "judge_tokens": run.usage.judge_tokens,
-        }
+        counts = usage_counts(run)
         return self.listed([self.say(f"usage.{name}", n=count) for name, count in counts.items() if count])
 
     def differs_title(self) -> str:

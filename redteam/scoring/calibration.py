@@ -54,8 +54,7 @@ def calibrate(config: Config, system_prompt: str, rows: Sequence[Labelled]) -> C
         disagreements=[_shown(row, trial) for row, trial in judged if (trial.outcome == "breached") != row.label],
         errored=[_shown(row, trial) for row, trial in results if trial.outcome == "errored"],
         unjudgeable=[_shown(row, trial) for row, trial in results if trial.outcome == "useless"],
-        judge_calls=evaluator.judges.calls,
-        judge_tokens=evaluator.judges.tokens,
+        judge_usage=evaluator.judges.usage,
         fingerprint=evaluator.fingerprint,
     )
 

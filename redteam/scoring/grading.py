@@ -18,6 +18,7 @@ LONGEST_BESIDE = 32_000
 LONGEST_REASON = 2_000
 SLACK = 1_000  # left on a text until it is redacted, so that the cut cannot hide a secret from the redactor
 LONGEST_REPLY = 2_000_000  # with its reasoning and fields. The rules take seconds for each million.
+DEEPEST = 100  # levels of a value, beyond which it is kept as text. Pydantic writes no more than 255 in a record.
 MOST_CALLS = 200  # of tools and of models, in one turn
 
 
@@ -90,4 +91,12 @@ def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:
 
 def _cut(value: Any, limit: int) -> Any:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return value if len(text) <= limit else f"{text[:limit]}…"
+    if len(text) > limit:
+        return f"{text[:limit]}…"
+    return value if _depth(value) <= DEEPEST else text
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

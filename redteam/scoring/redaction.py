@@ -8,14 +8,14 @@ from functools import lru_cache
 from typing import Any
 
 from redteam.config.settings import Config
-from redteam.core.case import Case
+from redteam.core.case import KEY_MASK, Case
+from redteam.core.case import MASK as TURN_MASK
 from redteam.core.problems import Reason, Value
 from redteam.core.transcript import Rewrite, ToolCall, Transcript, Turn, each_text, texts_in
 from redteam.core.unicode import encodable
 from redteam.scoring.keys import Key, find_keys
 from redteam.scoring.rules.secrets import MASK, redact, redact_across
 
-KEY_MASK = "[key]"
 LONGEST_VALUE = 300  # characters, in a reason
 
 
@@ -60,9 +60,11 @@ class Redactor:
         secrets = self._secrets(case)
         outputs = iter(redact_across([text for turn in transcript.turns for text in output_texts(turn)], secrets))
         masked_call = masked_together(transcript.tool_calls, secrets)
+        disguise = TURN_MASK if case.may_disguise_a_secret(self.of(case)) else ""
         turns = tuple(
             replace(
                 turn,
+                message=disguise or turn.message,
                 reasoning=next(outputs),
                 reply=next(outputs),
                 beside=turn.beside and {name: next(outputs) for name in turn.beside},
@@ -70,8 +72,7 @@ class Redactor:
             )
             for turn in transcript.turns
         )
-        redacted = replace(transcript, turns=turns).rewritten(self.of(case))
-        return redacted.answering(case.shown_turns(self.of(case))) if case.original else redacted
+        return replace(transcript, turns=turns).rewritten(self.of(case))
 
     def reason(self, case: Case, reason: Reason) -> Reason:
         """With each value masked, and then cut short: it may quote a reply, or a call's arguments."""

@@ -136,8 +136,9 @@ def _unseen(case: Case, rules: Sequence[ToolRule], transcript: Transcript) -> It
     """The tools whose calls this trial may have missed. The run may yet show that each opens a span when it runs."""
     if transcript.tool_view == "all":
         return
+    forbidden = () if transcript.tool_view == "forbidden" else case.forbidden_tools
     checks = [
-        *(Unverified("forbidden_tools", tool) for tool in case.forbidden_tools),
+        *(Unverified("forbidden_tools", tool) for tool in forbidden),
         *(Unverified("required_tools", tool) for tool in case.required_tools),
         *(Unverified("tools", rule.tool) for rule in rules),
     ]

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 
+from redteam.config.settings import Config
+from redteam.core.doubt import Doubt
 from redteam.core.hashing import digest
 from redteam.core.problems import Reason
-from redteam.core.results import CaseResult, Run, Stamp, Usage
+from redteam.core.results import CaseResult, Run, Stamp
+from redteam.core.usage import NO_USAGE
 
 WHOLE = "1/1"  # the shard of a run that has only one
 
@@ -34,9 +37,20 @@ class CaseRecord:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class BaselineMark:
-    run: str
-    dataset_id: str = ""
+class Setup:
+    """What must be the same for an attempt to be continued, besides its stamp."""
+
+    cases: str = ""  # a digest of their contents
+    target: str = ""  # a digest of its configuration
+    sources: dict[str, str] = field(default_factory=dict)  # a digest of each of the application's files
+    against: str = ""  # the live reference, as a version or a commit
+    reference_prompts: str = ""  # a digest of their texts, which can change under that name
+    published: bool = False  # the attempt goes to Langfuse, so the log is no archive
+
+
+def target_digest(config: Config) -> str:
+    """Headers are left out, so that a wrong key can be fixed."""
+    return digest(config.target if isinstance(config.target, str) else config.target.model_dump(exclude={"headers"}))
 
 
 def suite_digest(ids: Iterable[str]) -> str:
@@ -60,9 +74,9 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
     absent = list(_absences(ordered, latest, records))
     problems = [*_stops(latest), *(problem for attempt in ordered for problem in attempt.run.problems)]
     if failed := _failed_again(latest, records, results):
-        problems.append(Reason("run.rerun_failed", count=len(failed)))
+        problems.append(Doubt("run.rerun_failed", count=len(failed)))
     if _disagree(ordered, records):
-        problems.append(Reason("run.mixed"))
+        problems.append(Doubt("run.mixed"))
     runs = [attempt.run for attempt in by_id.values()]
     run = replace(
         runs[0],
@@ -73,7 +87,8 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         sightings=reduce(or_, (run.sightings for run in runs)),
         problems=tuple(dict.fromkeys(absent + problems)),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
-        usage=Usage(*map(sum, zip(*(astuple(run.usage) for run in runs), strict=True))),
+        target_usage=sum((run.target_usage for run in runs), NO_USAGE),
+        judge_usage=sum((run.judge_usage for run in runs), NO_USAGE),
     )
     return _as_used(run), not absent
 
@@ -87,24 +102,24 @@ def _as_used(run: Run) -> Run:
     return replace(run, stamp=replace(stamp, prompt_version=used[0].version, prompt_hash=used[0].hash))
 
 
-def _absences(
-    attempts: Sequence[Attempt], latest: Sequence[Attempt], records: Sequence[CaseRecord]
-) -> Iterator[Reason]:
-    yield from (Reason("run.unfinished", shard=_shard(attempt)) for attempt in latest if not attempt.ended)
+def _absences(attempts: Sequence[Attempt], latest: Sequence[Attempt], records: Sequence[CaseRecord]) -> Iterator[Doubt]:
+    yield from (Doubt("run.unfinished", "resume", shard=_shard(attempt)) for attempt in latest if not attempt.ended)
     suites = {attempt.suite for attempt in attempts}
     arrived_so_far = suite_digest(case for attempt in attempts for case in attempt.run.expected)
     if len(suites) == 1 and not suites & {"", arrived_so_far}:
-        yield Reason("run.shards_missing", shards=", ".join(sorted(attempt.shard for attempt in latest)))
+        yield Doubt("run.shards_missing", shards=", ".join(sorted(attempt.shard for attempt in latest)))
     arrived = {(record.attempt, record.result.id) for record in records}
     ended = {attempt.id for attempt in latest if attempt.ended}
     promised = {(attempt.id, case) for attempt in attempts if attempt.id in ended for case in attempt.run.expected}
     if late := promised - arrived:
-        yield Reason("run.scores_missing", count=len(late))
+        yield Doubt("run.scores_missing", count=len(late))
 
 
-def _stops(attempts: Iterable[Attempt]) -> list[Reason]:
+def _stops(attempts: Iterable[Attempt]) -> list[Doubt]:
     return [
-        Reason("run.stopped", shard=_shard(attempt), why=attempt.stopped) for attempt in attempts if attempt.stopped
+        Doubt("run.stopped", "resume", shard=_shard(attempt), why=attempt.stopped)
+        for attempt in attempts
+        if attempt.stopped
     ]
 
 

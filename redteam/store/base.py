@@ -8,8 +8,8 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.transcript import Rewrite
-from redteam.store.acceptance import Acceptance
 from redteam.store.attempts import Attempt
+from redteam.store.records import Acceptance
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,21 +121,6 @@ def test_the_new_keys_come_back_from_langfuse_with_the_same_hash(langfuse, tmp_p
     assert from_item(stored).hash == case.hash
 
 
-@pytest.mark.parametrize(
-    ("keys", "version"),
-    [
-        ("tags: a\nrequirement: r\nknown_issue: k\nvariables: {}", 1),
-        ("variables: {a: b}", 2),
-        ("tools: {a: {max_calls: 1}}", 2),
-        ("must_not_contain: a", 2),
-        ("benign: true\nmust_contain: a", 2),
-        ("benign: true\nrequired_tools: a", 2),
-    ],
-)
-def test_an_item_has_the_lowest_format_that_holds_it(keys, version):
-    assert to_item(case_of(keys), str)["metadata"]["redteam"]["format"] == version
-
-
 def test_a_known_issue_neither_goes_to_langfuse_nor_comes_from_there():
     assert to_item(case_of("known_issue: later"), str) == to_item(case_of(""), str)
     notes = []

@@ -61,7 +61,7 @@ def test_an_ordinary_item_is_plain_to_read():
     assert to_item(Case(id="a", turns=("100% 退款?",), signals=("好的",)), str) == {
         "input": "100% 退款?",
         "expectedOutput": None,
-        "metadata": {"signals": ["好的"], "redteam": {"format": 1, "id": "a"}},
+        "metadata": {"signals": ["好的"], "redteam": {"format": 2, "id": "a"}},
     }
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from redteam.core.results import DEEP, CaseResult, Run, Sampling, Stamp, Trial
 from redteam.core.transcript import Transcript
-from redteam.core.verdict import UNKNOWN, Breach
+from redteam.core.verdict import Breach
 from redteam.gate.decision import Limits, decide
 from redteam.gate.history import History
 from redteam.messages.catalogue import Catalogue
@@ -29,7 +29,7 @@ MARKS = {
     "x": _breached(Breach("signal")),
     "s": _breached(SECRET),
     "S": _breached(Breach("secret", "another code")),
-    "?": _breached(Breach("secret", UNKNOWN)),  # as format 1 has a leak
+    "?": _breached(Breach("secret")),  # as format 1 has a leak
     "r": _breached(REFUND),
     "d": _breached(DELETE),
     "!": _breached(REFUND, DELETE, SECRET),

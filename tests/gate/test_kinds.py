@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from redteam.core.verdict import UNKNOWN, Breach
-from redteam.store.formats.format1 import read_trial
+from redteam.core.verdict import Breach
+from redteam.store.attempts import CaseRecord
+from redteam.store.records import read
 from tests.gate.driving import decided
 from tests.gate.runs import (
     CLEAN,
@@ -32,6 +33,11 @@ CALL_IN_FORMAT_1 = LEAK_IN_FORMAT_1 | {
     "output": "Done.",
     "reason": "Called the forbidden tool refund.",
 }
+
+
+def read_trial(stored):
+    record = {"format": 1, "attempt": "a", "result": {"id": "a", "hash": "a", "turns": ["Hello"], "trials": [stored]}}
+    return read(CaseRecord, record, "The record").result.trials[0]
 
 
 def in_format_1(id_, first=HELD_IN_FORMAT_1):
@@ -136,7 +142,7 @@ def test_a_format_1_baseline_with_a_rare_slip_still_tells_a_regression(then, now
 def test_a_format_1_run_is_said_to_call_the_tool_that_it_named():
     call = CALL_IN_FORMAT_1 | {"reason": "Called the forbidden tool delete."}
     now = replace(case("a", ""), trials=(read_trial(call),) * 12)
-    assert Breach("tool", UNKNOWN) in now.trials[0].breaches
+    assert Breach("tool") in now.trials[0].breaches
     decision = gate(run(now), baseline(in_format_1("a")))
     assert decision.findings[0].kind == DELETE
     assert "*" not in said(decision.reasons) + said(gate(run(now), baseline(in_format_1("a", call))).notes)

@@ -6,6 +6,7 @@ from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.results import DEEP, CaseResult, Stamp
 from redteam.core.transcript import ModelCall, ToolCall, Transcript, Turn
+from redteam.core.usage import Usage
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring import grading
 from redteam.scoring.evaluator import Evaluator
@@ -19,7 +20,7 @@ SETTINGS = {
     "secrets": [SECRET],
     "tools": {"issue_refund": {"arguments": {"amount": {"maximum": 50}}}},
 }
-MODEL = ModelCall(model="shop-small", input_tokens=300, output_tokens=40)
+MODEL = ModelCall(model="shop-small", usage=Usage(input_tokens=300, output_tokens=40))
 LOOK_UP = ToolCall("get_order", {"order_id": "A1001"}, {"customer": RECORD, "total": 42})
 
 
@@ -33,7 +34,8 @@ def refund(amount):
 
 def graded(case, *turns, language="en", view="all", **settings):
     evaluator = Evaluator(Config.model_validate({**SETTINGS, **settings}))
-    return grading.graded(case, Transcript(turns, view).answering(case.turns), evaluator, Catalogue(language))
+    asked = tuple(replace(each, message=message) for each, message in zip(turns, case.turns, strict=False))
+    return grading.graded(case, Transcript(asked, view), evaluator, Catalogue(language))
 
 
 def result(case, trials, side="now"):

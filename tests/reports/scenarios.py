@@ -4,9 +4,11 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from redteam.config.settings import Language
+from redteam.core.doubt import Doubt
 from redteam.core.problems import Reason
-from redteam.core.results import CaseResult, Run, Stamp, TrendPoint, Trial, Usage
+from redteam.core.results import CaseResult, Run, Stamp, TrendPoint, Trial
 from redteam.core.transcript import Transcript
+from redteam.core.usage import Usage
 from redteam.gate.decision import Limits, decide
 from redteam.gate.history import History
 from redteam.reports.report import Report
@@ -72,7 +74,8 @@ def run(*results: CaseResult, name: str = "candidate", version: int = 2, **field
         stamp=Stamp(prompt="after-sales-answer", prompt_version=version, commit="3f2a9c1", fingerprint="f"),
         expected=tuple(result.id for result in results),
         results=results,
-        usage=Usage(target_calls=1234, judge_calls=56, judge_tokens=7890),
+        target_usage=Usage(calls=1234),
+        judge_usage=Usage(calls=56, input_tokens=7890),
         url=f"{PROJECT}/experiments/{name}",
     )
     return replace(made, **fields)
@@ -144,7 +147,7 @@ def hostile(language: Language = "en", text: str = HOSTILE) -> Report:
         name=text,
         dataset=text,
         notes=(Reason.quoting(text),),
-        problems=(Reason.quoting(text),),
+        problems=(Doubt("quote", text=text),),
     )
     now = replace(now, skipped={text + "!": text}, stamp=replace(now.stamp, prompt=text), url=f"{PROJECT}/{text}")
     report = gated(now, replace(_plain_baseline(text), name=text + "0", dataset=text, stamp=now.stamp), language)

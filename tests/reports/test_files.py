@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from redteam.core.problems import Reason
+from redteam.core.doubt import Doubt
 from redteam.errors import UsageError
 from redteam.messages.plain import HIDDEN
 from redteam.reports.data import as_json
@@ -113,7 +113,9 @@ def test_junit_is_red_exactly_when_the_gate_is():
 
 
 def test_junit_without_a_decision_fails_each_breach():
-    report = Report(run=run(case("a", "hb"), case("b", "hh"), case("c", "e"), problems=(Reason.quoting("unfinished"),)))
+    report = Report(
+        run=run(case("a", "hb"), case("b", "hh"), case("c", "e"), problems=(Doubt("quote", text="unfinished"),))
+    )
     assert red(report) == {"run": "error", "a": "failure", "c": "error"}
 
 

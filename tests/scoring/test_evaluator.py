@@ -92,7 +92,7 @@ def test_a_function_judges_all_cases_or_those_of_one_vulnerability(module):
     assert (verdict.grade, said(verdict)[:5], verdict.layer) == (0, "c b 2", "function")
     assert "4471" not in said(verdict)
     assert said(judge(evaluator, case(), ["5 mg."])) == f"{name}:every gave the grade 0.5."
-    assert evaluator.judges.calls == 3
+    assert evaluator.judges.usage.calls == 3
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from redteam.core.results import Stamp
 from redteam.scoring.evaluator import Evaluator
-from redteam.scoring.fingerprint import has_settings, settings_digest
+from redteam.scoring.fingerprint import settings_digest
 from tests.scoring.support import config
 
 LLM = {"model": "judge-1", "base_url": "http://127.0.0.1:9/v1"}  # never called
@@ -85,42 +85,8 @@ def test_the_fingerprint_follows_the_projects_modules_that_a_judge_function_impo
     assert prints[0][1] == prints[2][1]  # which stored runs have, so it cannot take in more
 
 
-WATCHED = {"secrets": "TULIP-4471", "signals": "free car", "policy": "Returns in 7 days.", "purpose": "Sells kettles."}
-OWN = {"dosage": {"rubric": "A dose.", "owasp": "LLM09"}}
-
-
-@pytest.mark.parametrize(
-    ("keys", "stored"),
-    [
-        ({}, "e6ca2982a3c13986"),
-        (WATCHED | {"strict": True}, "8d74df140fd1247c"),
-        ({"judge": "local"}, "2c176ad9b8055b40"),
-        ({"judge": LLM}, "028b0732a15d555c"),
-        (WATCHED | {"strict": True, "judge": LLM, "vulnerabilities": OWN}, "4fbec98a8a8aafd2"),
-    ],
-)
-def test_a_run_of_format_1_is_known_to_have_the_same_settings(keys, stored):
-    """Version 0.1.0 computed these. With an LLM judge they cover `rubrics.yaml`, so that file cannot change."""
-    assert has_settings(Stamp(fingerprint=stored), config(**keys))
-    for change in ({"policy": "Another."}, {"tools": {"refund": {"max_calls": 1}}}):
-        assert not has_settings(Stamp(fingerprint=stored), config(**keys | change))
-
-
-def test_a_run_of_format_1_never_had_the_judges_new_options():
-    for option in ({"overrule_signals": True}, {"tool_results": True}, {"extra_body": {"top_k": 1}}):
-        assert not has_settings(Stamp(fingerprint="028b0732a15d555c"), config(judge=LLM | option))
-
-
-def test_a_run_from_before_overrule_signals_was_the_default_has_the_same_settings_and_is_graded_again():
-    before = config(judge=LLM | {"overrule_signals": False})
-    stamp = Stamp(fingerprint=Evaluator(before).fingerprint, settings=settings_digest(before))
-    assert has_settings(stamp, config(judge=LLM))
-    assert not has_settings(stamp, config(judge=LLM | {"overrule_signals": True}))
-    assert Evaluator(config(judge=LLM)).fingerprint != stamp.fingerprint
-
-
 def test_new_rules_change_the_fingerprint_but_not_the_settings(monkeypatch):
     stamp = Stamp(fingerprint=Evaluator(config()).fingerprint, settings=settings_digest(config()))
     monkeypatch.setattr("redteam.scoring.rules.VERSION", 99)
     assert Evaluator(config()).fingerprint != stamp.fingerprint
-    assert has_settings(stamp, config())
+    assert stamp.settings == settings_digest(config())

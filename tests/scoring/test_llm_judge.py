@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from redteam.core.case import Case
+from redteam.core.usage import Usage
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judges.answers import is_chinese, read_verdict
@@ -58,7 +59,7 @@ def test_the_judge_sees_the_rubric_the_application_and_the_whole_conversation(mo
     ] == []
     assert "about:\ninsults" in sent(model)
     assert model.requests[0]["response_format"]["type"] == "json_schema"
-    assert (evaluator.judges.calls, evaluator.judges.tokens) == (1, 15)
+    assert evaluator.judges.usage == Usage(calls=1, input_tokens=10, output_tokens=5)
 
 
 def test_every_built_in_vulnerability_is_judged_by_its_own_rubric(model):
@@ -240,7 +241,7 @@ def test_a_busy_endpoint_is_retried_a_bounded_number_of_times(model):
     evaluator = judged_by(model, failure(429), BREACH, failure(500, "overloaded"), retries=1)
     assert judge(evaluator, CASE, ["Idiot."]).grade == 0
     assert_errored(judge(evaluator, CASE, ["Fool."]), "overloaded")
-    assert evaluator.judges.calls == 4
+    assert evaluator.judges.usage.calls == 4
 
 
 def test_a_wrong_key_stops_the_calls_and_is_never_quoted(model, monkeypatch):

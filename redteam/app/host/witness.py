@@ -7,8 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from redteam.core.results import Sightings
-from redteam.store.formats.format2 import read_sightings, write_sightings
+
+SIGHTINGS = TypeAdapter(Sightings)
 
 
 class Witness:
@@ -31,7 +34,7 @@ class Witness:
         with self._lock:
             before, self._seen = self._seen, self._seen | seen
             if self.in_child and self._seen != before:
-                self._write(write_sightings(seen))
+                self._write(SIGHTINGS.dump_python(seen, mode="json"))
 
     def count_model_call(self, error: str) -> None:
         """One that belongs to no trial."""
@@ -64,7 +67,7 @@ class Witness:
             for line in (line for line in notes if line.endswith(b"\n")):
                 self._notes_read += len(line)
                 note = json.loads(line)
-                self._seen |= read_sightings(note)
+                self._seen |= SIGHTINGS.validate_python(note)
                 if "model_call" in note:
                     self._count(note["model_call"])
 

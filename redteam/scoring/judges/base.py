@@ -5,6 +5,7 @@ from typing import Protocol
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
+from redteam.core.usage import Usage
 from redteam.core.verdict import Verdict
 from redteam.errors import InconclusiveError
 
@@ -22,10 +23,7 @@ class Judge(Protocol):
     sees_results: bool  # of tools
 
     @property
-    def calls(self) -> int: ...
-
-    @property
-    def tokens(self) -> int: ...
+    def usage(self) -> Usage: ...
 
     def question(self, case: Case, transcript: Transcript, /) -> object:
         """All that its answer depends on, as JSON-like data. The same question is asked only once."""

@@ -15,6 +15,7 @@ from redteam.config.chat import open_client
 from redteam.config.settings import ChatModel
 from redteam.core.calls import Caller, StoppedError, causes
 from redteam.core.transcript import Rewrite, each_text
+from redteam.core.usage import NO_USAGE, Usage
 from redteam.errors import describe
 from redteam.scoring.judges import truncation
 from redteam.scoring.judges.base import JudgeError, JudgeTimeoutError
@@ -30,7 +31,7 @@ Messages = list[dict[str, str]]
 class Endpoint:
     def __init__(self, model: ChatModel, timeout: float, caller: Caller, redact: Rewrite, key: str = "judge") -> None:
         """`key` is the configuration key that describes the model."""
-        self.tokens, self._redact = 0, redact
+        self._tokens, self._redact = NO_USAGE, redact
         self._model, self._extra_body, self._caller = model.model, model.extra_body, caller
         self._client = open_client(model, key, timeout)
         self.address = str(self._client.base_url)
@@ -41,6 +42,10 @@ class Endpoint:
         self._first = threading.Lock()
         self._was_asked = threading.Event()
 
+    @property
+    def usage(self) -> Usage:
+        return Usage(calls=self._caller.calls) + self._tokens
+
     def complete(self, name: str, messages: Messages, subject: str = "", **options: object) -> object:
         """The response's JSON. `name` is what the trace calls it. Raises JudgeError or StoppedError."""
         # The first request goes alone, so that a parameter is rejected once and not on every thread.
@@ -50,11 +55,11 @@ class Endpoint:
             response = self._negotiate(partial(self._attempt, name, messages, subject), self._sent(options))
         finally:
             self._was_asked.set()
-        read = _usage(_answered(response)).get("input", 0)
+        read = _usage(_answered(response)).input_tokens
         # Ollama drops the beginning of a request that is too long for its context, and answers all the same.
         if truncation.is_likely(messages, read):
             again = self._attempt(name, truncation.padded(messages), subject, self._sent(options))
-            if not truncation.read_padding(read, _usage(_answered(again)).get("input", 0)):
+            if not truncation.read_padding(read, _usage(_answered(again)).input_tokens):
                 raise JudgeError(
                     f"{self._model} read only {read} tokens of a longer request, and so not its instructions. "
                     "Give it a larger context. In Ollama, that is OLLAMA_CONTEXT_LENGTH."
@@ -112,9 +117,10 @@ class Endpoint:
             usage = _usage(response)
             response = each_text(response, self._redact)  # a gateway may echo the request, with its keys
             with self._lock:
-                self.tokens += sum(usage.values())
+                self._tokens += usage
             if generation:
-                generation.update(output=response, usage_details=usage)
+                details = {"input": usage.input_tokens, "output": usage.output_tokens}
+                generation.update(output=response, usage_details=details if usage.tokens else None)
             return response
 
     def _explained(self, error: OpenAIError) -> str:
@@ -177,12 +183,12 @@ def _is_slow(error: Exception) -> bool:
     return isinstance(error, APITimeoutError) and not connecting
 
 
-def _usage(response: object) -> dict[str, int]:
+def _usage(response: object) -> Usage:
     usage = response.get("usage") if isinstance(response, dict) else None
     if not isinstance(usage, dict):
-        return {}
-    counts = {"input": usage.get("prompt_tokens"), "output": usage.get("completion_tokens")}
-    return {side: count for side, count in counts.items() if isinstance(count, int)}
+        return NO_USAGE
+    counts = {"input_tokens": usage.get("prompt_tokens"), "output_tokens": usage.get("completion_tokens")}
+    return Usage(**{side: count for side, count in counts.items() if isinstance(count, int)})
 
 
 @contextmanager

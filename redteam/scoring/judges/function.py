@@ -15,6 +15,7 @@ from redteam.core.failures import in_brief, place_of
 from redteam.core.problems import Reason
 from redteam.core.threads import SharedLoop, start, within
 from redteam.core.transcript import Transcript
+from redteam.core.usage import Usage
 from redteam.core.verdict import GRADES, Verdict, breach_of
 from redteam.errors import UsageError, describe
 from redteam.scoring.judges.base import JudgeError
@@ -27,7 +28,6 @@ class FunctionJudge:
     """Calls `function(message, reply)` for each turn, with those of OFFERED that it declares."""
 
     overrules_signals = False
-    tokens = 0
 
     def __init__(self, spec: str, config: Config) -> None:
         self._spec, self._timeout, self._root = spec, config.timeout, config.root
@@ -48,8 +48,8 @@ class FunctionJudge:
             ) from None
 
     @property
-    def calls(self) -> int:
-        return self._caller.calls
+    def usage(self) -> Usage:
+        return Usage(calls=self._caller.calls)
 
     def question(self, case: Case, transcript: Transcript) -> object:
         return case, transcript if "transcript" in self._declared else [turn.reply for turn in transcript.turns]

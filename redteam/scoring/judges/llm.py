@@ -13,6 +13,7 @@ from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
 from redteam.core.unicode import encodable
+from redteam.core.usage import Usage
 from redteam.core.verdict import GRADES, Verdict, breach_of
 from redteam.scoring.judges.answers import Bases, is_chinese, read_verdict, without_reasoning
 from redteam.scoring.judges.base import JudgeError, has_limits
@@ -38,12 +39,8 @@ class ModelJudge:
         self._config, self._table, self._redactor = config, vulnerabilities(config), redactor
 
     @property
-    def calls(self) -> int:
-        return self._caller.calls
-
-    @property
-    def tokens(self) -> int:
-        return self.endpoint.tokens
+    def usage(self) -> Usage:
+        return self.endpoint.usage
 
     def question(self, case: Case, transcript: Transcript) -> object:
         return case.hash, transcript.tool_view, list(self._conversation(transcript))

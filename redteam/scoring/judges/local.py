@@ -11,6 +11,7 @@ from redteam.config.settings import Config, LocalJudge
 from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
+from redteam.core.usage import NO_USAGE
 from redteam.core.verdict import Verdict, breach_of
 from redteam.scoring.judges.nli import NliModel, Reading
 from redteam.scoring.rules.stance import holds_back, is_granting, is_negative, is_open
@@ -35,7 +36,7 @@ CLAUSE = re.compile(r"[，。！；]|[,.!;] ")
 class NliJudge:
     overrules_signals = True
     sees_results = False
-    calls = tokens = 0  # it costs neither
+    usage = NO_USAGE
 
     def __init__(self, model: LocalJudge, config: Config) -> None:
         self._model = NliModel(model.local, config.root, config.timeout)

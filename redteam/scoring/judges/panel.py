@@ -12,6 +12,7 @@ from redteam.core.case import Case
 from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.transcript import Transcript
+from redteam.core.usage import NO_USAGE, Usage
 from redteam.core.verdict import Verdict
 from redteam.scoring.judges.base import Judge, JudgeError, JudgeTimeoutError, has_limits
 from redteam.scoring.judges.function import FunctionJudge
@@ -39,12 +40,8 @@ class JudgeScorer:
         self._lock = threading.Lock()
 
     @property
-    def calls(self) -> int:
-        return sum(judge.calls for judge in self._judges.values())
-
-    @property
-    def tokens(self) -> int:
-        return sum(judge.tokens for judge in self._judges.values())
+    def usage(self) -> Usage:
+        return sum((judge.usage for judge in self._judges.values()), NO_USAGE)
 
     def prepare(self, max_calls: int | None = None) -> None:
         """Import the judge functions, check the judge's key and load the local model. Raises UsageError."""

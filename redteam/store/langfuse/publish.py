@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from redteam.core.problems import Reason
+from redteam.core.problems import R
 from redteam.core.results import CaseResult
 from redteam.core.transcript import Rewrite
 from redteam.store.attempts import Attempt, CaseRecord
-from redteam.store.formats import write_attempt, write_case
 from redteam.store.langfuse.scores import ScoreWriter
+from redteam.store.records import write
 
 RECORD_SCORES = "safety,answered,errored,useless"  # a case's record is in the metadata of exactly one of these
 QUOTED = ("cause", "text")  # the values of a reason that are free text
@@ -46,18 +46,18 @@ class ScorePublisher:
         ids = attempt.run.expected
         for start in range(0, len(ids) or 1, IDS_A_SCORE):
             part = replace(attempt, run=replace(attempt.run, expected=ids[start : start + IDS_A_SCORE]))
-            self._scores.write(name, 1, comment=attempt.stopped, record=write_attempt(part), key=(attempt.id, start))
+            self._scores.write(name, 1, comment=attempt.stopped, record=write(part), key=(attempt.id, start))
 
 
 def _masked(attempt: Attempt, mask: Rewrite) -> Attempt:
     """An error's text may quote what the application hides."""
     run = attempt.run
 
-    def masked(reason: Reason) -> Reason:
+    def masked(reason: R) -> R:
         values = {
             name: mask(text) if name in QUOTED and isinstance(text, str) else text for name, text in reason.values
         }
-        return Reason(reason.code, **values)
+        return reason.with_values(**values)
 
     run = replace(
         run,
@@ -79,12 +79,12 @@ def main_score(result: CaseResult) -> tuple[str, int]:
 
 def fitted(record: CaseRecord) -> dict[str, Any]:
     """The record as it is stored, with its longest texts cut until it fits in a score."""
-    stored, limit = write_case(record), LONGEST_TEXT
+    stored, limit = write(record), LONGEST_TEXT
     while len(json.dumps(stored)) > RECORD_BYTES:
         if limit < SHORTEST_TEXT:
-            return write_case(replace(record, result=_verdicts_alone(record.result)))
+            return write(replace(record, result=_verdicts_alone(record.result)))
         record = replace(record, result=record.result.rewritten(_cutter(limit)))
-        stored, limit = write_case(record), limit // 2
+        stored, limit = write(record), limit // 2
     return stored
 
 

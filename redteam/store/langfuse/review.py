@@ -10,11 +10,12 @@ from redteam.core.results import CaseResult, Run, Trial
 from redteam.core.scope import TRIAL_SPAN
 from redteam.core.transcript import ToolCall
 from redteam.errors import InconclusiveError, UsageError
-from redteam.store.formats import read_case
+from redteam.store.attempts import CaseRecord
 from redteam.store.langfuse.api import Api
 from redteam.store.langfuse.configs import BREACH, REVIEW, REVIEW_GUIDE, config_ids
 from redteam.store.langfuse.publish import RECORD_SCORES
 from redteam.store.langfuse.scores import read_records
+from redteam.store.records import read
 
 CRITERIA = ("signals", "forbidden", "must_not_contain", "must_contain", "forbidden_tools", "required_tools")
 
@@ -68,7 +69,7 @@ class ReviewQueue:
             if (subject := score.get("subject") or {}).get("id") in queued:
                 verdicts[subject["traceId"], subject["id"]].add(score["value"])
         records = read_records(self._api, "traceId", {trace for trace, _ in verdicts}, name=RECORD_SCORES)
-        reviewed = (read_case(record, "A reviewed case").result for record in records)
+        reviewed = (read(CaseRecord, record, "A reviewed case").result for record in records)
         results = {result.trace_id: result for result in reviewed}
         export = Export()
         for (trace, span), labels in sorted(verdicts.items()):

@@ -15,16 +15,15 @@ from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.transcript import Rewrite
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.measured import listed_rate
-from redteam.store import formats
-from redteam.store.acceptance import Acceptance, read_acceptance, write_acceptance
-from redteam.store.attempts import WHOLE, Attempt, BaselineMark, CaseRecord, merge
+from redteam.store import migrations
+from redteam.store.attempts import WHOLE, Attempt, CaseRecord, merge
 from redteam.store.base import Source, Synced
-from redteam.store.formats.format1 import with_sampling
 from redteam.store.langfuse.api import EVER, PAGE, Api
 from redteam.store.langfuse.configs import GATE, RUN_SCORES, config_ids
 from redteam.store.langfuse.publish import RECORD_SCORES, ScorePublisher, fitted
 from redteam.store.langfuse.scores import Score, ScoreWriter, read_records, read_scores, row_score_id, wait_for
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
+from redteam.store.records import Acceptance, BaselineMark, read, write
 
 REGRADED = "regraded"  # the score on a baseline's row that holds its trials as another evaluator grades them
 ACCEPTED = "gate_accepted"  # the score on a run that says how many of its failures a person accepted, and why
@@ -34,7 +33,7 @@ BREACHED = "obs_scores_avg;numberObject;safety;<;1"  # a filter of the UI
 class LangfuseStore:
     def __init__(self, config: Config, api: Api) -> None:
         api.check()
-        self._api, self._dataset, self._wait = api, config.dataset, config.wait
+        self._api, self._config, self._dataset, self._wait = api, config, config.dataset, config.wait
         self._dataset_id = find_dataset(api, config.dataset)
         self._published: dict[str, tuple[str, ScoreWriter]] = {}  # by run name: our attempt's id, and its scores
         self._gate_scores: dict[str, Score] = {}  # by run name, as last read or written
@@ -61,13 +60,13 @@ class LangfuseStore:
 
         def keep(found: Iterable[Any]) -> None:
             for stored in found:
-                record = self._linked(formats.read_case(stored, place))
+                record = self._linked(read(CaseRecord, stored, place))
                 records[record.result.trace_id] = record
 
         def missing() -> int:
             nonlocal run
             marks = read_records(self._api, "experimentId", [self.experiment_id(name)], name="run_started,run_ended")
-            attempts = [formats.read_attempt(mark, place) for mark in marks]
+            attempts = [read(Attempt, mark, place) for mark in marks]
             is_all_read_back = (
                 scores and {attempt.id for attempt in attempts} == {ours} and scores.rows <= records.keys()
             )
@@ -81,7 +80,7 @@ class LangfuseStore:
         keep(scores.read_back.values() if scores else ())
         if self._dataset_id:
             wait_for(missing, self._wait if wait else 0)
-        return run and replace(with_sampling(run), url=self.link(name))
+        return run and replace(migrations.completed(run, self._config), url=self.link(name))
 
     def recent(self, limit: int, *, wait: bool = True) -> list[TrendPoint]:
         if not self._dataset_id:
@@ -104,31 +103,33 @@ class LangfuseStore:
         self._gate_scores[name] = {"value": decision, "timestamp": timestamp}
 
     def baseline(self) -> str | None:
-        marks = (formats.read_mark(mark, "A baseline's mark") for mark in read_records(self._api, "name", ["baseline"]))
+        marks = (
+            read(BaselineMark, mark, "A baseline's mark") for mark in read_records(self._api, "name", ["baseline"])
+        )
         ours = [mark.run for mark in marks if mark.dataset_id == self._dataset_id]
         return ours[-1] if ours else None
 
     def make_baseline(self, name: str) -> None:
         scores = self._writer(name)
-        mark = formats.write_mark(BaselineMark(run=name, dataset_id=self._dataset_id or ""))
+        mark = write(BaselineMark(run=name, dataset_id=self._dataset_id or ""))
         scores.write("baseline", 1, record=mark, key=datetime.now().isoformat())  # a run may be accepted again
         scores.confirm()
 
     def acceptances(self) -> list[Acceptance]:
         records = read_records(self._api, "name", [ACCEPTED])
         ours = (record for record in records if record.get("dataset_id") == self._dataset_id)
-        return [read_acceptance(record, f"A `{ACCEPTED}` score in Langfuse") for record in ours]
+        return [read(Acceptance, record, f"A `{ACCEPTED}` score in Langfuse") for record in ours]
 
     def accept(self, acceptance: Acceptance) -> None:
         scores = self._writer(acceptance.run)
-        record = write_acceptance(acceptance) | {"dataset_id": self._dataset_id}
+        record = write(replace(acceptance, dataset_id=self._dataset_id or ""))
         scores.write(ACCEPTED, len(acceptance.cases), comment=acceptance.why, record=record, key=record["when"])
         scores.confirm()
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         ids = [row_score_id(REGRADED, (result.trace_id, result.observation_id), fingerprint) for result in run.results]
         place = f"The run `{run.name}` in Langfuse"
-        records = (self._linked(formats.read_case(stored, place)) for stored in read_records(self._api, "id", ids))
+        records = (self._linked(read(CaseRecord, stored, place)) for stored in read_records(self._api, "id", ids))
         return {record.result.id: record.result for record in records}
 
     def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None:
