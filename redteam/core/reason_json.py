@@ -25,7 +25,8 @@ def _written(value: Value) -> Any:
     if isinstance(value, Reason):
         remedy = {"remedy": value.remedy} if isinstance(value, Doubt) else {}
         values = {name: _written(item) for name, item in value.values}
-        return {"type": _NAMES[type(value)], "code": value.code, "values": values, **remedy}
+        kind = next(_NAMES[base] for base in type(value).__mro__ if base in _NAMES)
+        return {"type": kind, "code": value.code, "values": values, **remedy}
     return [_written(item) for item in value] if isinstance(value, tuple) else value
 
 

@@ -85,7 +85,7 @@ def test_every_type_of_reason_keeps_its_type_and_its_remedy():
     values = {"ids": ("a", Reason.quoting("b")), "count": 2, "rate": 0.5}
     types = [Reason]
     for kind in types:
-        types += kind.__subclasses__()
+        types += [each for each in kind.__subclasses__() if each.__module__.startswith("redteam.core")]
     reasons = tuple(kind("x", *(["doctor"] if issubclass(kind, Doubt) else []), **values) for kind in types)
     attempt = Attempt(id="a", run=Run(name="r", dataset="d", started=datetime.now(UTC), stamp=Stamp(), notes=reasons))
     assert back(attempt) == attempt
