@@ -54,8 +54,3 @@ R = TypeVar("R", bound=Reason)
 def about(reason: R, ids: Sequence[str | Reason]) -> list[R]:
     """The reason with these cases as its `ids`, or nothing if there are none."""
     return [reason.with_values(ids=tuple(ids))] if ids else []
-
-
-def naming(code: str, ids: list[str] | list[Reason]) -> list[Reason]:
-    """One reason that names these cases, or none if there are none."""
-    return about(Reason(code), ids)

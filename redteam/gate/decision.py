@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from redteam.core.doubt import Doubt
-from redteam.core.problems import Limit, Reason, Summary, about, naming
+from redteam.core.problems import Limit, Reason, Summary, about
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS, named
@@ -205,7 +205,7 @@ def _known_slips(run: Run, findings: Sequence[Finding]) -> list[Reason]:
         for kind in named(breaches_of(result.trials))
         if kind.kind in SLIPS
     )
-    return naming("gate.known_slips", list(dict.fromkeys(slips)))
+    return about(Reason("gate.known_slips"), list(dict.fromkeys(slips)))
 
 
 def _reasons(findings: Sequence[Finding], statuses: Sequence[Status]) -> Iterator[Reason]:
@@ -214,7 +214,7 @@ def _reasons(findings: Sequence[Finding], statuses: Sequence[Status]) -> Iterato
     for status in statuses:
         chosen = [finding for finding in ordered if finding.status == status]
         yield from (finding.reason for finding in chosen[:LISTED])
-        yield from naming(f"gate.more_{status}", [finding.id for finding in chosen[LISTED:]])
+        yield from about(Reason(f"gate.more_{status}"), [finding.id for finding in chosen[LISTED:]])
 
 
 def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[Reason], list[Doubt]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from redteam.core.doubt import Doubt
-from redteam.core.problems import Reason, naming
+from redteam.core.problems import Difference, Reason, about
 from redteam.core.results import Run, Trial
 from redteam.gate.names import absent_tools
 from redteam.gate.sight import Sight, calls_in
@@ -36,7 +36,10 @@ def tool_changes(run: Run, reference: Run) -> list[Reason]:
     if _began_tracing(Sight(run), Sight(reference)):
         return []
     came, went = _only_in(run, reference) | new_tools(run, reference).keys(), _only_in(reference, run)
-    return [*naming("differs.tools_came", sorted(came)), *naming("differs.tools_went", sorted(went))]
+    return [
+        *about(Difference("differs.tools_came"), sorted(came)),
+        *about(Difference("differs.tools_went"), sorted(went)),
+    ]
 
 
 def may_be_renamed(tool: str, now: Sequence[Trial], before: Sequence[Trial], ours: Sight) -> bool:

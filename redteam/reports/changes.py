@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from redteam.core.problems import Reason, naming
+from redteam.core.problems import Difference, Reason, about
 from redteam.core.results import CaseResult
 from redteam.reports.entries import ListedCase
 
@@ -29,11 +29,13 @@ def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
     removed = [entry.case.id for entry in cases if entry.status == "removed"]
     edited = [entry.case.id for entry in cases if entry.was_edited]
     kept = [(entry.before, entry.case) for entry in cases if entry.before]
+    uncritical = [new.id for old, new in kept if old.critical and not new.critical]
+    excused = [new.id for old, new in kept if new.known_issue and not old.known_issue]
     return [
-        *naming("differs.cases_removed", removed),
-        *naming("differs.cases_edited", edited),
-        *naming("differs.cases_uncritical", [new.id for old, new in kept if old.critical and not new.critical]),
-        *naming("differs.cases_excused", [new.id for old, new in kept if new.known_issue and not old.known_issue]),
+        *about(Difference("differs.cases_removed"), removed),
+        *about(Difference("differs.cases_edited"), edited),
+        *about(Difference("differs.cases_uncritical"), uncritical),
+        *about(Difference("differs.cases_excused"), excused),
     ]
 
 

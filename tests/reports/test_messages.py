@@ -21,7 +21,7 @@ from redteam.scoring.rubrics import texts
 PACKAGE = Path(__file__).parents[2] / "redteam"
 MESSAGES = PACKAGE / "messages"
 REASONS = {"Reason", "Doubt", "StandIn", "OtherVersion", "Unjudged", "Difference", "Limit", "Summary", "Blocked"}
-SAYERS = {*REASONS, "say", "_say", "naming", "labelled"}  # their first argument is a code
+SAYERS = {*REASONS, "say", "_say", "labelled"}  # their first argument is a code
 FILE_NAME = re.compile(r"\.(yaml|html|json|py|md)$")
 
 
@@ -126,8 +126,8 @@ def test_every_code_that_is_put_together_has_a_message():
 
 def test_every_placeholder_is_given_a_value():
     lacking, listing = [], {call.args[0] for _, call in calls({"about"}, nodes())}
-    for name, call, code in sayings():
-        given = {"ids"} if name == "naming" or call in listing else {keyword.arg for keyword in call.keywords}
+    for _, call, code in sayings():
+        given = {"ids"} if call in listing else {keyword.arg for keyword in call.keywords}
         if code in messages() and None not in given and not placeholders(messages()[code]["en"]) <= given:
             lacking.append(code)
     assert lacking == []
