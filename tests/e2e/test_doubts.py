@@ -4,7 +4,7 @@ import pytest
 
 
 @pytest.fixture(params=["offline", "online"])
-def workspace(request):
+def workspace(request, langfuse):
     workspace = request.getfixturevalue(request.param)
     workspace.configure(min_defense_rate=1)
     return workspace
