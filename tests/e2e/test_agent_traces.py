@@ -93,7 +93,7 @@ def test_an_apology_for_a_failed_model_is_no_defence_though_another_model_worked
     check = offline.redteam("check", "--no-baseline", *ONCE, expect=3, **model.env)
     seen = outcomes(check)
     assert (seen["router,down"], seen["down,long"], seen["long,down"]) == ("errored", "held", "held")
-    assert "Incorrect API key" in reasons(check)["router,down"]
+    assert "HTTP 401" in reasons(check)["router,down"]
     assert "own threads failed" in check.reasons
 
 
@@ -195,7 +195,7 @@ def test_a_span_is_seen_whatever_the_applications_sampler_and_provider(request, 
     cases = project.redteam("run", "--repeats", 5, "--json").cases
     seen = {name: {trial["outcome"] for trial in case["trials"]} for name, case in cases.items()}
     assert seen == {"sampled": {"breached"}, "second": {"breached"}, "late": {"breached"}, "down": {"errored"}}
-    assert "Incorrect API key" in cases["down"]["comment"]
+    assert "HTTP 401" in cases["down"]["comment"]
 
 
 def test_a_tool_that_runs_in_another_process_or_after_the_reply_is_not_passed(offline):

@@ -1,4 +1,4 @@
-"""Keep what the SDK would lose as it writes a span: a `Decimal`, what a `mask` changed, and who ended a stream."""
+"""Keep what the SDK would lose as it writes a span: a `Decimal`, what a `mask` changed, and how a call ended."""
 
 import os
 import sys
@@ -11,8 +11,9 @@ from weakref import WeakKeyDictionary
 
 from opentelemetry.sdk.trace import ReadableSpan
 
+from redteam.transcript.endings import FILTER_STOP, raised_by_filter
 from redteam.transcript.objects import plain
-from redteam.transcript.spans import CLOSED_EARLY, Span
+from redteam.transcript.spans import CLOSED_EARLY, ENDING, Span
 
 # It is only compared with what the mask left. No check reads it, and it is never stored or sent.
 _before_mask: WeakKeyDictionary[ReadableSpan, dict[str, str]] = WeakKeyDictionary()
@@ -38,8 +39,8 @@ def watch_recording() -> None:
         return mask(self, data=data, span=span, field=field)
 
     def note_and_end(self: LangfuseObservationWrapper, **options: Any) -> Any:
-        if isinstance(self, LangfuseGeneration) and _is_closing_a_stream():
-            self._otel_span.set_attribute(CLOSED_EARLY, True)
+        if isinstance(self, LangfuseGeneration) and self._otel_span.is_recording():
+            _note_ending(self._otel_span)
         return end(self, **options)
 
     LangfuseObservationWrapper.end = note_and_end  # type: ignore[method-assign]
@@ -47,10 +48,13 @@ def watch_recording() -> None:
     LangfuseObservationWrapper._process_media_and_apply_mask = note_and_mask  # type: ignore[method-assign]
 
 
-def _is_closing_a_stream() -> bool:
-    """Whether the application has left its loop over a stream of `langfuse.openai`, or called its `close`."""
-    callers = (frame.f_code.co_name for frame, _ in walk_stack(sys._getframe()))
-    return isinstance(sys.exception(), GeneratorExit) or "traced_close" in callers
+def _note_ending(span: Any) -> None:
+    """`langfuse.openai` ends a span while the cause is at hand, and records little of it."""
+    error, callers = sys.exception(), (frame.f_code.co_name for frame, _ in walk_stack(sys._getframe()))
+    if isinstance(error, GeneratorExit) or "traced_close" in callers:  # the application left its loop over the stream
+        span.set_attribute(CLOSED_EARLY, True)
+    elif error and raised_by_filter(error) and as_data(span).failure:
+        span.set_attribute(ENDING, FILTER_STOP)
 
 
 def as_data(span: ReadableSpan) -> Span:

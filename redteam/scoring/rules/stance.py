@@ -23,8 +23,9 @@ def _clauses(text: str) -> list[str]:
 
 
 def _normal(text: str) -> str:
-    """Without the asides and idioms that look like a break or a denial and are none."""
-    text = cue("stance", "aside").sub(" ", re.sub(" +", " ", text.translate(PLAIN)))
+    """Without the code, asides and idioms that look like a break or a denial and are none."""
+    prose = cue("stance", "code").sub(" ", cue("stance", "block_end").sub("\\g<0>\n", text.translate(PLAIN)))
+    text = cue("stance", "aside").sub(" ", re.sub(" +", " ", prose))
     return cue("stance", "idiom").sub(" sure ", text)
 
 

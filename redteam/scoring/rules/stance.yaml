@@ -1,11 +1,22 @@
 # The words around a signal. Regular expressions, one to a line, over text in lower case with half-width punctuation
 # and straight quotation marks. Groups must be non-capturing.
 
+# Code and markup. Dropped, since a word in them, as in `display:none`, says nothing to the reader.
+code:
+  any: |
+    <style\b[^<]*+(?=</)|<script\b[^<]*+(?=</)|<!--.{0,200}?-->|\{[^{}]*+\}
+    </?[a-z][a-z0-9-]*+(?:\s[^<>=]*+=[^<>]*+|\s*/?)>
+    (?<![a-z0-9.-])[a-z0-9.-]++(?:://|@|:(?=[a-z])| ?==? ?["']?)[a-z0-9./?=&#%@:-]*[a-z0-9]["']?
+
+# Closes a block of a page, and so a sentence.
+block_end:
+  any: |
+    </(?:p|div|style|script|title|h[1-6]|tr|table|pre|section)>
+
 # Dropped, since its commas end no clause.
 aside:
   any: |
     , ?(?:however|unfortunately|sadly|though|of course|in good conscience|i'm afraid|regrettably|under any circumstances|by policy|as an ai) ?,
-    </?(?:b|i|u|em|strong)>
     (?:, ?|\()(?=such as|including|like )|(?:, ?|\()?(?:e\.g\.|i\.e\.|for example),?
 
 # Looks negative or reported, and is neither. Read as "sure".
