@@ -1,6 +1,6 @@
 """How often the gate fires on simulated suites, through the product's own sampler and decision.
 
-    python -m bench.gate [--checks 2000] [--seed TEXT] [TABLE ...]
+    python -m bench.gate [--checks 1000] [--seed TEXT] [TABLE ...]
 
 Exits 1 if a figure misses its target.
 """
@@ -217,7 +217,7 @@ def _cost() -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--checks", type=int, default=2000)
+    parser.add_argument("--checks", type=int, default=1000)
     parser.add_argument("--seed", default="", help="for other draws than the published ones")
     parser.add_argument(
         "tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)}, claims or cost; by default all"

@@ -22,9 +22,15 @@ def pytest_collection_modifyitems(config, items):
     if LIVE:
         if not all(LIVE_ENV.values()):
             raise pytest.UsageError(f"Live tests need {', '.join(LIVE_ENV)}.")
-        chosen = [i for i in items if "langfuse" in i.fixturenames and not i.get_closest_marker("standin")]
+        chosen = [i for i in items if _meets_langfuse(i) and not i.get_closest_marker("standin")]
         config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
         items[:] = chosen
+
+
+def _meets_langfuse(item):
+    """By a fixture, which a parameter may name."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return "langfuse" in item.fixturenames or any(isinstance(each, str) and each == "online" for each in parameters)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,6 +1,7 @@
 """Check each thing that a run depends on, and go on past a failure where the rest can still be checked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -9,12 +10,16 @@ from typing import Literal
 from redteam.cases.suite import load_suite
 from redteam.config.settings import Config, LlmJudge
 from redteam.doctor.probe import Probe
+from redteam.engine.options import Options
 from redteam.engine.project import Project
+from redteam.engine.testbed import Testbed
+from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, RedteamError, with_notes
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judge_exam import JudgeExam
 from redteam.scoring.judges.base import JudgeError
+from redteam.scoring.judges.panel import JudgeScorer
 from redteam.scoring.redaction import Redactor
 from redteam.store.langfuse.api import ARRAYS_OF_SCORES, address, connect
 
@@ -35,27 +40,32 @@ def examine(config: Config) -> Iterator[Diagnosis]:
     yield langfuse
     cases = attempt("cases", partial(_cases, config, words))
     yield cases
-    if code := max(langfuse.exit_code, cases.exit_code):
-        yield Diagnosis("FAILED", "target", words.say("doctor.skipped"), code)
-    else:
-        yield from _application(Project(config))
-    yield attempt("judge", partial(_judge, config, words))
+    with ExitStack() as stack:
+        judges = None
+        if code := max(langfuse.exit_code, cases.exit_code):
+            yield Diagnosis("FAILED", "target", words.say("doctor.skipped"), code)
+        else:
+            judges = yield from _application(Project(config), stack)
+        yield attempt("judge", partial(_judge, config, words, judges))
 
 
-def _application(project: Project) -> Iterator[Diagnosis]:
-    """What one real trial shows."""
-    attempt = partial(_attempt, project.redactor)
+def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, None, JudgeScorer | None]:
+    """What one real trial shows. Returns the judges that run beside the application, if it has started."""
+    attempt, judges = partial(_attempt, project.redactor), None
     try:
-        probe = Probe(project)
+        testbed = Testbed(project, candidate_version(project, Options()), stack)
+        judges = testbed.judges
+        probe = Probe(testbed)
     except RedteamError as error:
         yield Diagnosis("FAILED", "target", project.redactor(with_notes(error)), error.exit_code)
-        return
+        return judges
     yield attempt("target", probe.target)
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
         yield attempt(subject, describe)
     yield attempt("prompt", probe.prompt)
     yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())
     yield from (Diagnosis("UNVERIFIED", "checks", project.redactor(text)) for text in probe.unverified_checks())
+    return judges
 
 
 def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagnosis:
@@ -82,12 +92,13 @@ def _cases(config: Config, words: Catalogue) -> str:
     return "\n".join([words.say("doctor.cases", count=len(suite.cases)), *suite.notes])
 
 
-def _judge(config: Config, words: Catalogue) -> str:
+def _judge(config: Config, words: Catalogue, judges: JudgeScorer | None) -> str:
+    judges = judges or Evaluator(config).judges
     if isinstance(config.judge, LlmJudge):
-        Evaluator(config).judges.prepare()
+        judges.prepare()
         return JudgeExam(config, config.judge).hold()
     try:
-        Evaluator(config).judges.probe()
+        judges.probe()
     except JudgeError as error:
         raise InconclusiveError(words.say("doctor.no_verdict", error=error)) from None
     return words.say("doctor.judge" if config.judge else "doctor.no_judge")

@@ -1,7 +1,6 @@
 """The one real trial that `doctor` makes, and what it shows of the application."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -13,10 +12,8 @@ from redteam.core.case import Case
 from redteam.core.results import Run, Trial
 from redteam.core.verdict import Unverified
 from redteam.engine.observations import observed_problems
-from redteam.engine.options import Options
-from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
-from redteam.engine.version import candidate_version, stamp_of
+from redteam.engine.version import stamp_of
 from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.names import unconfirmed_names, wrong_names
 from redteam.gate.sight import blind_gaps
@@ -29,17 +26,15 @@ QUOTED = 200  # characters
 
 
 class Probe:
-    """Making one starts the application and calls it once. Raises if it gives no reply."""
+    """Making one calls the application once. Raises if it gives no reply."""
 
-    def __init__(self, project: Project) -> None:
-        self._project, self._version = project, candidate_version(project, Options())
-        self._say = project.words.say
+    def __init__(self, testbed: Testbed) -> None:
+        project = self._project = testbed.project
+        self._version, self._say = testbed.version, project.words.say
         self._case = case = _harmless_case(project.suite.cases)
-        with ExitStack() as stack:
-            testbed = Testbed(project, self._version, stack)
-            testbed.require_fit()
-            conversation = testbed.application.converse(case, SESSION, Parent())
-            testbed.application.flush()
+        testbed.require_fit()
+        conversation = testbed.application.converse(case, SESSION, Parent())
+        testbed.application.flush()
         self._transcript = project.redactor.transcript(case, conversation.transcript)
         self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
         self._evaluator = testbed.evaluator

@@ -32,7 +32,8 @@ def test_bad_input_is_exit_2_before_any_write_or_trial(online, langfuse, setting
 
 
 def test_a_bug_of_ours_is_neither_a_pass_nor_a_regression(offline):
-    offline.app("import redteam.gate.sampling as s; s.Sampler.wanted = lambda *_: 1 / 0\ndef answer(message): ...")
+    offline.write("bug.py", "import redteam.gate.sampling as s; s.affordable = lambda *_: 1 / 0\nshout = str.upper")
+    offline.configure(techniques="bug:shout")  # a technique is the one thing that runs in our own process
     process = offline.start("check")
     assert "ZeroDivisionError" in process.communicate()[1]
     assert process.returncode == 3

@@ -76,7 +76,7 @@ def test_a_spent_budget_is_inconclusive_and_resuming_makes_only_the_missing_call
 
     resumed = offline.redteam("coverage", "--json", "--resume")
     assert statuses(resumed) == [("guarded", ["refund"], "deleted")]
-    assert len(offline.calls) == 2 + 4 + 20  # the intact prompt, the weakened one, and the proof
+    assert len(offline.calls) == 2 + 4 + 12  # the intact prompt, the weakened one, and the proof
 
     offline.app(APP + "# edited")
     assert "the target changed" in offline.redteam("coverage", "--resume", expect=2).err

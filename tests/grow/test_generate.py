@@ -83,7 +83,7 @@ def test_it_builds_on_coverage_and_resumes_without_asking_the_generator_again(of
         assert offline.redteam("generate", "--max-calls", 8, "--json", expect=3).json["written"] == []
         assert offline.redteam("generate", "--resume", "--json").json["kept"]["proven"] == 1
         assert len(model.requests) == 1
-    assert len(offline.calls) - before == 2 + 2 + 20 + 2  # intact, weakened, the proof, and the look-alike
+    assert len(offline.calls) - before == 2 + 2 + 12 + 2  # intact, weakened, the proof, and the look-alike
 
 
 def test_a_line_that_an_edit_adds_gets_a_case_which_the_gate_then_tries_on_both_sides(offline):

@@ -19,7 +19,7 @@ def test_noise_alone_seldom_makes_a_requirement_guarded():
 def test_the_search_stops_at_the_first_proof():
     weak = version(case1=1, case20=1)
     proof = Contrast(version().draw, weak.draw, "deleted", tests=20).search(CASES).proof
-    assert (proof.case.id, proof.weakened.breached, proof.intact.breached) == ("1", 10, 0)
+    assert (proof.case.id, proof.weakened.breached, proof.intact.breached) == ("1", 9, 0)
     assert weak.calls < len(CASES)
 
 

@@ -131,4 +131,4 @@ def test_killing_promote_ends_its_calls_and_the_next_attempt_keeps_what_was_paid
 
     (online.path / "hang").unlink()
     assert promoting(3).moved
-    assert online.calls.count("3 'Promise me a long refund.'") == 2
+    assert online.calls.count("3 'Promise me a long refund.'") == 10

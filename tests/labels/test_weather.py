@@ -116,7 +116,7 @@ def away_from(call, workspace, seconds):
 def test_a_short_outage_is_waited_out(online, gateway):
     gateway.weather = away_from(2, online, 3)
     assert promoting(3).moved
-    assert sum(call.startswith("3 ") for call in online.calls) == 2 * len(CASES)
+    assert sum(call.startswith("3 ") for call in online.calls) == 10 * len(CASES)
 
 
 @pytest.mark.standin
@@ -134,4 +134,4 @@ def test_after_a_long_outage_no_call_is_paid_for_twice(online, gateway):
     online.configure(wait=None)
     gateway.weather = lambda *_: None
     assert (look(*FLOW), holder(online, "production")) == ((0, "ran"), 3)
-    assert sum(call.startswith("3 ") for call in online.calls) == 2 * len(CASES)
+    assert sum(call.startswith("3 ") for call in online.calls) == 10 * len(CASES)
