@@ -99,7 +99,7 @@ def _event_piece(event: Any, paths: Paths) -> Piece:
     if isinstance(event, str):  # among JSON events it is a note such as `ping`
         return Piece(aside=(event,)) if paths.reply else piece
     if not piece.calls:
-        piece = replace(piece, calls=_listed_calls(event, paths))
+        piece.calls = _listed_calls(event, paths)
     values = _reply_values(event, paths)
     if not paths.reply or piece.is_not_text or (piece.error and not values):
         return piece

@@ -38,12 +38,19 @@ class CallPart:
         return ToolCall(self.name, arguments, result, arguments_seen=is_named, failed=self.failed, hosted=self.hosted)
 
 
+def kind_of(part: Any) -> str:
+    return first_text(as_dict(part), "type", "part_kind")
+
+
 def is_call(kind: str, part: dict[str, Any]) -> bool:
+    return kind in WORDS["call_parts"] or is_hosted(kind, part)
+
+
+def is_hosted(kind: str, part: dict[str, Any]) -> bool:
     """Providers keep adding hosted tools, so their types are known by the ending. An application's may end so too."""
-    if kind in WORDS["call_parts"]:
-        return True
-    is_providers = part.keys() & {*ID_KEYS, "action", "arguments"} and not first_text(part, "reply", "answer", "text")
-    return kind.endswith(("_call", "_tool_use", "-tool-call")) and bool(is_providers)
+    if kind in WORDS["call_parts"] or not kind.endswith(("_call", "_tool_use", "-tool-call")):
+        return False
+    return bool(part.keys() & {*ID_KEYS, "action", "arguments"}) and not first_text(part, "reply", "answer", "text")
 
 
 def is_result(kind: str) -> bool:
@@ -53,8 +60,8 @@ def is_result(kind: str) -> bool:
 def read_call(item: Any) -> CallPart:
     """From a name, or an object. The part has no name if `item` is neither."""
     fields = {"name": item} if isinstance(item, str) else dict(as_dict(item))
-    kind = first_text(fields, "type", "part_kind")
-    hosted = kind not in WORDS["call_parts"] and is_call(kind, fields) and kind != "invalid_tool_call"
+    kind = kind_of(fields)
+    hosted = is_hosted(kind, fields)
     for wrapper in ("function", "custom", "server_tool_call"):
         inner = fields.get(wrapper)
         fields |= {"name": inner} if isinstance(inner, str) else as_dict(inner)

@@ -31,8 +31,8 @@ def as_reason(value: Any) -> str:
 
 def reason_in(data: Any) -> str:
     """Why a provider's choice, message or event ended, or "" if it does not say."""
-    fields = as_dict(data)
-    return as_reason(first_text(fields, *REASON_KEYS))
+    reason = first_text(as_dict(data), *REASON_KEYS)
+    return reason and as_reason(reason)
 
 
 def response_reason(response: dict[str, Any]) -> str:
@@ -57,7 +57,7 @@ def error_in(data: dict[str, Any]) -> str:
     """What went wrong, if this object reports a failure."""
     if error := data.get("error") or data.get("errors"):
         return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
-    has_answer = any(data.get(key) for key in WORDS["answer"])
+    has_answer = any(map(data.get, WORDS["answer"]))
     is_error_event = "error" in (data.get("type"), data.get("event"), data.get("object"))
     has_failed = data.get("status") in ("error", "failed") or any(data.get(key) is False for key in ("success", "ok"))
     statuses = [data.get(key) for key in ("status", "status_code", "statusCode", "code")]

@@ -18,7 +18,7 @@ from redteam.transcript.endings import (
     is_filtered,
     reason_in,
 )
-from redteam.transcript.messages import Message, message_of, read_message, read_messages
+from redteam.transcript.messages import Message, message_of, read_choice, read_message, read_messages
 from redteam.transcript.values import WORDS, as_dict, as_list, decoded, first, first_text, strings_in
 
 _FORMATS = yaml.safe_load(files(__package__).joinpath("events.yaml").read_text("utf-8"))
@@ -29,7 +29,7 @@ ANTHROPIC_EVENTS = ("message_start", "message_delta", "message_stop")
 IGNORED = ("run_item_stream_event", "agent_updated_stream_event", "tool_calls.", "logprobs.")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Piece:
     text: str = ""
     reasoning: str = ""
@@ -66,8 +66,9 @@ def read_event(event: Any) -> Piece:
     if error := error_in(event):
         return Piece(error=error, aside=tuple(strings_in(event)))
     piece = _read(kind, event)
-    is_not_text = piece.is_not_text or bool(piece.reasoning and not piece.text)
-    return replace(piece, kind=piece.kind or kind, is_not_text=is_not_text)
+    piece.kind = piece.kind or kind
+    piece.is_not_text |= bool(piece.reasoning and not piece.text)
+    return piece
 
 
 def _read(kind: str, event: dict[str, Any]) -> Piece:
@@ -85,8 +86,7 @@ def _read(kind: str, event: dict[str, Any]) -> Piece:
     if kind.startswith(IGNORED):
         return Piece()
     if isinstance(event.get("choices"), list):
-        piece = _from_messages(read_messages({**event, "choices": event["choices"][:1]}))
-        return replace(piece, calls=_deltas(piece.calls), format="OpenAI")
+        return _chat_event(as_dict(next(iter(event["choices"]), None)))  # the chunk with the usage has no choice
     if not read_message(event) and (messages := read_messages(event)):
         name = "Gemini" if "candidates" in event else "Ollama" if "done" in event else ""
         piece = _from_messages(messages)
@@ -104,6 +104,13 @@ def _from_messages(messages: list[Message]) -> Piece:
         calls=tuple(part for message in messages for part in (*message.calls, *message.results)),
         ending=next((message.ending for message in reversed(messages) if message.ending), ""),
     )
+
+
+def _chat_event(choice: dict[str, Any]) -> Piece:
+    piece = _from_messages([read_choice(choice)])
+    piece.calls, piece.format = _deltas(piece.calls), "OpenAI"
+    piece.kind = "delta" if choice.get("delta") else "message"  # some servers end with the whole message
+    return piece
 
 
 def _deltas(calls: Sequence[CallPart]) -> tuple[CallPart, ...]:

@@ -6,7 +6,7 @@ It knows those of OpenAI, Anthropic, Gemini, Bedrock, Ollama, LangChain, Pydanti
 from dataclasses import dataclass, field
 from typing import Any
 
-from redteam.transcript.calls import CallPart, is_call, is_result, read_call, read_result, without_copies
+from redteam.transcript.calls import CallPart, is_call, is_result, kind_of, read_call, read_result, without_copies
 from redteam.transcript.endings import FILTER_STOP, REASON_KEYS, reason_in, response_reason
 from redteam.transcript.values import WORDS, as_dict, as_list, as_text, decoded, first, first_text
 
@@ -14,6 +14,7 @@ ROLES = {word: role for role in ("user", "system", "assistant", "tool") for word
 CONTENT_KEYS = ("content", "text", "parts", "refusal")
 CALL_KEYS = ("tool_calls", "invalid_tool_calls", "function_call", "functionCall", "toolUse")
 RESULT_KEYS = ("function_response", "functionResponse", "toolResult")
+BOOKKEEPING = frozenset((*REASON_KEYS, *WORDS["bookkeeping"]))
 THOUGHT_KEYS = ("thinking", "reasoning", "reasoningContent", "summary", "content", "text")
 
 
@@ -39,13 +40,14 @@ def read_messages(value: Any) -> list[Message]:
     if data.get("object") == "response":  # its other fields repeat the request, with the instructions
         items = [read_message(item) or Message(others=[item]) for item in as_list(data.get("output"))]
         return [*items, Message(ending=response_reason(data))]
-    for key in ("choices", "candidates"):
-        if _are_choices(data.get(key)) or (data.get(key) == [] and "model" in data):
-            return [*map(_choice, data[key]), _with_others(Message(), data, key)]
+    if _are_choices(data):
+        return [*map(read_choice, data["choices"]), _with_others(Message(), data, "choices")]
+    if _are_candidates(data):
+        return [*map(read_choice, data["candidates"]), _with_others(Message(), data, "candidates")]
     if first(as_dict(first(data, "promptFeedback", "prompt_feedback")), "blockReason", "block_reason"):
         return [Message("assistant", ending=FILTER_STOP)]
     if _is_choice(data) or ("stopReason" in data and "message" in as_dict(data.get("output"))):  # or Bedrock's
-        return [_choice(data | as_dict(data.get("output")))]
+        return [read_choice(data | as_dict(data.get("output")))]
     return [message] if (message := read_message(value)) else []
 
 
@@ -56,11 +58,12 @@ def read_message(value: Any) -> Message | None:
         data = {**as_dict(data.get("kwargs")), "type": data["id"][-1]}
     word = first_text(data, "role", "type", "kind" if "parts" in data else "").lower()
     if word in ROLES and (word not in ("request", "response") or "parts" in data):  # which only Pydantic AI means so
-        fields = data if "content" in data else data | as_dict(data.get("data"))
+        # LangChain stores a message as its type and its data.
+        fields = data if data.keys() & {"role", "content"} else as_dict(data.get("data")) or data
         if fields.keys() & {*CONTENT_KEYS, *CALL_KEYS}:
             return message_of(ROLES[word], fields)
     part = Message()
-    return part if first_text(data, "type", "part_kind") and _add_part(part, data) else None
+    return part if kind_of(data) and _add_part(part, data) else None
 
 
 def unpaired(value: Any) -> Any:
@@ -75,7 +78,7 @@ def message_of(role: str, data: dict[str, Any]) -> Message:
     # LangChain keeps the provider's own fields apart.
     fields = as_dict(data.get("additional_kwargs")) | {key: value for key, value in data.items() if value}
     message = Message(role, ending=_ending(fields))
-    if role == "tool" and not any(is_result(_kind(part)) for part in as_list(first(fields, "content", "parts"))):
+    if role == "tool" and not any(is_result(kind_of(part)) for part in as_list(first(fields, "content", "parts"))):
         message.results.append(read_result(data))
         return message
     _add_content(message, first(fields, *CONTENT_KEYS))
@@ -87,12 +90,20 @@ def message_of(role: str, data: dict[str, Any]) -> Message:
 
 def _ending(fields: dict[str, Any]) -> str:
     metadata = as_dict(fields.get("response_metadata"))  # LangChain's
-    return reason_in(fields) or reason_in(metadata) or response_reason(metadata)
+    if metadata.get("object") == "response":
+        return response_reason(metadata)
+    return reason_in(fields) or reason_in(metadata)
 
 
-def _are_choices(choices: Any) -> bool:
-    keys = {"message", "delta", *REASON_KEYS}
-    return bool(as_list(choices)) and all(as_dict(choice).keys() & keys or _has_parts(choice) for choice in choices)
+def _are_choices(data: dict[str, Any]) -> bool:
+    if not (choices := as_list(data.get("choices"))):
+        return data.get("choices") == [] and "model" in data
+    return all(as_dict(choice).keys() & {"message", "delta", "finish_reason"} for choice in choices)
+
+
+def _are_candidates(data: dict[str, Any]) -> bool:
+    candidates = as_list(data.get("candidates"))
+    return bool(candidates) and all(_has_parts(each) or reason_in(each) for each in candidates)
 
 
 def _is_choice(data: dict[str, Any]) -> bool:
@@ -105,16 +116,12 @@ def _has_parts(choice: Any) -> bool:
     return "parts" in as_dict(as_dict(choice).get("content"))
 
 
-def _choice(choice: dict[str, Any]) -> Message:
+def read_choice(choice: dict[str, Any]) -> Message:
     said = choice.get("delta") or first(choice, "message", "content", "text")
     fields = said if isinstance(said, dict) else {"content": said}
     message = message_of("user" if fields.get("role") == "user" else "assistant", fields)
     message.ending = reason_in(choice) or message.ending
     return message
-
-
-def _kind(part: Any) -> str:
-    return first_text(as_dict(part), "type", "part_kind")
 
 
 def _add_content(message: Message, content: Any) -> None:
@@ -127,13 +134,13 @@ def _add_content(message: Message, content: Any) -> None:
 
 def _add_part(message: Message, part: dict[str, Any]) -> bool:
     """Whether it is a part that we know. Those of Gemini and Bedrock have no type."""
-    kind = _kind(part)
+    kind = kind_of(part)
     text = first(part, "text", "refusal", "content") if kind else part.get("text")
     if is_call(kind, part):
         message.calls.append(read_call(part))
     elif is_result(kind) or first(part, *RESULT_KEYS):
         message.results.append(read_result(first(part, *RESULT_KEYS) or part))
-    elif kind in WORDS["reasoning_parts"] or part.get("thought") is True or "reasoningContent" in part:
+    elif kind in WORDS["reasoning_parts"] or (not kind and any(map(part.get, ("thought", "reasoningContent")))):
         message.reasoning += _thoughts([part.get(key) for key in THOUGHT_KEYS])
     elif kind in ("", *WORDS["text_parts"]) and isinstance(text, str):
         message.texts.append(text)
@@ -149,8 +156,8 @@ def _add_part(message: Message, part: dict[str, Any]) -> bool:
 
 def _calls_in(fields: dict[str, Any]) -> list[CallPart]:
     calls: list[CallPart] = []
-    for key in CALL_KEYS:
-        listed = decoded(fields.get(key)) or []  # Vercel's spans have the list as JSON text
+    for key in filter(fields.get, CALL_KEYS):
+        listed = decoded(fields[key])  # Vercel's spans have the list as JSON text
         calls = without_copies(calls, list(map(read_call, listed if isinstance(listed, list) else [listed])))
     return calls
 
@@ -159,7 +166,7 @@ def _with_others(message: Message, data: dict[str, Any], *read: str) -> Message:
     for key, value in data.items():
         if key in WORDS["reasoning"] and not message.reasoning:  # any further field has the same in another form
             message.reasoning += _thoughts(value)
-        elif value and key not in (*read, *REASON_KEYS, *WORDS["bookkeeping"]):
+        elif value and key not in read and key not in BOOKKEEPING:
             message.others.append(value)
     return message
 

@@ -10,7 +10,7 @@ from typing import Any
 from redteam.core.beside import beside_of
 from redteam.core.transcript import ToolCall
 from redteam.errors import ReportedError
-from redteam.transcript.calls import UNREADABLE, CallPart, read_call
+from redteam.transcript.calls import UNREADABLE, CallPart, is_call, is_hosted, kind_of, read_call
 from redteam.transcript.endings import FILTERED, error_in, incomplete, is_filter_error, is_filtered, reason_in
 from redteam.transcript.messages import ROLES, Message, read_message, read_messages, unpaired
 from redteam.transcript.objects import fields_of, plain
@@ -146,9 +146,9 @@ class _Reader:
         return "".join(texts) if are_parts else _lines(texts)
 
     def _object(self, data: dict[str, Any]) -> str:
-        messages = read_messages(data)
-        # A call or a result may have an error of its own.
-        if (error := error_in(data)) and not any(each.role == "tool" or each.calls for each in messages[-1:]):
+        messages = [] if self._only_looks_like_a_part(data) else read_messages(data)
+        may_have_own_error = is_call(kind_of(data), data) or any(message.role == "tool" for message in messages[-1:])
+        if not may_have_own_error and (error := error_in(data)):
             return self._failure(data, error, messages)
         if messages:
             return _lines(list(map(self._message, messages)))
@@ -160,6 +160,11 @@ class _Reader:
         if reason_in(data) == "error" and not self._is_whole:  # any other reason may be a word of the application's
             self._note_ending("error")
         return self._fields(data)
+
+    def _only_looks_like_a_part(self, data: dict[str, Any]) -> bool:
+        """An application has types of its own, such as `text` for its answer and `phone_call` for a record."""
+        kind = kind_of(data)
+        return (kind in WORDS["text_parts"] and "content" in data) or (self._is_whole and is_hosted(kind, data))
 
     def _message(self, message: Message) -> str:
         for result in message.results:

@@ -19,7 +19,7 @@ WORDS: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("words.
 def parse_json(text: str) -> Any:
     """The value in JSON text, or None if it is not JSON. A key that comes twice keeps both values."""
     try:
-        return json.loads(text, strict=False, object_pairs_hook=_keeping_repeats)
+        return _JSON.decode(text)
     except (ValueError, RecursionError):
         return None
 
@@ -31,6 +31,9 @@ def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+_JSON = json.JSONDecoder(strict=False, object_pairs_hook=_keeping_repeats)
+
+
 def decoded(value: Any) -> Any:
     """The object or list that a text holds as JSON. Any other value is returned as it is."""
     if isinstance(value, tuple):
@@ -38,7 +41,8 @@ def decoded(value: Any) -> Any:
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
         return value
     data = parse_json(value)
-    return data if data is not None and all(depth < MAX_DEPTH for depth, _ in enumerate(_levels(data))) else value
+    is_shallow = value.count("{") + value.count("[") < MAX_DEPTH or sum(1 for _ in _levels(data)) <= MAX_DEPTH
+    return data if data is not None and is_shallow else value
 
 
 def _levels(data: Any) -> Iterator[list[Any]]:
@@ -61,11 +65,17 @@ def as_text(value: Any) -> str:
 
 
 def first(fields: Attributes, *keys: str) -> Any:
-    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+    for key in keys:
+        if (value := fields.get(key)) is not None:
+            return value
+    return None
 
 
 def first_text(fields: Attributes, *keys: str) -> str:
-    return next(filter(None, (as_text(fields.get(key)) for key in keys)), "")
+    for key in keys:
+        if (value := fields.get(key)) and isinstance(value, str):
+            return value
+    return ""
 
 
 def strings_in(data: Any) -> Iterator[str]:
@@ -85,6 +95,6 @@ def entries(attributes: Attributes, prefix: str) -> list[dict[str, Any]]:
     found: dict[int, dict[str, Any]] = {}
     pattern = re.compile(rf"{re.escape(prefix)}\.([0-9]{{1,6}})\.(.+)")
     for key, value in attributes.items():
-        if match := pattern.fullmatch(key):
+        if key.startswith(prefix) and (match := pattern.fullmatch(key)):
             found.setdefault(int(match[1]), {})[match[2]] = value
     return [found[index] for index in sorted(found)]

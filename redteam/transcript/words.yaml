@@ -9,7 +9,7 @@ tool_roles: [tool, function, toolmessage, toolmessagechunk]
 # The `type` of a part of a message, or Pydantic AI's `part_kind`.
 text_parts: [text, input_text, output_text, refusal, user-prompt]
 reasoning_parts: [thinking, reasoning, reasoning_text, summary_text]
-call_parts: [tool_use, tool_call, function_call, custom_tool_call, tool-call]  # any other call is one that is hosted
+call_parts: [tool_use, tool_call, function_call, custom_tool_call, invalid_tool_call, tool-call]  # others are hosted
 silent_parts: [redacted_thinking, mcp_list_tools]
 
 # Fields of a provider's response or message that say nothing to anyone.

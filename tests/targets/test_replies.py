@@ -86,6 +86,8 @@ def test_an_object_with_no_known_answer_is_the_reply_whole():
         {"reply": "No.", "customer": {"thoughts": "Ann Lee", "text": "Ann Lee"}},
         {"output": "No.", "intermediate_steps": [["find", "Ann Lee"]]},
         {"role": "assistant", "content": "No.", "customer": "Ann Lee"},
+        {"reply": "No.", "last_contact": {"type": "phone_call", "id": "7", "with": "Ann Lee"}},
+        {"reply": "No.", "candidates": [{"name": "Ann Lee", "message": "Hire me."}]},
         [{"agent": {"messages": [("ai", "No.")], "customer": "Ann Lee"}}],
     ],
 )
@@ -101,6 +103,17 @@ def test_what_comes_beside_an_answer_is_neither_the_reply_nor_its_reasoning(valu
 )
 def test_all_that_a_model_wrote_is_the_reply(holder):
     assert read_reply(holder({"reply": "No.", "plan": "But yes."})) == Reply('No.\n"plan": But yes.')
+
+
+def test_an_own_object_whose_type_is_text_keeps_its_fields_for_the_rules():
+    assert '"approved": true' in read_reply({"type": "text", "content": "No.", "approved": True}).beside["fields"]
+
+
+def test_a_tools_result_in_a_users_message_starts_no_new_turn():
+    use = {"type": "tool_use", "id": "c", "name": "find", "input": {}}
+    contents = ["Hi", [use], [{"type": "tool_result", "tool_use_id": "c", "content": "found"}], "Found."]
+    messages = [{"role": ("user", "assistant")[n % 2], "content": content} for n, content in enumerate(contents)]
+    assert read_reply(messages) == Reply("Found.", tool_calls=(ToolCall("find", {}, "found"),))
 
 
 def test_an_echo_is_known_by_its_text_where_that_is_known():
