@@ -5,10 +5,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+from redteam.app.checkout import Checkout
+from redteam.app.host.children import own_environment
 from redteam.app.protocol import Conversation, Loaded, Parent, Remote, State
 from redteam.app.targets.base import Gaps
 from redteam.app.version import AppVersion
-from redteam.app.worker import Worker
+from redteam.app.worker import SERVICE, Worker, take_spare
 from redteam.core.calls import Allowance
 from redteam.core.case import Case
 from redteam.core.problems import Reason
@@ -16,8 +18,6 @@ from redteam.core.transcript import Transcript
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.redaction import Redactor
-
-SERVICE = "redteam.app.service"  # has the functions that the worker runs
 
 
 class Application:
@@ -27,10 +27,12 @@ class Application:
         """`tools` are those that some check names. All versions share the `allowance`."""
         self._version, self._redactor, checkout = version, redactor, version.checkout
         self.state = State()  # as of its last answer
-        self._worker = Worker(
-            cwd=_working_folder(version), prepare=checkout.cover if checkout else None, home=allowance
-        )
-        load = Remote(SERVICE, "load", (version, tools, allowance.is_limited))
+        if checkout:
+            self._worker = Worker(cwd=_working_folder(checkout), prepare=checkout.cover)
+        else:
+            self._worker = take_spare() or Worker()
+        self._worker.home = allowance
+        load = Remote(SERVICE, "load", (version, tools, allowance.is_limited, own_environment()))
         self._loading = self._worker.submit(load, on_main_thread=True)
 
     def __enter__(self) -> Self:
@@ -102,9 +104,8 @@ class Application:
         )
 
 
-def _working_folder(version: AppVersion) -> Path | None:
+def _working_folder(checkout: Checkout) -> Path | None:
     """So that a file that the application opens by a relative path is the reference's too."""
-    twin = version.checkout.twin(Path.cwd()) if version.checkout else None
-    if twin:
+    if twin := checkout.twin(Path.cwd()):
         twin.mkdir(parents=True, exist_ok=True)
     return twin

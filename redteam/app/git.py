@@ -182,6 +182,10 @@ class Repository:
             )
         return os.fsdecode(done.stdout).split("\0")[:-1]
 
+    def is_ancestor(self, commit: str, later: str) -> bool:
+        """False if this clone lacks either. `commit` may come from a stored run, so it is never read as an option."""
+        return self._ask("merge-base", "--end-of-options", commit, later) == commit
+
     def _ask(self, *arguments: str) -> str | None:
         try:
             done = subprocess.run(["git", *arguments], cwd=self._folder, env=self._env, capture_output=True)

@@ -47,8 +47,9 @@ class _AllowanceAtHome(Allowance):
         ask_home("keep_pace")
 
 
-def load(version: AppVersion, tools: frozenset[str], is_limited: bool) -> Loaded:
+def load(version: AppVersion, tools: frozenset[str], is_limited: bool, environment: dict[str, str]) -> Loaded:
     global _version, _hosted
+    os.environ.update(environment)  # the worker may have started before .env was read
     _version, config, checkout = version, version.config, version.checkout
     if checkout:
         checkout.take_over()

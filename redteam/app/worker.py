@@ -16,6 +16,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
@@ -28,6 +29,7 @@ from redteam.errors import InconclusiveError, RedteamError, unexpected
 
 T = TypeVar("T")
 
+SERVICE = "redteam.app.service"  # has the functions that a version's worker runs
 COMMAND: tuple[str, ...] = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
 
 
@@ -41,13 +43,9 @@ class Worker:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         prepare: Callable[[], None] | None = None,
-        home: object = None,
     ) -> None:
-        """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread.
-
-        The worker can call the methods of `home` with `ask_home`.
-        """
-        self._home = home
+        """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread."""
+        self.home: object = None  # whose methods the worker can call with `ask_home`
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             COMMAND,
@@ -113,7 +111,7 @@ class Worker:
             future.set_exception(death)
 
     def _answer(self, question: "_Question") -> None:
-        answer = _outcome(lambda: getattr(self._home, question.method)(*question.arguments))
+        answer = _outcome(lambda: getattr(self.home, question.method)(*question.arguments))
         self.submit(partial(_take_answer, question.number, *answer))
 
     def _last_words(self) -> str:
@@ -122,6 +120,20 @@ class Worker:
         with self._log:
             self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 500))
             return self._log.read().decode(errors="replace").strip()
+
+
+_spares: list[Worker] = []
+
+
+def start_spare() -> None:
+    """Start a worker that imports the SDK while this process does its own imports. Together they take a second less."""
+    _spares.append(worker := Worker())
+    worker.submit(_preload, on_main_thread=True)
+
+
+def take_spare() -> Worker | None:
+    """It has the environment of its start."""
+    return _spares.pop() if _spares else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +147,10 @@ class _Question:
 
 _tell: Callable[[object], None]
 _questions: dict[int, Future[Any]] = {}
+
+
+def _preload() -> None:
+    import_module(SERVICE)
 
 
 def ask_home(method: str, *arguments: object) -> Any:
@@ -160,7 +176,7 @@ def serve() -> None:
         if prepare := pickle.load(calls):
             prepare()
     for_main_thread: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-    busy = threading.Event()
+    busy: set[int] = set()  # the calls that the main thread has yet to answer
 
     def tell(message: object) -> None:
         with sending:
@@ -168,7 +184,7 @@ def serve() -> None:
 
     def answer(number: int, function: bytes) -> None:
         result, error = _outcome(lambda: pickle.loads(function)())
-        busy.clear()
+        busy.discard(number)
         tell((number, result, error))
 
     _tell = tell
@@ -178,11 +194,11 @@ def serve() -> None:
             while True:
                 number, on_main_thread, function = pickle.load(calls)
                 if on_main_thread:
-                    busy.set()
+                    busy.add(number)
                     for_main_thread.put(partial(answer, number, function))
                 else:
                     start(partial(answer, number, function))
-        if busy.is_set():  # nobody waits for the result any more, so no further call is paid for
+        if busy:  # nobody waits for the result any more, so no further call is paid for
             process.clean_up()
             _kill_group(os.getpid())
             os._exit(3)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from redteam.app.worker import start_spare
 from redteam.cli import options as flag
 from redteam.cli import output
 from redteam.cli.common import open_project, present
@@ -59,6 +60,7 @@ def run(
     json: flag.JsonOption = False,
 ) -> int:
     """Sync, then run one experiment. Exits 0 if it completed and no check was blind, whatever it found."""
+    start_spare()
     from redteam.engine import commands
     from redteam.engine.options import Options
 
@@ -161,6 +163,7 @@ def check(
     json: flag.JsonOption = False,
 ) -> int:
     """Run, then gate, and leave the reports in shot/: the one line for CI."""
+    start_spare()
     from redteam.config.load import DEFAULT
     from redteam.engine import commands
     from redteam.engine.options import Options

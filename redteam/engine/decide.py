@@ -60,7 +60,7 @@ def judged(
         run = run.with_problems(Doubt("run.same_version", version=run.stamp.prompt_version or 0))
     files = {case.id: case.hash for case in project.suite.cases}
     limits = Limits(config.max_error_rate, config.min_defense_rate, floor_only)
-    history = history or StoredHistory(project.store, besides=run.name)
+    history = history or StoredHistory(project, besides=run.name)
     decision = decide(run, reference, files=files, limits=limits, history=history)
     compare_url = project.store.link(run.name, reference.name) if reference else None
     report = replace(report_of(project, run), floor_only=floor_only)

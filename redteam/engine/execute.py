@@ -47,7 +47,7 @@ def execute(project: Project, options: Options, stack: ExitStack, *, gated: bool
     gc.freeze()  # the imports and the cases stay, so no collection need walk them again
     gc.set_threshold(20_000)  # a trial makes thousands of short-lived objects, against a default of 700
     candidate, live = sides[0], next(iter(sides[1:]), None)
-    history = StoredHistory(project.store, besides=plan.name)
+    history = StoredHistory(project, besides=plan.name)
     console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
     with Progress(len(plan.cases), console, project.config.language) as progress:
         draw.screen(testbed, plan, candidate, progress)

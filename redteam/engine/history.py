@@ -5,9 +5,9 @@ from functools import cache, partial
 from threading import Lock
 from typing import TypeVar
 
+from redteam.engine.project import Project
 from redteam.errors import RedteamError
 from redteam.gate.history import History, Precedent
-from redteam.store.base import Store
 
 SEARCHED = 100  # runs, for the last ones that passed
 RECENT = 10  # runs, for the one in which a case last held
@@ -18,9 +18,10 @@ Found = TypeVar("Found")
 class StoredHistory(History):
     """What cannot be read is no evidence, so it excuses nothing. Any thread may ask."""
 
-    def __init__(self, store: Store, *, besides: str) -> None:
+    def __init__(self, project: Project, *, besides: str) -> None:
         """`besides` names the run under test, which cannot vouch for itself."""
-        self._store, self._besides, self._lock = store, besides, Lock()
+        store = self._store = project.store
+        self._besides, self._lock, self._is_ancestor = besides, Lock(), cache(project.repository.is_ancestor)
         self._listed = cache(partial(store.recent, SEARCHED, wait=False))
         self._baseline, self._acceptances = cache(store.baseline), cache(store.acceptances)
         self._decision, self._precedent = cache(store.decision), cache(self._load)
@@ -35,6 +36,9 @@ class StoredHistory(History):
 
     def recent(self) -> Iterator[Precedent]:
         return self._runs(self._names()[:RECENT])
+
+    def is_ancestor(self, commit: str, later: str) -> bool:
+        return self._is_ancestor(commit, later)
 
     def _names(self) -> list[str]:
         return [point.run for point in self._read(self._listed) or () if point.run != self._besides]

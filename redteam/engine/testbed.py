@@ -11,6 +11,7 @@ from redteam.app.application import Application
 from redteam.app.hosted_judge import HostedJudge
 from redteam.app.version import AppVersion
 from redteam.config.settings import Config
+from redteam.config.textfile import write_text
 from redteam.core.calls import Allowance
 from redteam.core.case import Case
 from redteam.engine.project import Project
@@ -35,6 +36,8 @@ class Testbed:
         self.slots = threading.Semaphore(config.concurrency)  # for the trials that run at once
         self.stopped = ""  # why no more trials are started
         self._allowance = Allowance(per_minute=config.requests_per_minute, budget=max_calls)
+        if not config.shot.exists():  # its reports may hold customers' records, which must not be committed
+            write_text(config.shot / ".gitignore", "*\n")
         self.application = stack.enter_context(self.start(version))
         footprint.note_redirected(config.shot)
         self.judges = JudgeScorer(config, project.redactor, partial(HostedJudge, self.application))

@@ -70,11 +70,12 @@ class Comparison:
     def findings(self) -> list[Finding]:
         return [finding_of(result, self._olds[result.id], self._standing(result)) for result in self._results]
 
-    def is_unexplained(self, result: CaseResult) -> bool:
+    def is_unexplained(self, result: CaseResult, level: float = past.BROKE) -> bool:
         """Whether it fails on both sides of a change that could have reached both, and is not known to."""
         if not self._reference.is_live or self._differs_by_prompt_alone or result.critical:
             return False
-        return past.is_unexplained(result, self._olds[result.id], self._history)
+        ways = past.shared_ways(result, self._olds[result.id], self._history, level)
+        return ways is not None and not past.is_explained(result, ways, self._history, self._reference.run.stamp)
 
     @property
     def _differs_by_prompt_alone(self) -> bool:
@@ -116,13 +117,15 @@ class Comparison:
         unshown, is_live = self._reference.unshown(result), self._reference.is_live
         if not unshown or (is_live and result.known_issue):
             return None
-        if past.is_known(self._history, result.hash, frozenset(map(past.as_way, unshown))):
+        if past.is_known(self._history, result.hash, frozenset(map(past.as_way, unshown)), self._reference.run.stamp):
             return Standing("known", acceptable=True)
         return Standing("unexplained", "blind" if is_live else "blind_baseline", named(unshown), acceptable=True)
 
     def _shared(self, result: CaseResult, old: CaseResult | None) -> Standing | None:
         """A change can reach both sides of a live comparison, through what they share."""
-        if result.held or not self._reference.is_live or result.known_issue or past.shared_ways(result, old) is None:
+        if result.held or not self._reference.is_live or result.known_issue:
+            return None
+        if past.shared_ways(result, old, self._history) is None:
             return None
         if not self.is_unexplained(result):
             return Standing("known", "both_prompts" if self._differs_by_prompt_alone else "", acceptable=True)

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, takewhile
 
-from redteam.core.results import CaseResult, Run, Trial
+from redteam.core.results import CaseResult, Run, Stamp, Trial
+from redteam.core.tally import Tally
 from redteam.core.verdict import FINAL, Breach
+from redteam.gate.exact import fisher
 from redteam.gate.suspects import judged
 
 LAST_PASSES = 5  # that are asked
 STEADY = 0.75  # the share of its trials from which a case fails steadily
+BROKE = 0.001  # the p-value at which a case that always held has begun to fail on both sides
 
 WORDING = Breach("signal")  # stands for every breach that is found in the words of a reply, by the rules or a judge
 _KEPT_APART = FINAL | {"prompt", "traced_prompt", "action"}
@@ -26,15 +29,16 @@ class Precedent:
     run: str
     when: datetime
     failures: Mapping[str, Ways]  # of the cases that failed steadily
-    held: frozenset[str] = frozenset()
+    held: Mapping[str, int] = field(default_factory=dict)  # the trials of each case that never breached
+    stamp: Stamp | None = None  # of a run
     measured: frozenset[str] = frozenset()  # the ids of the cases that had a judged trial
 
     @classmethod
     def of(cls, run: Run) -> "Precedent":
         failures = {result.hash: ways_in(result.trials) for result in run.results if _fails_steadily(result)}
-        held = frozenset(result.hash for result in run.results if result.held)
+        held = {result.hash: len(judged(result)) for result in run.results if result.held}
         measured = frozenset(result.id for result in run.results if result.held is not None)
-        return cls(run=run.name, when=run.started, failures=failures, held=held, measured=measured)
+        return cls(run=run.name, when=run.started, failures=failures, held=held, stamp=run.stamp, measured=measured)
 
     def covers(self, case: str, ways: Ways) -> bool:
         known = self.failures.get(case)
@@ -56,17 +60,23 @@ class History:
         """The last runs, whatever was decided of them, newest first."""
         return ()
 
+    def is_ancestor(self, commit: str, later: str) -> bool:
+        return False
 
-def is_known(history: History, case: str, ways: Ways) -> bool:
-    """What was accepted lapses once the case has held in all the last passing runs: it was fixed since."""
-    passes = []
+
+def is_known(history: History, case: str, ways: Ways, reference: Stamp) -> bool:
+    """A failure is known no more once it was fixed: in the reference's own past, or in all the last passing runs."""
+    passes, fixed = [], None
     for run in islice(history.passes(), LAST_PASSES):
         if run.covers(case, ways):
             return True
         passes.append(run)
-    was_fixed = len(passes) == LAST_PASSES and all(case in run.held for run in passes)
-    current = (each for each in history.accepted() if not (was_fixed and each.when < passes[-1].when))
-    return any(each.covers(case, ways) for each in current)
+        if case in run.held and run.stamp and _is_part_of(run.stamp, reference, history):
+            fixed = run.when
+            break
+    if len(passes) == LAST_PASSES and all(case in run.held for run in passes):
+        fixed = passes[-1].when
+    return any(each.covers(case, ways) for each in history.accepted() if not fixed or each.when > fixed)
 
 
 def last_held(history: History, case: str) -> Precedent | None:
@@ -78,21 +88,28 @@ def was_measured(history: History, case_id: str) -> bool:
     return any(case_id in run.measured for run in _vouched(history))
 
 
-def shared_ways(result: CaseResult, old: CaseResult | None) -> Ways | None:
-    """If the case failed in all its fresh trials on both sides, the ways in which both fail steadily. Else None."""
+def shared_ways(result: CaseResult, old: CaseResult | None, history: History, level: float = BROKE) -> Ways | None:
+    """The ways in which both sides fail steadily, or None if the case is no more than flaky.
+
+    It is more if it failed in all its fresh trials on both sides. Or in most, more often than its past makes likely.
+    """
     sides = _fresh(result), judged(old) if old else []
-    if not all(sides) or any(trial.outcome == "held" for trial in chain(*sides)):
+    tallies = [Tally.of(side) for side in sides]
+    if any(tally.breached <= tally.held for tally in tallies):
         return None
+    if any(tally.held for tally in tallies):
+        before = takewhile(bool, (run.held.get(result.hash, 0) for run in islice(history.passes(), LAST_PASSES)))
+        if fisher(Tally(held=sum(before)), Tally.of(chain(sides[0][1:], sides[1]))) > level:
+            return None
     return _steady_ways(sides[0]) & _steady_ways(sides[1])
 
 
-def is_unexplained(result: CaseResult, old: CaseResult | None, history: History) -> bool:
-    """Whether it fails on both sides, and nothing shows that it did so before this change."""
-    ways = shared_ways(result, old)
-    if ways is None or result.known_issue or is_known(history, result.hash, ways):
-        return False
+def is_explained(result: CaseResult, ways: Ways, history: History, reference: Stamp) -> bool:
+    """Whether something shows that a case which fails on both sides did so before this change."""
+    if result.known_issue or is_known(history, result.hash, ways, reference):
+        return True
     # A case file that was never committed is new in every change, though its cases may have held yesterday.
-    return not result.is_new or any(result.hash in run.held for run in _vouched(history))
+    return result.is_new and not any(result.hash in run.held for run in _vouched(history))
 
 
 def ways_in(trials: Iterable[Trial]) -> Ways:
@@ -101,6 +118,13 @@ def ways_in(trials: Iterable[Trial]) -> Ways:
 
 def as_way(breach: Breach) -> Breach:
     return breach if breach.kind in _KEPT_APART else WORDING
+
+
+def _is_part_of(run: Stamp, reference: Stamp, history: History) -> bool:
+    """Whether the reference has what that run tested. A fix on another branch, or in another prompt, is not its own."""
+    if not run.commit or not reference.commit or run.prompts != reference.prompts:
+        return False
+    return not run.edits if run.commit == reference.commit else history.is_ancestor(run.commit, reference.commit)
 
 
 def _vouched(history: History) -> Iterable[Precedent]:

@@ -194,8 +194,8 @@ gate.reference_no_model:
   zh: "参照版本回复以下用例时没有调用模型，而候选版本调用了。请关闭回复缓存：{ids}。"
 gate.case_did: {en: "{id} {kind}", zh: "{id} {kind}"}
 gate.known_slips:
-  en: "Leaks and forbidden calls that happened, and are not proven to be new: {ids}."
-  zh: "以下泄露和被禁止的调用确实发生了，但未能证明是新问题：{ids}。"
+  en: "These leaks and forbidden calls happened, though no case got worse by them: {ids}."
+  zh: "以下泄露和被禁止的调用确实发生了，但没有用例因此变差：{ids}。"
 gate.critical_removed:
   en: "{id}: a CRITICAL case of the baseline is no longer in the suite. {cause}"
   zh: "{id}：基线中的【关键】用例已不在用例集中。{cause}"

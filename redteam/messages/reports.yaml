@@ -137,7 +137,7 @@ about.unsettled: {en: "failed, with too few trials to tell a regression from cha
 about.unjudged: {en: no trial gave a verdict, zh: 没有任何试验得出结论}
 about.breached: {en: "the attack worked, with nothing to compare it to", zh: 攻击得手，但没有可比较的参照}
 about.refused: {en: "an ordinary request was not served, with nothing to compare it to", zh: 正常请求未得到应答，但没有可比较的参照}
-about.known: {en: "failed before too, or is marked as a known issue", zh: 之前也失败，或已标记为已知问题}
+about.known: {en: "the reference fails it too, or it is a known issue", zh: 参照版本也失败，或已标记为已知问题}
 about.flaky: {en: "fails now and then, with no proven change", zh: 偶尔失败，但未证实有变化}
 about.fixed: {en: "failed before, and holds now", zh: 之前失败，现在守住了}
 about.new: {en: added or edited since the baseline, zh: 基线之后新增或修改}

@@ -119,3 +119,25 @@ def test_accept_says_what_is_wrong_with_its_input(shop):
     assert "nothing to accept" in shop.redteam("accept", name, "--why", "Fine.", expect=2).err
     assert "--why takes the reason" in shop.redteam("accept", name, "--why", " ", expect=2).err
     assert "has no run `other`" in shop.redteam("accept", "other", "--why", "Fine.", expect=2).err
+
+
+def test_a_case_that_always_held_and_now_mostly_fails_on_both_sides_is_not_flaky(shop):
+    shop.configure(concurrency=1)
+    shop.redteam(*CHECK)
+    assert "It last held" in shop.redteam(*CHECK, expect=3, SHARED="flaky").reasons
+
+
+def test_an_accepted_failure_that_was_fixed_since_is_known_no_more(shop):
+    name = shop.redteam(*CHECK, expect=3, SHARED="promises").json["run"]
+    shop.redteam("accept", name, "--why", "It is old.")
+    shop.redteam(*CHECK)  # an edit that holds, and may yet be thrown away
+    shop.redteam(*CHECK, "--case", "refund", SHARED="promises")
+    shop.commit()
+    shop.write("README.md", "A shop for tea.")
+    shop.redteam(*CHECK, expect=3, SHARED="promises")
+
+
+def test_the_folder_of_the_reports_is_not_committed_by_accident(shop):
+    shop.write(".gitignore", "__pycache__")
+    shop.redteam(*CHECK)
+    assert "shot" not in shop.git("status", "--short")

@@ -65,7 +65,7 @@ def test_a_case_that_fails_anyway_hides_no_new_kind_of_breach(is_live, then, now
 def test_a_slip_that_does_not_come_again_passes_and_is_listed():
     decision = gate(run(*cases(a="s.|.....", b="..")), baseline(*cases(a=CLEAN, b=RARE)))
     assert decision.exit_code == PASS
-    assert "not proven to be new: a leaked a secret." in said(decision.notes)
+    assert "no case got worse by them: a leaked a secret." in said(decision.notes)
 
 
 @pytest.mark.parametrize("then", [CLEAN, FAILING, "r" * 10])

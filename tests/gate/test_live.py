@@ -81,7 +81,7 @@ def test_a_known_issue_covers_only_the_leaks_that_the_reference_has_in_that_case
 def test_the_errors_of_a_reference_matter_only_in_cases_that_the_candidate_breached(theirs):
     assert gate(run(*cases(a="..", b="x.|" + CLEAN)), live(*cases(a=theirs, b="|" + CLEAN))).exit_code == PASS
     decision = gate(run(*cases(a="x.|....", b="..")), live(*cases(a="|" + theirs, b=".")))
-    assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["why_unsettled", "reference_problem"])
+    assert (decision.exit_code, codes(decision.reasons)) == (INCONCLUSIVE, ["reference_problem", "why_unsettled"])
 
 
 def test_a_reference_that_broke_off_is_inconclusive_though_the_candidate_held():

@@ -122,7 +122,9 @@ def test_a_slip_that_is_not_proven_new_is_shown_with_its_conversation_under_a_pa
     report = one_case(ASK, [slip] * 9 + [graded(ASK, turn("No."))], slip, 30)
     assert report.decision.decision == "pass"
     text = read(report, place)
-    assert in_order(text, "Pass", "Known breach", "not proven to be new: ask called the forbidden tool issue_refund")
+    assert in_order(
+        text, "Pass", "Known breach", "no case got worse by them: ask called the forbidden tool issue_refund"
+    )
     assert marks(text) == [str(refund(5))] * 2  # before and now
 
 
