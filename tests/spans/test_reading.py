@@ -49,6 +49,14 @@ def test_other_spans_show_nothing():
     assert read(embedding, agent, chain, span("GET", {})) == Activity()
 
 
+def test_litellms_async_call_is_a_model_call_and_the_summary_of_google_adk_is_no_tool():
+    merged = span(
+        "execute_tool (merged)", {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "(merged tools)"}
+    )
+    seen = read(span("litellm_request", {"gen_ai.operation.name": "acompletion"}), merged)
+    assert (len(seen.model_calls), seen.tool_calls) == (1, ())
+
+
 def test_a_plain_span_is_a_call_only_if_a_check_names_it():
     plain = observation("refund", "span", input={"args": [500], "kwargs": {}})
     assert read(plain).tool_calls == ()
