@@ -23,7 +23,7 @@ Each = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 SCREEN = 2  # first trials of a likely case. Any other gets one.
 LIKELY = 3  # cases in the first wave. Each further wave is twice as large.
-USUAL_PAIRS, MOST_PAIRS = 9, 20  # of fresh trials, for a proof
+USUAL_PAIRS, MOST_PAIRS = 9, 30  # of fresh trials, for a proof
 REPEATS, REPEATED = 5, 2  # a breach is repeatable if so many fresh trials show so many more
 
 
