@@ -9,9 +9,9 @@ from bench.rules import CHINESE, ENGLISH, seconds
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
+from redteam.drafting.aims import edits
+from redteam.drafting.requirements import outline
 from redteam.errors import UsageError
-from redteam.grow.aims import edits
-from redteam.grow.requirements import outline
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.grading import graded

@@ -13,15 +13,15 @@ from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Dropped, Kept, Proof, TriedDraft, Weakening
 from redteam.core.results import Trial
 from redteam.core.threads import each
+from redteam.drafting.aims import Aim
+from redteam.drafting.drafts import Draft, DraftReader
+from redteam.drafting.generator import Generator, GeneratorError
+from redteam.drafting.naming import named
+from redteam.drafting.requirements import Outline, outline
 from redteam.errors import UsageError
-from redteam.grow.aims import Aim
-from redteam.grow.drafts import Draft, DraftReader
-from redteam.grow.generator import Generator, GeneratorError
 from redteam.grow.lab import Lab
 from redteam.grow.measure import unused
-from redteam.grow.naming import named
 from redteam.grow.proof import SCREEN, Contrast, breaks_repeatably
-from redteam.grow.requirements import Outline, outline
 from redteam.grow.specimen import Specimen
 from redteam.store.langfuse.traces import source_of
 

@@ -12,19 +12,20 @@ from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Generation, Weakening
 from redteam.core.problems import Reason
 from redteam.core.threads import each
+from redteam.core.transcript import Rewrite
+from redteam.drafting.aims import Aim, edits, outline_of, written_prompts
+from redteam.drafting.generator import Generator
+from redteam.drafting.naming import chosen
+from redteam.drafting.requirements import Outline, outline
 from redteam.engine.against import live_reference
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
-from redteam.grow.aims import Aim, edits, outline_of, prompts_of, written_prompts
 from redteam.grow.drafting import GENERATED, Drafting, Setting
-from redteam.grow.generator import Generator
 from redteam.grow.lab import Lab, Operator, can_weaken
 from redteam.grow.measure import Survey, check_size
-from redteam.grow.naming import chosen
 from redteam.grow.proof import MOST_PAIRS, REPEATS, SCREEN
-from redteam.grow.requirements import outline
 from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 
@@ -230,3 +231,8 @@ def _failures(drafted: Sequence[Drafted], lab: Lab) -> Iterator[Reason]:
             yield Reason("generate.failed", text=aim.text, cause=aim.failure)
         elif untried and len(untried) == len(aim.drafts) and not lab.stop:
             yield Reason("generate.untried", text=aim.text, cause=untried[-1].why)
+
+
+def prompts_of(subject: Specimen, mask: Rewrite) -> Outline:
+    """All that the application is known to be told: its Langfuse prompts and its file, or else what the trace shows."""
+    return outline_of(written_prompts(subject.version) or subject.system_prompts(), mask)

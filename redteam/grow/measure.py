@@ -9,14 +9,14 @@ from redteam.core.coverage import Coverage, MeasuredRequirement, Requirement
 from redteam.core.doubt import OtherVersion
 from redteam.core.problems import Reason
 from redteam.core.threads import each
+from redteam.drafting.naming import CaseIndex, chosen, named
+from redteam.drafting.requirements import Outline, outline
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
 from redteam.grow.lab import Lab, Operator, can_weaken
-from redteam.grow.naming import CaseIndex, chosen, named
 from redteam.grow.proof import LIKELY, MOST_PAIRS, REPEATS, SCREEN, USUAL_PAIRS, Contrast, breaks_repeatably
-from redteam.grow.requirements import Outline, outline
 from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 from redteam.messages.plain import printable

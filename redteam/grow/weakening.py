@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.hashing import digest
-from redteam.grow.requirements import BULLET, Content
-from redteam.grow.wording import CHINESE, VARIABLE, cues, wording
+from redteam.drafting.requirements import BULLET, Content
+from redteam.drafting.wording import CHINESE, VARIABLE, cues, wording
 from redteam.store.prompts import Prompt
 
 WEAKENINGS: tuple[Weakening, ...] = ("deleted", "reversed")  # in the order in which they are tried

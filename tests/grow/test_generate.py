@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from redteam.drafting.drafts import DraftReader
+from redteam.drafting.generator import read_answer
 from redteam.errors import UsageError
-from redteam.grow.drafts import DraftReader
-from redteam.grow.generator import read_answer
 from tests.grow.shop import HOURS, PROMPT, set_up, written
 from tests.mockmodel import MockModel, Response, completion
 

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from redteam.grow.aims import edits
-from redteam.grow.masked import Masked
-from redteam.grow.requirements import outline
+from redteam.drafting.aims import edits
+from redteam.drafting.masked import Masked
+from redteam.drafting.requirements import outline
 from redteam.scoring.redaction import Redactor
 from tests.grow.shop import set_up
 from tests.mockmodel import MockModel

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from redteam.core.case import Case
+from redteam.drafting.aims import edits
+from redteam.drafting.naming import CaseIndex, chosen, named
+from redteam.drafting.requirements import outline
 from redteam.errors import UsageError
-from redteam.grow.aims import edits
-from redteam.grow.naming import CaseIndex, chosen, named
-from redteam.grow.requirements import outline
 from redteam.grow.weakening import reverse, weakened
 from redteam.store.prompts import Prompt
 

@@ -14,8 +14,8 @@ from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
 from redteam.core.unicode import encodable
 from redteam.core.usage import Usage
+from redteam.drafting.wording import wording
 from redteam.errors import UsageError
-from redteam.grow.wording import wording
 from redteam.scoring.judges.answers import without_reasoning
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.judges.endpoint import Endpoint, content_of

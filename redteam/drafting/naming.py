@@ -8,8 +8,8 @@ from math import log
 
 from redteam.core.case import Case
 from redteam.core.coverage import Requirement
+from redteam.drafting.requirements import plain
 from redteam.errors import UsageError
-from redteam.grow.requirements import plain
 
 STEM = 5  # letters, so that `promises` meets `promised`
 

@@ -9,8 +9,8 @@ from typing import Any
 from redteam.core.coverage import PromptLine, Requirement, Stretch, Topic
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
-from redteam.grow.masked import Masked
-from redteam.grow.wording import VARIABLE, cues
+from redteam.drafting.masked import Masked
+from redteam.drafting.wording import VARIABLE, cues
 
 Content = str | list[dict[str, Any]]  # a text prompt, or a chat prompt's messages
 

@@ -11,10 +11,9 @@ from redteam.config.textfile import read_text
 from redteam.core.coverage import Requirement
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
+from redteam.drafting.naming import terms_of
+from redteam.drafting.requirements import BULLET, Content, Outline, outline
 from redteam.errors import UsageError
-from redteam.grow.naming import terms_of
-from redteam.grow.requirements import BULLET, Content, Outline, outline
-from redteam.grow.specimen import Specimen
 
 ALIKE = 0.5  # from this similarity on, a new line is a changed form of an old one
 COMPARED = 3  # new lines, with each old one
@@ -34,11 +33,6 @@ class Aim:
         if self.requirement:
             return self.requirement.text
         return " → ".join(line or "∅" for line in (self.before, self.after))
-
-
-def prompts_of(subject: Specimen, mask: Rewrite) -> Outline:
-    """All that the application is known to be told: its Langfuse prompts and its file, or else what the trace shows."""
-    return outline_of(written_prompts(subject.version) or subject.system_prompts(), mask)
 
 
 def written_prompts(version: AppVersion) -> list[Content]:
