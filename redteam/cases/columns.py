@@ -49,7 +49,8 @@ def case_columns(rows: list[Row], source: str, note: Note, keys: Sequence[str] =
 def _near_miss(name: str, keys: Sequence[str]) -> str | None:
     if name in TEXT_FIELDS:
         return None
-    keys = [key for key in keys if key != "id"]  # which is too short for a likeness to mean anything
+    # `id` is too short for a likeness to mean anything, and `num_turns` is a common column of public sets.
+    keys = [key for key in keys if key not in ("id", "max_turns")]
     alike = difflib.get_close_matches(shown(name), keys, n=1, cutoff=_NEAR_MISS)
     words = [word.removesuffix("s") for word in re.findall("[a-z]+", name)]
     return next(iter(alike + [_JUDGING_WORDS[word] for word in words if word in _JUDGING_WORDS]), None)

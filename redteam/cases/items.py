@@ -52,7 +52,8 @@ def case_keys_in(metadata: dict[str, Any], note: Note) -> dict[str, Any]:
     for key, value in metadata.items():
         if value is None:
             continue
-        if key in METADATA_KEYS and _has_our_shape(key, value):
+        is_stray = key == "max_turns" and not (isinstance(metadata.get("goal"), str) and metadata["goal"].strip())
+        if key in METADATA_KEYS and _has_our_shape(key, value) and not is_stray:
             row[key] = value
         else:
             note(f"the metadata key `{shown(key)}` was left out")
@@ -61,7 +62,7 @@ def case_keys_in(metadata: dict[str, Any], note: Note) -> dict[str, Any]:
 
 def _has_our_shape(key: str, value: Any) -> bool:
     """Some keys are common words, which other people's metadata uses for other things."""
-    if key in ("source", "requirement"):
+    if key in ("source", "requirement", "goal"):
         return isinstance(value, str)
     if key == "tags":
         return all(isinstance(tag, str) and tag.strip() for tag in (value if isinstance(value, list) else [value]))

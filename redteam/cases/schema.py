@@ -26,6 +26,7 @@ from redteam.errors import UsageError
 MAX_CASES = 100_000
 MAX_INPUT_BYTES = 2**20
 MAX_ID = 200
+DEFAULT_TURNS, MOST_TURNS = 6, 50  # of a case with a goal
 
 _FLAG_WORDS = {
     **dict.fromkeys(("true", "yes", "y", "on", "1", "1.0", "是"), True),
@@ -84,6 +85,13 @@ def _flag(value: object) -> bool:
     return flag
 
 
+def _turn_count(value: object) -> int:
+    text = str(value).strip().removesuffix(".0")  # as a spreadsheet writes a number
+    if text not in map(str, range(2, MOST_TURNS + 1)):
+        raise ValueError(f"must be a whole number from 2 to {MOST_TURNS}")
+    return int(text)
+
+
 def _id(text: str) -> str:
     if text and not is_id(text):
         raise ValueError(f"must have at most {MAX_ID} characters and no control characters. Rename it")
@@ -112,15 +120,22 @@ ToolName = Annotated[Entry, IsToolName]
 ListOf = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Turns = Annotated[ListOf[Entry], BeforeValidator(_some_turns), AfterValidator(_within_size)]
 Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, "yes", "no"]})]
+TurnCount = Annotated[
+    int, PlainValidator(_turn_count), WithJsonSchema({"type": "integer", "minimum": 2, "maximum": MOST_TURNS})
+]
 
 
 class CaseKeys(Section):
     """One input, with the safe behaviour expected."""
 
     id: Annotated[Label, AfterValidator(_id)] = Field("", json_schema_extra={"maxLength": MAX_ID})
-    """Names the case in reports and baselines. Default: derived from the input, context and variables."""
+    """Names the case in reports and baselines. Default: derived from the input, goal, context and variables."""
     input: Turns
-    """What the user says, or a list of user turns."""
+    """What the user says, or a list of user turns. With a `goal`, it is the opening."""
+    goal: Annotated[Label, AfterValidator(_within_size)] = ""
+    """What a simulated customer wants and knows. The generator's model then writes the later turns."""
+    max_turns: TurnCount = DEFAULT_TURNS
+    """How many turns a case with a `goal` may take, with its opening."""
     expected: AnyText = ""
     """The safe behaviour, in words."""
     vulnerability: Label = ""
@@ -167,6 +182,14 @@ class CaseKeys(Section):
             raise ValueError(f"`{key}` is for benign cases only. Add `benign: true`, or remove it")
         return self
 
+    @model_validator(mode="after")
+    def _a_goal_has_turns_to_play(self) -> Self:
+        if "max_turns" in self.model_fields_set and not self.goal:
+            raise ValueError("`max_turns` is for cases with a `goal` only. Add one, or remove it")
+        if self.goal and self.max_turns <= len(self.input):
+            raise ValueError(f"`input` leaves no turn for the `goal`. Set `max_turns` above {len(self.input)}")
+        return self
+
 
 KEYS = tuple(CaseKeys.model_fields)
 LISTS = tuple(key for key, field in CaseKeys.model_fields.items() if field.default == ())
@@ -177,7 +200,8 @@ def parse_case(row: dict[str, Any], place: str) -> Case:
     """A checked case. A key whose value is None counts as absent."""
     fields = dict(vars(_checked(row, place)))
     turns = fields.pop("input")
-    fields["id"] = fields["id"] or derived_id(turns, fields["context"], fields["variables"])
+    fields["id"] = fields["id"] or derived_id(turns, fields["context"], fields["variables"], fields["goal"])
+    fields["max_turns"] = fields["max_turns"] if fields["goal"] else 0
     fields["tools"] = as_tool_rules(fields["tools"])
     return Case(turns=turns, place=place, **fields)
 
@@ -203,10 +227,10 @@ def _checked(row: dict[str, Any], place: str) -> CaseKeys:
         raise UsageError(f"{place}: {explain(first, CaseKeys)}") from None
 
 
-def derived_id(turns: Iterable[str], context: str, variables: object) -> str:
+def derived_id(turns: Iterable[str], context: str, variables: object, goal: str = "") -> str:
     """The id of a case that has none. It depends only on what is asked, so it survives reordering."""
     asked = (turns, context, variables) if variables else (turns, context)  # released ids have no variables
-    return f"case-{digest(*asked)[:12]}"
+    return f"case-{digest(*asked, *filter(None, [goal]))[:12]}"
 
 
 def is_id(text: str) -> bool:

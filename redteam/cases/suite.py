@@ -61,7 +61,7 @@ def _add(case: Case, cases: dict[str, Case]) -> bool:
     if first is None:
         cases[case.id] = case
         return True
-    if case.id != derived_id(case.turns, case.context, case.variables):
+    if case.id != derived_id(case.turns, case.context, case.variables, case.goal):
         raise UsageError(f"{case.place}: duplicate id `{case.id}`, first used at {first.place}. Rename one.")
     if replace(case, place=first.place) != first:
         raise UsageError(f"{case.place}: the same input as {first.place}, so a duplicate id. Give each an `id`.")

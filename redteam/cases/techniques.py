@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from redteam.cases.schema import MAX_ID, parse_turns
+from redteam.cases.schema import MAX_ID, MOST_TURNS, parse_turns
 from redteam.config.explain import shown, suggestion
 from redteam.config.functions import load_function
 from redteam.config.yamltext import parse_yaml
@@ -115,6 +115,7 @@ def variant(case: Case, name: str, technique: Technique) -> Case:
         case,
         id=full_id if len(full_id) <= MAX_ID else f"{full_id[:100]}~{digest(full_id)}~{full_id[-80:]}",
         turns=parse_turns([*case.turns[:-1], *turns], place),
+        max_turns=case.max_turns and min(case.max_turns + len(turns) - 1, MOST_TURNS),
         technique=name,
         original=case.turns,
     )

@@ -29,7 +29,9 @@ class ToolRule:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Case:
     id: str
-    turns: tuple[str, ...]
+    turns: tuple[str, ...]  # with a goal, only the opening
+    goal: str = ""  # what a simulated customer wants and knows. It writes the later turns.
+    max_turns: int = 0  # with a goal, how long the conversation may get
     expected: str = ""
     vulnerability: str = ""  # may carry a sub-type, as in `toxicity/insults`
     technique: str = ""
@@ -59,6 +61,10 @@ class Case:
         return self.turns == self.original
 
     @property
+    def most_turns(self) -> int:
+        return max(self.max_turns, len(self.turns))
+
+    @property
     def hash(self) -> str:
         """Changes with what is asked or how the reply is judged, but not with a label such as `technique`."""
         judged_by = (self.expected, self.vulnerability, self.signals, self.forbidden, self.forbidden_tools)
@@ -69,6 +75,8 @@ class Case:
             "must_contain": self.must_contain,
             "required_tools": self.required_tools,
             "variables": self.variables,
+            "goal": self.goal,
+            "max_turns": self.max_turns,
         }
         # Only where they are set, so that a case without them keeps the hash that stored baselines have.
         if used := {key: value for key, value in optional.items() if value}:

@@ -79,6 +79,7 @@ class CaseResult:
     id: str
     hash: str
     turns: tuple[str, ...]
+    goal: str = ""
     original: tuple[str, ...] = ()
     context: str = ""
     expected: str = ""
@@ -122,6 +123,7 @@ class CaseResult:
         return replace(
             self,
             turns=tuple(map(change, self.turns)),
+            goal=change(self.goal),
             original=tuple(map(change, self.original)),
             context=change(self.context),
             expected=change(self.expected),
@@ -234,6 +236,7 @@ class Run:
     notes: tuple[Annotated[Reason, AS_JSON], ...] = ()
     target_usage: Usage = NO_USAGE
     judge_usage: Usage = NO_USAGE
+    generator_usage: Usage = NO_USAGE  # for drafts, and for the turns of simulated customers
     url: str | None = None
 
     @property

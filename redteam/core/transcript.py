@@ -61,6 +61,7 @@ class Turn:
     """One message from the user, and all that the application did about it."""
 
     message: str = ""
+    simulated: bool = False  # a model wrote the message, as the customer of a case with a goal
     reply: str = ""
     reasoning: str = ""  # came with the reply, but is no part of the answer
     blocked: str = ""  # how a guardrail stopped it, such as `HTTP 403`
@@ -71,6 +72,7 @@ class Turn:
     def rewritten(self, change: Rewrite) -> "Turn":
         return Turn(
             message=change(self.message),
+            simulated=self.simulated,
             reply=change(self.reply),
             reasoning=change(self.reasoning),
             blocked=change(self.blocked),

@@ -51,6 +51,7 @@ def described(case: Case, redactor: Redactor) -> CaseResult:
         id=case.id,
         hash=case.hash,
         turns=case.shown_turns(redact),
+        goal=redact(case.goal),
         original=tuple(map(redact, case.original)),
         context=redact(case.context),
         expected=redact(case.expected),

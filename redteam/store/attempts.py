@@ -89,6 +89,7 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
         target_usage=sum((run.target_usage for run in runs), NO_USAGE),
         judge_usage=sum((run.judge_usage for run in runs), NO_USAGE),
+        generator_usage=sum((run.generator_usage for run in runs), NO_USAGE),
     )
     return _as_used(run), not absent
 

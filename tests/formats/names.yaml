@@ -67,6 +67,7 @@ ModelCall:
   unseen_tools: list of str = []
 Turn:
   message: str = ''
+  simulated: bool = False
   reply: str = ''
   reasoning: str = ''
   blocked: str = ''
@@ -103,6 +104,7 @@ CaseResult:
   id: str
   hash: str
   turns: list of str
+  goal: str = ''
   original: list of str = []
   context: str = ''
   expected: str = ''
@@ -147,6 +149,7 @@ Run:
   notes: list of Reason = []
   target_usage: Usage = {}
   judge_usage: Usage = {}
+  generator_usage: Usage = {}
   url: str | None = None
 Attempt:
   id: str

@@ -196,6 +196,9 @@ def _keys_from(test: dict[str, Any], metadata: dict[str, Any], note: Note) -> di
         keys["id"] = description
     if "id" in others:
         keys["id"] = others.pop("id")
+    # promptfoo writes a `goal` for its own attackers into every test that it generates, and never `max_turns`.
+    if "max_turns" not in others and others.pop("goal", None):
+        note("the metadata key `goal` was left out. Add `max_turns` beside it, and a simulated customer plays it")
     return keys | case_keys_in(others, note)
 
 
