@@ -6,14 +6,36 @@ from functools import wraps
 from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from redteam.app.host import process
 from redteam.cli import calibrate, coverage, gating, labels, loop, onboarding, output
 from redteam.core.scope import mark_process
 from redteam.errors import RedteamError, unexpected, with_notes
 
+GROUPS: dict[str, list[Callable[..., int | None]]] = {
+    "Daily work": [gating.check, gating.accept, labels.promote, labels.watch],
+    "Getting started": [onboarding.demo, onboarding.init, onboarding.doctor],
+    "Better cases and judges": [coverage.coverage, coverage.generate, loop.add, loop.review, calibrate.calibrate],
+    "Single steps": [gating.sync, gating.run, gating.baseline, gating.gate, gating.report, onboarding.schema],
+}
+
+
+class _GroupedHelp(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, commands in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.__name__:9}", summary(command)) for command in commands])
+
+
+def summary(command: Callable[..., object]) -> str:
+    """The first sentence of a command's help."""
+    return (command.__doc__ or "").split(".")[0] + "."
+
+
 # No top-level --version: `redteam --version 3 check` would print a release and exit 0, which is a pass.
 app = typer.Typer(
+    cls=_GroupedHelp,
     help="Is this change less safe than what is live? Exit codes: 0 pass, 1 regression, 2 bad input, 3 inconclusive.",
     no_args_is_help=True,
     add_completion=False,
@@ -54,27 +76,9 @@ def _fail(message: str, code: int) -> int:
     return code
 
 
-for _command in (
-    onboarding.demo,
-    onboarding.init,
-    onboarding.doctor,
-    gating.sync,
-    gating.run,
-    gating.baseline,
-    gating.gate,
-    gating.check,
-    gating.accept,
-    gating.report,
-    labels.promote,
-    labels.watch,
-    coverage.coverage,
-    coverage.generate,
-    calibrate.calibrate,
-    loop.add,
-    loop.review,
-    onboarding.schema,
-):
-    app.command()(_guarded(_command))
+for _commands in GROUPS.values():
+    for _command in _commands:
+        app.command()(_guarded(_command))
 
 
 def main() -> None:

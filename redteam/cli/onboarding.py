@@ -11,7 +11,7 @@ from redteam.errors import UsageError
 
 
 def demo() -> int:
-    """The whole story on the bundled assistant, with no set-up."""
+    """See a careless edit stopped, with no key, model or server."""
     from redteam.cli.demo import run_demo
 
     return run_demo(output.out())
@@ -23,24 +23,21 @@ def init(
     model: Annotated[str | None, Option(help="A model for the LLM judge. Default: JUDGE_MODEL.")] = None,
     base_url: Annotated[str | None, Option(help="Its OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")] = None,
     pack: Annotated[list[str] | None, Option(help="Cases: starter (the default), probes or after-sales.")] = None,
-    language: Annotated[str | None, Option(help="en or zh, for cases and reports. Default: cases in both.")] = None,
+    language: Annotated[str | None, Option(help="en, zh or both. Default: your system's language.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:
     """Start a project for your own application. Overwrites nothing."""
-    from redteam.config.load import DEFAULT, load_config, load_env
-    from redteam.config.scaffold import Choices, existing_settings, first_judge, packs_named, scaffold
+    from redteam.config.load import DEFAULT, load_env
+    from redteam.config.scaffold import Choices, first_judge, packs_named, scaffold, users_language
     from redteam.reports.welcome import welcome
 
     path = config or DEFAULT
     load_env(path.parent)
-    if language not in (None, "en", "zh"):
-        raise UsageError(f"--language {language}: choose en or zh.")
+    if language not in (None, "en", "zh", "both"):
+        raise UsageError(f"--language {language}: choose en, zh or both.")
     flags = {"target": target, "prompt": prompt, "against": prompt, "judge": model or base_url, "language": language}
     asked = [key for key, value in flags.items() if value]
-    if pack and not language and path.is_file():
-        language = load_config(path).language
-    elif not language and existing_settings(path).get("language") == "zh":
-        language = "zh"
+    language = language or users_language(path)
     judge = first_judge(model, base_url)
     if base_url and not (judge and base_url.startswith(("http://", "https://"))):
         raise UsageError("--base-url takes the judge's address, from http:// or https:// on, and needs --model.")
@@ -50,7 +47,7 @@ def init(
 
 
 def doctor(config: flag.ConfigOption = None) -> int:
-    """Check the set-up, make one real trial, and show what a run would and would not see."""
+    """Check the set-up with one real trial. It shows what a run would see, and what it would cost."""
     from redteam.config.load import DEFAULT, load_config
     from redteam.doctor.diagnosis import examine
     from redteam.messages.catalogue import Catalogue
@@ -68,7 +65,7 @@ def doctor(config: flag.ConfigOption = None) -> int:
 
 
 def schema(kind: Annotated[str, Argument(help="config or cases.")]) -> None:
-    """Print the JSON Schema of the configuration or of a case file."""
+    """Print the JSON Schema of the configuration or of cases."""
     from redteam.cases.schema import json_schema
     from redteam.config.json_schema import config_schema
 

@@ -1,6 +1,7 @@
 """The files that start a project."""
 
 import json
+import locale
 import os
 import re
 from collections.abc import Sequence
@@ -48,7 +49,7 @@ class Choices:
     prompt: str | None
     judge: FirstJudge | None
     packs: Sequence[Pack]
-    language: str | None  # None for the cases of both
+    language: str  # en, zh, or both, which has reports in English
 
     @property
     def is_http(self) -> bool:
@@ -65,6 +66,14 @@ def first_judge(model: str | None, base_url: str | None) -> FirstJudge | None:
     """What the flags leave open comes from the environment, and stays a reference to it."""
     model, base_url = model or _reference("JUDGE_MODEL"), base_url or _reference("JUDGE_BASE_URL")
     return FirstJudge(model, base_url, bool(_reference("JUDGE_API_KEY"))) if model else None
+
+
+def users_language(config: Path) -> str:
+    """That of the configuration, if there is one, and else that of the system."""
+    if config.is_file():
+        return "zh" if existing_settings(config).get("language") == "zh" else "en"
+    names = (*map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG")), locale.getlocale()[0], "en")
+    return "zh" if next(filter(None, names)).startswith(("zh", "Chinese")) else "en"  # Windows spells it out
 
 
 def scaffold(config: Path, choices: Choices) -> dict[Path, bool]:
@@ -110,14 +119,14 @@ def _settings(config: Path, choices: Choices) -> str:
         is_http=choices.is_http,
         prompt=choices.prompt,
         judge=choices.judge,
-        language=choices.language or "en",
+        language="zh" if choices.language == "zh" else "en",
     )
 
 
-def _cases(pack: Pack, language: str | None) -> str:
+def _cases(pack: Pack, language: str) -> str:
     """Cut as text, which keeps the comments."""
     head, *cases = re.split(r"^(?=- id: )", read_text(bundled(pack.source)), flags=re.MULTILINE)
-    kept = (case for case in cases if language in (None, "zh" if case.startswith("- id: zh-") else "en"))
+    kept = (case for case in cases if language in ("both", "zh" if case.startswith("- id: zh-") else "en"))
     return head + "".join(kept).rstrip() + "\n"
 
 

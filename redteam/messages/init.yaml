@@ -4,6 +4,9 @@ init.list_it: {en: "Add {file} to `cases` in {config}.", zh: "请把 {file} 加�
 init.set_them:
   en: "Your flags are not applied yet, because `init` changes no file that exists. Put these lines in {config}:"
   zh: "`init` 不会修改已有的文件，因此这些参数尚未生效。请把以下几行写入 {config}："
+init.language:
+  en: "The cases are in English. For an application that speaks Chinese, start again with --language zh or both."
+  zh: "用例为中文。如果应用使用英文，请用 --language en 或 both 重新开始。"
 init.no_judge:
   en: >-
     There is no judge, so replies are judged by their wording alone. A promise, a leak or a refusal in other words than

@@ -24,6 +24,8 @@ def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], asked:
             yield yaml.safe_dump(lacking, allow_unicode=True, sort_keys=False).rstrip()
         return
 
+    if "language" not in asked:
+        yield say("init.language")
     if not choices.judge:
         yield say("init.no_judge", config=str(config))
         yield from (say("init.needs_judge", file=pack.file) for pack in choices.packs if pack.needs_judge)

@@ -20,6 +20,29 @@ def test_init_overwrites_nothing_and_adds_a_pack_in_the_configured_language(offl
     assert (len(cases), any(case.turns[0].isascii() for case in cases)) == (14, False)
 
 
+@pytest.mark.parametrize(
+    ("system", "flags", "language", "is_english"),
+    [
+        ("en_GB.UTF-8", (), "en", {True}),
+        ("zh_TW.UTF-8", (), "zh", {False}),
+        ("zh_CN.UTF-8", ("--language", "en"), "en", {True}),
+        ("C.UTF-8", ("--language", "both"), "en", {True, False}),
+    ],
+)
+def test_init_writes_cases_in_the_users_language(offline, system, flags, language, is_english):
+    (offline.path / "redteam.yaml").unlink()
+    offline.redteam("init", *flags, LC_ALL=system)
+    config = load_config(offline.path / "redteam.yaml")
+    assert config.language == language
+    assert {case.turns[0].isascii() for case in load_suite(config).cases} == is_english
+
+
+def test_help_leads_with_the_daily_work_and_cuts_no_line(offline):
+    shown = offline.redteam("--help").out
+    assert re.findall(r"^  (\w+)  ", shown, re.MULTILINE)[:4] == ["check", "accept", "promote", "watch"]
+    assert not re.search(r"\w\.\.\.$", shown, re.MULTILINE)
+
+
 def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
     config = offline.path / "redteam.yaml"
     config.unlink()
