@@ -67,6 +67,7 @@ class Bench:
     def __init__(self, folder: Path, env: dict[str, str], rounds: int) -> None:
         self._folder, self._rounds = folder, rounds
         self._env = {k: v for k, v in os.environ.items() if not k.startswith(("LANGFUSE_", "OTEL_"))} | env
+        self._env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled once, not in every run
         self.dataset = f"bench-{uuid.uuid4().hex[:10]}"
 
     def once(self, command: list[str]) -> tuple[float, float]:
