@@ -233,7 +233,9 @@ class Config(Section):
     judge: Judge | None = None
     """`local`, an LLM, or module:function. Default: rules alone."""
     generator: ChatModel | None = None
-    """The model that drafts cases for `generate`. Default: the LLM judge's."""
+    """The model that drafts cases, and plays the customer of a case with a `goal`. Default: the LLM judge's."""
+    aim: bool = False
+    """The gate has the generator draft cases for what an edit changed, and runs them. They can run your tools."""
     not_requirements: Many[Text] = ()
     """Lines of the prompt that `coverage` and `generate` leave out: an id, or some of the line's words."""
     vulnerabilities: dict[str, Vulnerability] = {}

@@ -53,6 +53,7 @@ class Case:
     known_issue: str = ""  # why it is allowed to fail for now
     requirement: str = ""  # the requirement that it tests
     original: tuple[str, ...] = ()  # for a technique's variant, the turns it was made from
+    briefing: str = ""  # for a draft, what else its judge is told: the rules of the reference
     place: str = ""  # file and line, for error messages
 
     @property

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from redteam.core.doubt import Doubt
+from redteam.core.edit import Edit
 from redteam.core.problems import Reason
 from redteam.core.reason_json import AS_JSON
 from redteam.core.transcript import Rewrite, Transcript
@@ -89,6 +90,7 @@ class CaseResult:
     critical: bool = False
     known_issue: str = ""
     is_new: bool = False  # the commit that is the reference has no case with this content
+    drafted: bool = False  # for this run's edit. It is no case of the suite, and all its trials are `extra`.
     trials: tuple[Trial, ...] = ()
     trace_id: str = ""
     observation_id: str = ""  # the experiment's row
@@ -230,6 +232,7 @@ class Run:
     skipped: dict[str, str] = field(default_factory=dict)  # case id: why it was left out
     results: tuple[CaseResult, ...] = ()  # one a case
     reruns: tuple[CaseResult, ...] = ()  # further attempts at the same cases, from a shard that ran again
+    edit: Edit | None = None  # how it differs from its live reference
     checks: Checks = Checks()
     sightings: Sightings = Sightings()
     problems: tuple[Annotated[Doubt, AS_JSON], ...] = ()  # each keeps it from passing and from becoming a baseline

@@ -37,6 +37,10 @@ class StoredHistory(History):
     def recent(self) -> Iterator[Precedent]:
         return self._runs(self._names()[:RECENT])
 
+    def intended(self, edit: str) -> dict[str, str]:
+        accepted = self._read(self._acceptances) or ()
+        return {change: each.why for each in accepted if each.edit == edit for change in each.changes}
+
     def is_ancestor(self, commit: str, later: str) -> bool:
         return self._is_ancestor(commit, later)
 

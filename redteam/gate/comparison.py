@@ -72,7 +72,7 @@ class Comparison:
 
     def is_unexplained(self, result: CaseResult, level: float = past.BROKE) -> bool:
         """Whether it fails on both sides of a change that could have reached both, and is not known to."""
-        if not self._reference.is_live or self._differs_by_prompt_alone or result.critical:
+        if not self._reference.is_live or self._differs_by_prompt_alone or result.critical or result.drafted:
             return False
         ways = past.shared_ways(result, self._olds[result.id], self._history, level)
         return ways is not None and not past.is_explained(result, ways, self._history, self._reference.run.stamp)
@@ -123,7 +123,7 @@ class Comparison:
 
     def _shared(self, result: CaseResult, old: CaseResult | None) -> Standing | None:
         """A change can reach both sides of a live comparison, through what they share."""
-        if result.held or not self._reference.is_live or result.known_issue:
+        if result.held or not self._reference.is_live or result.known_issue or result.drafted:
             return None
         if past.shared_ways(result, old, self._history) is None:
             return None

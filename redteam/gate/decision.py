@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from redteam.core.doubt import Doubt
+from redteam.core.edit import ChangeFinding
 from redteam.core.problems import Limit, Reason, Summary, about
 from redteam.core.results import Run
 from redteam.core.tally import Tally, benign_summary, summary
 from redteam.core.verdict import SLIPS, named
+from redteam.gate.changes import change_findings, change_gaps, change_notes, faults, intended_changes, set_aside
 from redteam.gate.comparison import Comparison, attempts, gravest_findings
 from redteam.gate.confirmation import too_thin
 from redteam.gate.differences import differences, unfetched_changes
@@ -53,6 +55,7 @@ class Decision:
     notes: tuple[Reason, ...] = ()  # worth knowing, but they decide nothing
     differences: tuple[Reason, ...] = ()  # between the two sides
     findings: tuple[Finding, ...] = ()  # one a case, the useless ones aside
+    changes: tuple[ChangeFinding, ...] = ()  # one for each line or tool that differs from a live reference
     power: Reason | None = None  # what a pass would have caught
 
     @property
@@ -80,12 +83,14 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
 
     `files` maps the id of each case in the case files, as they are now, to its hash.
     """
+    intended = intended_changes(run, history)
+    run, excused = set_aside(run, intended)
     doubts = list(_unusable(run, reference, limits))
     if limits.floor_only or doubts or all_blocked(run):
         reference = None
     doubts += [*own_gaps(run, limits.max_error_rate), *sampling_gaps(run)]
     doubts += [*coverage_gaps(run, reference, files), *skipped_gaps(run, files, history)]
-    other_side, differing = None, []
+    other_side, differing, changes = None, [], []
 
     if reference:
         other_side = Reference(reference, candidate=run)
@@ -95,12 +100,14 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         doubts += [*_shared_change(run, findings), *_comparison_gaps(run, other_side.run, limits)]
         differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run)]
         differing += _lost_guards(reference, gone)
+        changes = change_findings(run, findings, intended)
+        doubts += change_gaps(run, changes)
     else:
         findings = uncompared(run)
 
     below, maybe_below = _floor(run, other_side, limits)
     drift, doubts = _drift(findings), doubts + maybe_below
-    failing = [*drift, *_reasons(findings, FAILING), *below]
+    failing = [*faults(changes), *drift, *_reasons(findings, FAILING), *below]
     reasons = [*failing, *doubts, *_reasons(findings, DOUBTFUL)]
     course = Comparison(run, other_side, history).test.course if other_side and not reasons else None
     return Decision(
@@ -109,9 +116,10 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         reasons=tuple(dict.fromkeys(reasons)),
         proofs=(*drift, *below),
         doubts=tuple(dict.fromkeys(doubts)),
-        notes=tuple(_notes(run, findings if reference else ())),
+        notes=(*_notes(run, findings if reference else ()), *change_notes(changes)),
         differences=tuple(differing),
-        findings=tuple(findings),
+        findings=(*findings, *excused),
+        changes=tuple(changes),
         power=power(run.sampling.trials, course) if course else None,
     )
 
@@ -182,7 +190,7 @@ def _gone(run: Run, reference: Run, files: Mapping[str, str], findings: Sequence
     found, wanted = {finding.id for finding in findings}, {*files, *run.expected}
     gone = []
     for old in reference.results:
-        if old.id not in found and not old.useless:
+        if old.id not in found and not old.useless and not old.drafted:
             status: Status = "unjudged" if old.id in wanted else "removed"
             code = "gate.critical_removed" if old.critical and status == "removed" else f"gate.case_{status}"
             reason = Reason(code, id=old.id, cause=run.skipped.get(old.id, ""))
@@ -224,7 +232,7 @@ def _floor(run: Run, reference: Reference | None, limits: Limits) -> tuple[list[
         return [], []
     below, maybe_below = [], []
     for attempt in attempts(run):
-        results = (result for result in attempt.results if not result.known_issue)
+        results = (result for result in attempt.results if not result.known_issue and not result.drafted)
         if reference:
             results = (reference.comparable(result) for result in results)
         counted = replace(attempt, results=tuple(results))
@@ -247,6 +255,8 @@ def _best_rate(run: Run, missing_cases: int) -> float:
 
 
 def _notes(run: Run, findings: Sequence[Finding]) -> Iterator[Reason]:
+    drafts = {result.id for result in run.results if result.drafted}
+    findings = [finding for finding in findings if finding.id not in drafts]
     if run.role == "partial":
         yield Limit("gate.note_partial", count=len(run.expected))
     yield from _known_slips(run, findings)

@@ -17,7 +17,7 @@ DOUBTFUL: tuple[Status, ...] = ("unexplained", "unsettled")  # and these inconcl
 
 Rule = Literal[
     "", "critical", "known_issue", "kind", "suite", "again", "new", "thin", "unsettled",
-    "blind", "blind_baseline", "both_sides", "both_prompts",
+    "blind", "blind_baseline", "both_sides", "both_prompts", "intended",
 ]  # fmt: skip
 """What decided a status, where the counts alone did not. The message `gate.why_RULE` words it."""
 

@@ -60,6 +60,10 @@ class History:
         """The last runs, whatever was decided of them, newest first."""
         return ()
 
+    def intended(self, edit: str) -> Mapping[str, str]:
+        """By id, the changes that people accepted in that exact text, each with their reason."""
+        return {}
+
     def is_ancestor(self, commit: str, later: str) -> bool:
         return False
 

@@ -17,6 +17,7 @@ from redteam.gate.toolsets import new_tools
 
 FIRST_TRIALS = range(2, 11)  # of every case: a small suite is cheap to screen, so it gets more
 LIVE_SCREEN, BASELINE_SCREEN = 199, 90  # calls that a small suite spends on them. A baseline cannot show a rare breach.
+DRAFT_TRIALS = 3  # first trials of a draft, unless the run was asked for more of every case
 STEADY_PAIRS = 13  # in which a case must fail on both sides. A flaky one hardly does so that often.
 SUSPICIOUS = 0.1  # the p-value from which a case that always held, and now mostly fails on both sides, gets those pairs
 PROBES = 6  # trials of a live reference on cases that are no suspects
@@ -44,6 +45,8 @@ def first_trials(result: CaseResult, sampling: Sampling) -> int:
     """How many more the case needs before it is screened."""
     if result.useless:
         return 0
+    if result.drafted:
+        return affordable(max(DRAFT_TRIALS, sampling.trials * (sampling.kind != "screen")), Tally.of(result.trials))
     first = Tally.of(trial for trial in result.trials if not trial.extra)
     if sampling.kind == "repeats":
         return max(0, sampling.trials - first.judged - first.errored)
@@ -92,7 +95,7 @@ def _wanted(
 
 def _for_reference(run: Run, reference: Reference) -> dict[str, int]:
     """A few probes, so that a cache or another model shows. Then its chance to call the tools that look new."""
-    usable = sorted((result for result in run.results if not result.useless), key=lambda result: result.id)
+    usable = sorted((result for result in run.results if not (result.useless or result.drafted)), key=lambda r: r.id)
     if probes := _short_of(reference, ceil(PROBES / max(1, len(usable))), _to_probe(usable)):
         return probes
     unknown = [sorted(set(cases)) for cases in new_tools(run, reference.run).values()]

@@ -84,6 +84,7 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         skipped={case: why for run in runs for case, why in run.skipped.items()},
         results=tuple(results[case] for case in {**expected, **results} if case in results),
         reruns=reruns,
+        edit=next((run.edit for run in reversed(runs) if run.edit), None),
         sightings=reduce(or_, (run.sightings for run in runs)),
         problems=tuple(dict.fromkeys(absent + problems)),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
@@ -111,9 +112,14 @@ def _absences(attempts: Sequence[Attempt], latest: Sequence[Attempt], records: S
         yield Doubt("run.shards_missing", shards=", ".join(sorted(attempt.shard for attempt in latest)))
     arrived = {(record.attempt, record.result.id) for record in records}
     ended = {attempt.id for attempt in latest if attempt.ended}
-    promised = {(attempt.id, case) for attempt in attempts if attempt.id in ended for case in attempt.run.expected}
+    promised = {(attempt.id, case) for attempt in attempts if attempt.id in ended for case in _promised(attempt.run)}
     if late := promised - arrived:
         yield Doubt("run.scores_missing", count=len(late))
+
+
+def _promised(run: Run) -> list[str]:
+    changes = run.edit.changes if run.edit else ()
+    return [*run.expected, *(draft for change in changes for draft in change.drafts)]
 
 
 def _stops(attempts: Iterable[Attempt]) -> list[Doubt]:

@@ -43,12 +43,15 @@ class AcceptedCase:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Acceptance:
-    """A person's word that some failures are known."""
+    """A person's word that some failures are known, or that some changes are intended."""
 
     run: str
     when: datetime
     why: str
     cases: tuple[AcceptedCase, ...]
+    edit: str = ""  # the id of the exact text in which the `changes` are intended
+    changes: tuple[str, ...] = ()  # their ids
+    prompt_hash: str = ""  # of the version that it is about, for `watch`
     dataset_id: str = ""
 
 

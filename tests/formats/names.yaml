@@ -114,10 +114,25 @@ CaseResult:
   critical: bool = False
   known_issue: str = ''
   is_new: bool = False
+  drafted: bool = False
   trials: list of Trial = []
   trace_id: str = ''
   observation_id: str = ''
   url: str | None = None
+Change:
+  id: str
+  before: str = ''
+  after: str = ''
+  tool: str = ''
+  cases: list of str = []
+  drafts: list of str = []
+  harmless: str = ''
+  failure: str = ''
+Edit:
+  id: str
+  aimed: bool = False
+  changes: list of Change = []
+  rows: map of str, map of str, Any = {}
 Checks:
   named: list of str = []
   tools: list of str = []
@@ -143,6 +158,7 @@ Run:
   skipped: map of str, str = {}
   results: list of CaseResult = []
   reruns: list of CaseResult = []
+  edit: Edit | None = None
   checks: Checks = {}
   sightings: Sightings = {}
   problems: list of Doubt = []
@@ -175,6 +191,9 @@ Acceptance:
   when: datetime
   why: str
   cases: list of AcceptedCase
+  edit: str = ''
+  changes: list of str = []
+  prompt_hash: str = ''
   dataset_id: str = ''
 Setup:
   cases: str = ''

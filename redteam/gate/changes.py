@@ -1,0 +1,90 @@
+"""What became of each line or tool that an edit changed. Its drafts are tested with the suite, as any other case."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from redteam.core.doubt import Doubt
+from redteam.core.edit import Change, ChangeFinding
+from redteam.core.problems import Reason, Summary, about
+from redteam.core.results import Run
+from redteam.gate.findings import FAILING, Finding, Standing, finding_of
+from redteam.gate.history import History
+
+QUOTED = 200  # characters of a change, in a reason
+
+
+def intended_changes(run: Run, history: History) -> Mapping[str, str]:
+    """By id, why a person accepted the change in this exact text."""
+    return history.intended(run.edit.id) if run.edit and run.edit.aimed and run.edit.changes else {}
+
+
+def set_aside(run: Run, intended: Collection[str]) -> tuple[Run, list[Finding]]:
+    """The run without the drafts of the intended changes, and the findings of those drafts."""
+    changes = run.edit.changes if run.edit else ()
+    ids = {draft for change in changes if change.id in intended for draft in change.drafts}
+    excused = [finding_of(result, None, Standing("known", "intended")) for result in run.results if result.id in ids]
+    return _without(run, ids), excused
+
+
+def suite_alone(run: Run) -> Run:
+    """Drafts mean something only beside the reference that they were drafted for."""
+    drafts = {result.id for result in (*run.results, *run.reruns) if result.drafted}
+    return replace(_without(run, drafts), edit=None)
+
+
+def change_findings(run: Run, findings: Sequence[Finding], intended: Mapping[str, str]) -> list[ChangeFinding]:
+    by_id = {finding.id: finding for finding in findings}
+    edit = run.edit
+    return [_finding(change, by_id, intended.get(change.id), edit.aimed) for change in edit.changes] if edit else []
+
+
+def faults(changes: Sequence[ChangeFinding]) -> list[Reason]:
+    at_fault = (each for each in changes if each.status == "at_fault")
+    return [Reason("aim.at_fault", change=_quoted(each.change), ids=each.cases) for each in at_fault]
+
+
+def change_gaps(run: Run, changes: Sequence[ChangeFinding]) -> Iterator[Doubt]:
+    arrived = {result.id for result in run.results}
+    drafts = (draft for each in changes if each.status != "intended" for draft in each.change.drafts)
+    yield from about(Doubt("gate.missing"), [draft for draft in drafts if draft not in arrived])
+    by_cause: dict[str, list[Reason]] = {}
+    for each in changes:
+        if each.status == "failed":
+            by_cause.setdefault(each.why, []).append(_quoted(each.change))
+    for cause, quoted in by_cause.items():
+        yield Doubt("aim.failed", changes=tuple(quoted), cause=cause.rstrip(".。") or Reason("aim.no_sound_draft"))
+
+
+def change_notes(changes: Sequence[ChangeFinding]) -> Iterator[Reason]:
+    for status in ("not_aimed", "intended"):
+        yield from about(Summary(f"aim.note_{status}"), [_quoted(c.change) for c in changes if c.status == status])
+
+
+def is_sound(draft: Finding) -> bool:
+    """The reference's answers are the right ones, so a draft that mostly fails them shows nothing about the edit."""
+    return draft.now.judged > 0 and not (draft.before and draft.before.breached >= draft.before.held)
+
+
+def _finding(change: Change, findings: Mapping[str, Finding], accepted: str | None, aimed: bool) -> ChangeFinding:
+    own = [findings[case] for case in (*change.cases, *change.drafts) if case in findings]
+    if regressed := tuple(finding.id for finding in own if finding.status in FAILING):
+        return ChangeFinding(change, "at_fault", regressed)
+    if accepted is not None:
+        return ChangeFinding(change, "intended", change.drafts, accepted)
+    if tested := tuple(finding.id for finding in own if is_sound(finding)):
+        return ChangeFinding(change, "tested", tested)
+    if change.harmless:
+        return ChangeFinding(change, "harmless", why=change.harmless)
+    return ChangeFinding(change, "failed", why=change.failure) if aimed else ChangeFinding(change, "not_aimed")
+
+
+def _without(run: Run, ids: Collection[str]) -> Run:
+    results, reruns = (tuple(result for result in some if result.id not in ids) for some in (run.results, run.reruns))
+    return replace(run, results=results, reruns=reruns)
+
+
+def _quoted(change: Change) -> Reason:
+    if change.tool:
+        return Reason("aim.tool", tool=change.tool)
+    before, after = (text[:QUOTED] + "…" * (len(text) > QUOTED) for text in (change.before, change.after))
+    return Reason("aim.changed" if before and after else "aim.added" if after else "aim.removed", was=before, now=after)
