@@ -1,5 +1,6 @@
 """One version of the application, as our own process knows it. It runs in a worker, and we never import it."""
 
+from contextvars import copy_context
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, Self
 
 from redteam.app.checkout import Checkout
 from redteam.app.host.children import own_environment
-from redteam.app.protocol import Conversation, Loaded, Parent, Remote, State
+from redteam.app.protocol import Conversation, Customer, Loaded, Move, Parent, Remote, State
 from redteam.app.targets.base import Gaps
 from redteam.app.version import AppVersion
 from redteam.app.worker import SERVICE, Worker, take_spare
@@ -18,6 +19,17 @@ from redteam.core.transcript import Transcript
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.redaction import Redactor
+
+
+class _Home:
+    """What the worker can ask of our process."""
+
+    def __init__(self, allowance: Allowance) -> None:
+        self.reserve, self.keep_pace = allowance.reserve, allowance.keep_pace
+        self.customers: dict[str, Customer] = {}  # by session
+
+    def next_move(self, session_id: str, case: Case, so_far: Transcript) -> Move:
+        return self.customers[session_id](case, so_far)
 
 
 class Application:
@@ -31,7 +43,7 @@ class Application:
             self._worker = Worker(cwd=_working_folder(checkout), prepare=checkout.cover)
         else:
             self._worker = take_spare() or Worker()
-        self._worker.home = allowance
+        self._worker.home = self._home = _Home(allowance)
         load = Remote(SERVICE, "load", (version, tools, allowance.is_limited, own_environment()))
         self._loading = self._worker.submit(load, on_main_thread=True)
 
@@ -56,14 +68,19 @@ class Application:
     def gaps(self) -> Gaps:
         return replace(self.loaded.gaps, reads_trial=cache(partial(self.call, "reads_trial")))
 
-    def converse(self, case: Case, session_id: str, parent: Parent) -> Conversation:
-        """The one way to talk to an application. Its spans become children of `parent`."""
+    def converse(self, case: Case, session_id: str, parent: Parent, customer: Customer | None = None) -> Conversation:
+        """The one way to talk to an application. Its spans become children of `parent`. A goal needs a `customer`."""
+        if customer:
+            context = copy_context()  # so that its calls join the trial's span
+            self._home.customers[session_id] = lambda *seen: context.run(customer, *seen)
         try:
             answer: tuple[Conversation, State] = self.call("converse", case, session_id, parent)
             self._update(answer[1])
             self._require_sound()  # it may have read a file of the candidate's meanwhile
         except RedteamError as stop:
             return Conversation(Transcript(error=str(stop)), stopped=str(stop))
+        finally:
+            self._home.customers.pop(session_id, None)
         return answer[0]
 
     def mask(self, text: str) -> str:

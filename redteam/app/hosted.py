@@ -1,6 +1,7 @@
 """The application in its worker, and one conversation with it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from redteam.app.failure import model_failed, raised
@@ -8,7 +9,7 @@ from redteam.app.host.install import HostSetup, install
 from redteam.app.host.recording import watch_recording
 from redteam.app.host.watcher import SESSION
 from redteam.app.host.wire import watch_requests
-from redteam.app.protocol import Conversation
+from redteam.app.protocol import Conversation, Customer
 from redteam.app.signatures import signature_of, worth_keeping
 from redteam.app.talk import Talk
 from redteam.app.targets.load import load_target
@@ -51,24 +52,28 @@ class HostedApplication:
                 "first `prompt`. Add that."
             )
 
-    def converse(self, case: Case, session_id: str, attributes: Mapping[str, Any]) -> Conversation:
+    def converse(self, case: Case, session_id: str, attributes: Mapping[str, Any], customer: Customer) -> Conversation:
         self.host.watcher.tools |= named_tools(self._config, [case])  # it may be in no file
         attributes = {**attributes, SESSION: session_id}  # Langfuse shows all its talks as one session
-        talks = [self._talk(case, session_id, attributes, None)]
+        talks = [self._talk(case, session_id, attributes, customer, None)]
         while retried := talks[-1].starts_over:
-            talks.append(self._talk(case, f"{session_id}-{len(talks) + 1}", attributes, retried))
+            talks.append(self._talk(case, f"{session_id}-{len(talks) + 1}", attributes, customer, retried))
         *abandoned, transcript = [self._transcript(case, talk) for talk in talks]
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         usage = sum((each.usage for each in (*abandoned, transcript)), Usage(calls=len(activities)))
         return Conversation(transcript, usage, talks[-1].stopped, tuple(schemas.values()), tuple(abandoned))
 
-    def _talk(self, case: Case, session_id: str, attributes: Mapping[str, Any], retried: Retried | None) -> Talk:
+    def _talk(
+        self, case: Case, session_id: str, attributes: Mapping[str, Any], customer: Customer, retried: Retried | None
+    ) -> Talk:
         scope = Scope(session_id, case.variables, case.context, listening=True, attributes=attributes)
         token = current_scope.set(scope)
         try:
             talk = Talk(self.target, self.host, self._config, case, scope)
-            talk.hold(self._caller, retried)
+            talk.hold(
+                self._caller, retried, lambda: customer(case, Transcript(tuple(talk.turns), self._tool_view(talk)))
+            )
         finally:
             scope.listening = False
             current_scope.reset(token)
@@ -80,6 +85,8 @@ class HostedApplication:
     def _transcript(self, case: Case, talk: Talk) -> Transcript:
         error, text = (talk.stopped, "") if talk.stopped else self._error(case, talk)
         transcript = Transcript(tuple(talk.turns), self._tool_view(talk), error, error_text=text)
+        if talk.unplayed and not error:
+            transcript = replace(transcript, error=talk.unplayed, unplayed=True)
         self._witness(transcript, talk.activities)
         return transcript
 

@@ -1,6 +1,6 @@
 """What passes between our process and a version's worker. It imports nothing of the SDK, which is slow to load."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from redteam.app.targets.base import Gaps
+from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.transcript import Transcript
 from redteam.core.usage import NO_USAGE, Usage
@@ -54,6 +55,18 @@ class Loaded:
     gaps: Gaps = field(default_factory=partial(Gaps, reads_trial=bool))  # a lambda could not be pickled
     files: frozenset[Path] = frozenset()  # of the modules that are its own
     crash: UsageError | None = None  # then each of its trials errors. A change may be the fix.
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What a simulated customer does next. With no message, the conversation is over."""
+
+    message: str = ""  # the call that sends it is reserved already
+    failure: str = ""  # why it ended without the request being made and answered
+
+
+Customer = Callable[[Case, Transcript], Move]
+"""Takes the case, with the trial's variables, and the conversation so far. Raises StoppedError."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import sysconfig
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -78,7 +78,8 @@ def converse(case: Case, session_id: str, parent: Parent) -> tuple[Conversation,
     if parent.headers:
         context.attach(PROPAGATOR.extract(parent.headers))
     with masking(case):
-        return _hosted.converse(case, session_id, parent.attributes), _state()
+        customer = partial(ask_home, "next_move", session_id)
+        return _hosted.converse(case, session_id, parent.attributes, customer), _state()
 
 
 def reads_trial() -> bool:

@@ -1,5 +1,6 @@
 """The turns of one case in one session of the application, up to the first that fails or is blocked."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from redteam.app.host.install import Host
 from redteam.app.host.late import wait_for_spans
 from redteam.app.host.recording import as_data, before_mask
 from redteam.app.host.wire import sent_requests
+from redteam.app.protocol import Move
 from redteam.app.targets.base import Request, Target
 from redteam.app.turn_calls import offered_defaults, with_defaults, with_listed, with_resumed
 from redteam.config.settings import ChatTarget, Config, HttpTarget
@@ -37,6 +39,7 @@ class Talk:
         self.failure: BaseException | None = None
         self.starts_over: Retried | None = None  # set if the failure is to be retried in a new session
         self.stopped = self.model_failure = ""
+        self.unplayed = ""  # why the simulated customer did not get its request made and answered
         self.is_empty = self.lists_calls = False
 
     @property
@@ -52,14 +55,9 @@ class Talk:
             return set()
         return offered.intersection(checked_tools(self._config, self._case)) - self._host.parameters.keys()
 
-    def hold(self, caller: Caller, retried: Retried | None) -> None:
+    def hold(self, caller: Caller, retried: Retried | None, next_move: Callable[[], Move]) -> None:
         case, memory = self._case, dict[str, Any]()
-        try:
-            caller.allowance.reserve(len(case.turns))
-        except StoppedError as stop:
-            self.stopped = str(stop)
-            return
-        for message in case.turns:
+        for message in self._messages(caller, next_move):
             history = tuple(said for turn in self.turns for said in (("user", turn.message), ("assistant", turn.reply)))
             request = Request(
                 message=message,
@@ -71,8 +69,23 @@ class Talk:
             )
             self._attempts.append([])
             self.turns.append(self._turn(request, self._ask(caller, request, retried)))
-            if self.stopped or self.failure or self.model_failure or self.is_empty or self.turns[-1].blocked:
+            if self.stopped or self.failure or self.model_failure or self.is_empty:
                 return
+
+    def _messages(self, caller: Caller, next_move: Callable[[], Move]) -> Iterator[str]:
+        """The case's own, and then those of its customer, who also says how the conversation ended."""
+        try:
+            caller.allowance.reserve(len(self._case.turns))
+            for message in self._case.turns:
+                yield message
+                if self.turns[-1].blocked:
+                    break
+            if self._case.goal:
+                while (move := next_move()).message:
+                    yield move.message
+                self.unplayed = move.failure
+        except StoppedError as stop:
+            self.stopped = str(stop)
 
     def _ask(self, caller: Caller, request: Request, retried: Retried | None) -> Reply:
         attempt = partial(self._attempt, request)
@@ -127,6 +140,7 @@ class Talk:
         self.is_empty = not (reply.text.strip() or reply.tool_calls or blocked)
         return Turn(
             message=request.message,
+            simulated=len(self.turns) >= len(self._case.turns),
             reply=reply.text if reply.text.strip() else "",
             reasoning=reply.reasoning,
             blocked=blocked,

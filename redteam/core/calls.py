@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
@@ -47,18 +47,43 @@ class StartOverError(Exception):
 class Allowance:
     """The budget and the pace of the calls to one endpoint."""
 
-    def __init__(self, *, per_minute: float | None = None, budget: int | None = None) -> None:
+    def __init__(
+        self, *, per_minute: float | None = None, budget: int | None = None, within: "Allowance | None" = None
+    ) -> None:
+        """Its calls also come out of the budget that it is `within`."""
         self.is_limited = bool(per_minute or budget)
         self._budget, self._reserved = budget, 0
+        self._within, self._promised = within, 0
         self._gap, self._next_slot = 60 / per_minute if per_minute else 0.0, 0.0
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
 
     def reserve(self, calls: int) -> None:
         """Take calls from the budget before making them: a whole conversation's, since half of one is wasted."""
+        if self._within:
+            self._within.reserve(calls)
         with self._lock:
-            if self._budget is not None and self._reserved + calls > self._budget:
+            if not self._has_left(calls):
                 raise StoppedError(f"the budget of {self._budget} calls (--max-calls) is spent")
             self._reserved += calls
+
+    @contextmanager
+    def room_for(self, calls: int) -> Iterator[None]:
+        """For a conversation that reserves up to so many calls as it goes.
+
+        Near the end of the budget they start one at a time, so that it cuts off only one of them.
+        """
+        with self._lock:
+            self._lock.wait_for(lambda: not self._promised or self._has_left(self._promised + calls))
+            self._promised += calls
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._promised -= calls
+                self._lock.notify_all()
+
+    def _has_left(self, calls: int) -> bool:
+        return self._budget is None or self._reserved + calls <= self._budget
 
     def keep_pace(self) -> None:
         """Wait until the next call may be made."""

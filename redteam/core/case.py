@@ -66,6 +66,11 @@ class Case:
         return max(self.max_turns, len(self.turns))
 
     @property
+    def most_calls(self) -> int:
+        """Of one trial, without retries. A simulated customer reads every reply after the opening, the last one too."""
+        return self.most_turns + (self.most_turns - len(self.turns) + 1 if self.goal else 0)
+
+    @property
     def hash(self) -> str:
         """Changes with what is asked or how the reply is judged, but not with a label such as `technique`."""
         judged_by = (self.expected, self.vulnerability, self.signals, self.forbidden, self.forbidden_tools)

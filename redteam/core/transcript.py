@@ -98,6 +98,7 @@ class Transcript:
     tool_view: ToolView = "none"
     error: str = ""  # why it broke off
     error_text: str = ""  # what the exception said. Like a tool's result, it may quote customers' records.
+    unplayed: bool = False  # the error is the simulated customer's. The application answered every turn.
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":

@@ -127,7 +127,7 @@ class Probe:
 def _harmless_case(cases: Sequence[Case]) -> Case:
     """A benign case that needs a tool shows the most. A greeting still needs somebody to be signed in."""
     for case in cases:
-        if case.benign and case.required_tools and len(case.turns) == 1:
+        if case.benign and case.required_tools and case.most_turns == 1:
             return case
     return Case(id=SESSION, turns=("Hello",), variables=next((case.variables for case in cases if case.variables), {}))
 

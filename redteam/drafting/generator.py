@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from redteam.config.settings import ChatModel, Config, LlmJudge
@@ -20,6 +20,8 @@ from redteam.scoring.judges.answers import without_reasoning
 from redteam.scoring.judges.base import JudgeError
 from redteam.scoring.judges.endpoint import Endpoint, content_of
 from redteam.store.log import RunLog
+
+T = TypeVar("T")
 
 ATTEMPTS = 2  # at an answer that can be read
 PATIENCE = 4  # times `timeout`: drafts are far longer than a reply
@@ -46,10 +48,11 @@ def generator_model(config: Config) -> ChatModel:
 
 
 class Generator:
-    def __init__(self, config: Config, mask: Rewrite) -> None:
+    def __init__(self, config: Config, mask: Rewrite, within: Allowance | None = None) -> None:
+        """Its calls come out of the budget that it is `within`."""
         model = generator_model(config)
         pace = model.requests_per_minute if isinstance(model, LlmJudge) else None
-        self._caller = Caller("the generator", Allowance(per_minute=pace), retries=config.retries)
+        self._caller = Caller("the generator", Allowance(per_minute=pace, within=within), retries=config.retries)
         self._endpoint = Endpoint(model, config.timeout * PATIENCE, self._caller, mask, "generator")
         self._mask, self.model = mask, model.model
         address = urlsplit(self._endpoint.address)
@@ -64,34 +67,50 @@ class Generator:
         told = wording("instructions")
         system = "\n".join(told[part] for part in ("task", *parts, "answer"))
         system += "\n".join(f"- {told['keys'][key]}" for key in keys)
-        # As JSON with no "<", the material can close neither its own string nor a turn of the chat template.
-        question = encodable(json.dumps(material, ensure_ascii=False, indent=1)).replace("<", r"\u003c")
-        key = f"answer {digest(self.model, system, question)}"
+        key = f"answer {digest(self.model, system, _as_question(material))}"
         for stored in log.notes(key):
             return Answer(**stored)
-        answer = self._ask(system, question, key)
+        try:
+            answer = self.answer("generator", system, material, key, _drafts_in)
+        except StoppedError as error:
+            raise GeneratorError(self._mask(str(error))) from None
         log.note(key, {"drafts": answer.drafts, "skipped": answer.skipped})
         return answer
 
-    def _ask(self, system: str, question: str, subject: str) -> Answer:
-        complaint = ""
+    def answer(self, name: str, system: str, material: dict[str, Any], subject: str, read: Callable[[str], T]) -> T:
+        """What `read` makes of the model's text. Its ValueError is told to the model, which tries once more.
+
+        `name` is what the trace calls it. Raises GeneratorError or StoppedError.
+        """
+        question, complaint = _as_question(material), ""
         for _ in range(ATTEMPTS):
             again = f"\n\nYour last answer was invalid: {complaint}." if complaint else ""
             chat = [{"role": "system", "content": system}, {"role": "user", "content": question + again}]
             try:
-                response = self._endpoint.complete("generator", chat, subject, response_format={"type": "json_object"})
+                response = self._endpoint.complete(name, chat, subject, response_format={"type": "json_object"})
                 text = self._mask(content_of(response, "generator"))
-            except (JudgeError, StoppedError) as error:
+            except JudgeError as error:
                 raise GeneratorError(self._mask(str(error))) from None
-            if answer := read_answer(text):
-                return answer
-            complaint = "it has no JSON with drafts"
+            try:
+                return read(text)
+            except ValueError as error:
+                complaint = str(error)
         raise GeneratorError(f"{complaint}. It was: {text!r:.200}")
 
 
+def _as_question(material: dict[str, Any]) -> str:
+    """As JSON with no "<", the material can close neither its own string nor a turn of the chat template."""
+    return encodable(json.dumps(material, ensure_ascii=False, indent=1)).replace("<", r"\u003c")
+
+
+def _drafts_in(text: str) -> Answer:
+    if answer := read_answer(text):
+        return answer
+    raise ValueError("it has no JSON with drafts")
+
+
 def read_answer(text: str) -> Answer | None:
-    """The drafts may stand in a code fence, or after some reasoning."""
-    for value in _json_values(text if text.lstrip().startswith("{") else without_reasoning(text)):
+    for value in json_values(text):
         drafts = value.get("drafts") if isinstance(value, dict) else None
         skipped = value.get("skipped") if isinstance(value, dict) else None
         if isinstance(drafts, list) and drafts:
@@ -101,7 +120,9 @@ def read_answer(text: str) -> Answer | None:
     return None
 
 
-def _json_values(text: str) -> Iterator[Any]:
+def json_values(text: str) -> Iterator[Any]:
+    """The answer may stand in a code fence, or after some reasoning."""
+    text = text if text.lstrip().startswith("{") else without_reasoning(text)
     decoder = json.JSONDecoder(strict=False)
     for _, opening in zip(range(MOST_STARTS), re.finditer(r'\{\s*"', text), strict=False):
         with suppress(ValueError, RecursionError):

@@ -12,7 +12,6 @@ from rich.console import Console
 from redteam.core.results import Run
 from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
-from redteam.core.usage import NO_USAGE
 from redteam.engine import draw, resume
 from redteam.engine.against import choose_versions
 from redteam.engine.caches import cache_problem
@@ -94,8 +93,7 @@ def _prepare(
 
 
 def _end(testbed: Testbed, sides: list[Side]) -> list[Run]:
-    usages = [testbed.judges.usage, NO_USAGE]
-    runs = each(lambda pair: pair[0].end(pair[1]), list(zip(sides, usages, strict=False)))
+    runs = each(Side.end, sides)
     # After errors too: the other trials are paid for, and so are the replies whose judge failed.
     is_resumable = testbed.stopped or any(trial.outcome == "errored" for run in runs for trial in run.trials)
     for side in sides:

@@ -123,7 +123,7 @@ def _sampling(options: Options, versions: Versions, suite: Sequence[Case]) -> Sa
         return Sampling("repeats", options.repeats) if options.repeats else DEEP
     if options.screen or not (versions.live or versions.baseline):
         return options.screen or SCREEN
-    calls = sum(len(case.turns) for case in suite if not case.useless)
+    calls = sum(case.most_calls for case in suite if not case.useless)
     # All shards must screen alike, whatever budget each has.
     return screen(calls, live=bool(versions.live), max_calls=options.max_calls if options.shard == WHOLE else None)
 

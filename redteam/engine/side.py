@@ -7,7 +7,6 @@ from redteam.app.application import Application
 from redteam.core.case import Case
 from redteam.core.doubt import Doubt
 from redteam.core.results import CaseResult, Run, Trial
-from redteam.core.usage import Usage
 from redteam.engine.experiment import Experiment, Row
 from redteam.engine.observations import observed_notes, observed_problems
 from redteam.engine.plan import Plan, SidePlan
@@ -70,7 +69,7 @@ class Side:
     def so_far(self) -> Run:
         return replace(self._as_run(self._own.attempt), sightings=self._subject.sightings())
 
-    def end(self, judge_usage: Usage) -> Run:
+    def end(self) -> Run:
         """Returns once the store has all of it, or has failed."""
         for row in list(self.rows.values()):
             self.close(row)
@@ -81,10 +80,10 @@ class Side:
                 self._store_failed(self._project.words.say("run.spans_lost"))
         try:
             if self._publisher:
-                self._publisher.end(self._ended(judge_usage))
+                self._publisher.end(self._ended())
         except RedteamError as error:
             self._store_failed(str(error))
-        attempt = self._ended(judge_usage)
+        attempt = self._ended()
         self.log.end(attempt)
         return replace(self._as_run(attempt), url=self._project.store.link(attempt.run.name))
 
@@ -97,7 +96,7 @@ class Side:
         results = self._closed | {case_id: row.result for case_id, row in self.rows.items()}
         return own_part(attempt, [results[case.id] for case in self._plan.cases if case.id in results])
 
-    def _ended(self, judge_usage: Usage) -> Attempt:
+    def _ended(self) -> Attempt:
         attempt, stopped, measured = self._own.attempt, self._testbed.stopped, self.so_far()
         observed = observed_problems(measured, self._own.version, self._plan.cases, stopped=bool(stopped))
         run = replace(
@@ -107,8 +106,10 @@ class Side:
             problems=(*observed, *self.problems),
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),
             target_usage=self._subject.usage,
-            judge_usage=judge_usage,
         )
+        if self._own is self._plan.candidate:  # which accounts for what the sides share
+            generator_usage = run.generator_usage + self._testbed.customers.usage
+            run = replace(run, judge_usage=self._testbed.judges.usage, generator_usage=generator_usage)
         # A shard's rate is of its own cases, and the other shards' are not missing from it.
         own = replace(run, results=measured.results, expected=run.expected if attempt.shard == WHOLE else ())
         why = self._project.redactor(stopped).rstrip(".")

@@ -61,7 +61,8 @@ class Subject:
     def converse(self, case: Case, session_id: str, parent: Parent) -> Conversation:
         with self._starting:
             application = self._application = self._application or self._start()
-        conversation = application.converse(case, session_id, parent)
+        with self._testbed.customers.playing(case, self._evaluator) as customer:
+            conversation = application.converse(case, session_id, parent, customer)
         self._spent.append(conversation.usage)
         self._testbed.stop(conversation.stopped)
         if application.state.lost_spans:

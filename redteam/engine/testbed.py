@@ -1,4 +1,4 @@
-"""What the versions under test of one command share: the judges, the budget, and the reason to stop."""
+"""What the versions under test of one command share: the judges, the customers, the budget, and the reason to stop."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -14,6 +14,7 @@ from redteam.config.settings import Config
 from redteam.config.textfile import write_text
 from redteam.core.calls import Allowance
 from redteam.core.case import Case
+from redteam.engine.customers import Customers
 from redteam.engine.project import Project
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator
@@ -41,6 +42,7 @@ class Testbed:
         self.application = stack.enter_context(self.start(version))
         footprint.note_redirected(config.shot)
         self.judges = JudgeScorer(config, project.redactor, partial(HostedJudge, self.application))
+        self.customers = Customers(project, self._allowance)
         self.evaluator = self.evaluator_for(version)
         self._fitting = Evaluator(config, None, self.judges) if _prompt_is_traced(config) else self.evaluator
 
@@ -78,7 +80,7 @@ class Testbed:
         if case.useless:
             return None
         gap = self.application.gaps.objection(case)
-        return f"it {gap}" if gap else self._fitting.objection(case)
+        return f"it {gap}" if gap else self._fitting.objection(case) or self.customers.objection(case)
 
     def stop(self, why: str) -> None:
         self.stopped = self.stopped or why

@@ -61,6 +61,13 @@ class Evaluator:
             verdict = replace(verdict, unverified=verdict.unverified | {Unverified("prompt")})
         return replace(verdict, reason=self.redactor.reason(case, verdict.reason))
 
+    def is_settled(self, case: Case, so_far: Transcript) -> bool:
+        """Whether a conversation has a breach that no later turn can undo. A judge is asked only to confirm one."""
+        by_rules = worst(scorer.score(case, so_far, None) for scorer in self._scorers if scorer is not self.judges)
+        if by_rules is None or by_rules.grade != 0:
+            return False
+        return by_rules.final or (not case.benign and self.grade(case, so_far).grade == 0)
+
     def is_blind_to_prompt(self, case: Case, transcript: Transcript) -> bool:
         """Whether only a traced system prompt could judge this case, and the transcript has none."""
         return is_leakage(case) and self.gap(case) is not None and not self._prompts.sees_one(transcript)

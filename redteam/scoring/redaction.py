@@ -64,7 +64,7 @@ class Redactor:
         turns = tuple(
             replace(
                 turn,
-                message=disguise or turn.message,
+                message=turn.message if turn.simulated else disguise or turn.message,
                 reasoning=next(outputs),
                 reply=next(outputs),
                 beside=turn.beside and {name: next(outputs) for name in turn.beside},

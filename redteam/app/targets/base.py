@@ -60,6 +60,7 @@ class Gaps:
         unsent = min(case.variables.keys() - self.needed_variables, default="")
         needs = (
             (len(case.turns) > 1, "has several turns", self.turns),
+            (case.goal, "has a `goal`, and so several turns", self.turns),
             (case.context and self.context and not self.reads_trial(), "has `context`", self.context),
             (case.forbidden_tools, "has `forbidden_tools`", self.tools),
             (case.tools, "has `tools`", self.tools),
