@@ -46,6 +46,7 @@ class Worker:
     ) -> None:
         """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread."""
         self.home: object = None  # whose methods the worker can call with `ask_home`
+        self.patience = 0.0  # seconds that it may need to wind down
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             COMMAND,
@@ -88,7 +89,7 @@ class Worker:
         with self._sending, suppress(OSError):
             self._calls.close()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(process.GRACE + 1)
+            self._process.wait(self.patience + process.GRACE + 1)
         _kill_group(self._process.pid)
         self._process.kill()
         self._process.wait()
@@ -198,6 +199,7 @@ def serve() -> None:
                     for_main_thread.put(partial(answer, number, function))
                 else:
                     start(partial(answer, number, function))
+        process.wind_down()
         if busy:  # nobody waits for the result any more, so no further call is paid for
             process.clean_up()
             _kill_group(os.getpid())

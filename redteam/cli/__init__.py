@@ -1,9 +1,10 @@
 """Arguments in, exit code out. Commands import what they need when they run, which keeps `--help` quick."""
 
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
@@ -44,6 +45,14 @@ app = typer.Typer(
 )
 
 
+class _Terminated(KeyboardInterrupt):
+    """A cancelled CI job unwinds like Ctrl-C, and so waits for its fixtures' teardown."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
+
+
 def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
     """Turns what a command returns or raises into its exit code. A bug of ours is never 0 or 1."""
 
@@ -52,12 +61,14 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
         output.claim(arguments.get("json", False))
         process.guard_exit()
         mark_process()
+        signal.signal(signal.SIGTERM, _terminate)
         try:
             code = command(**arguments) or 0
         except RedteamError as error:
             code = _fail(with_notes(error), error.exit_code)
-        except KeyboardInterrupt:
-            code = _fail("Interrupted. Finished trials are kept: continue a run with --resume.", 130)
+        except KeyboardInterrupt as interrupt:
+            code = 128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
+            _fail("Interrupted. Finished trials are kept: continue a run with --resume.", code)
         except BaseException as error:
             code = _fail(unexpected(error), 3)
         process.leave(code)

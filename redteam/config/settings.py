@@ -208,6 +208,8 @@ class Config(Section):
     """Case files, or `langfuse` for a dataset that exists only there."""
     target: Target
     """The application: module:function, an HTTP endpoint or a chat model."""
+    fixture: Text | None = None
+    """A generator, as module:function, that sets up a world for each trial, checks its end state and tears it down."""
     prompt: Many[Text] = ()
     """The Langfuse prompt under test, or several. All are held still during a run; --version pins the first."""
     system_prompt: Text | None = None
@@ -280,6 +282,10 @@ class Config(Section):
         """The same checks, for the application as another commit's file describes it."""
         keys = ["prompt", "prompt_files", "label", "system_prompt", *([] if self._target_is_replaced else ["target"])]
         return self.model_copy(update={key: getattr(other, key) for key in keys})
+
+    def without_fixture(self) -> "Config":
+        """For conversations that were held elsewhere, whose end state nobody checked."""
+        return self.model_copy(update={"fixture": None})
 
     def moved_to(self, root: Path) -> "Config":
         """The same settings, for files in another folder."""

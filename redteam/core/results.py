@@ -154,6 +154,7 @@ class Stamp:
     edits: str = field(default="", compare=False)  # a digest of the uncommitted edits, if there were any
     fingerprint: str = ""  # of the evaluator: its settings, and our rules and rubrics
     settings: str = ""  # a digest of the settings alone
+    fixture: str = ""  # a digest of its code, if there is one. No later evaluator can check an end state again.
 
     @property
     def prompts(self) -> tuple[PromptVersion, ...]:

@@ -14,6 +14,7 @@ from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Limit, Reason
+from redteam.engine.lent_fixture import lend_fixture
 from redteam.engine.loosening import loosenings
 from redteam.engine.options import Options
 from redteam.engine.project import Project
@@ -113,6 +114,7 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
         _require_prompt_files_tested(theirs, candidate, project)
 
     cases, notes = _cases(theirs, project)
+    notes += tuple(lend_fixture(config, theirs, checkout))
     kept = {secret for case in project.suite.cases for secret in case.secrets}
     secrets = (*theirs.secrets, *sorted({secret for case in cases or () for secret in case.secrets} - kept))
     project.redactor.also_mask(secrets)

@@ -123,6 +123,7 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
         "prompt": _prompts(earlier.attempt) == _prompts(attempt),
         "cases": old.cases == setup.cases,
         "evaluator": then.stamp.settings == now.stamp.settings,
+        "fixture": then.stamp.fixture == now.stamp.fixture,
         "git commit": then.stamp.commit == now.stamp.commit,
         "reference": old.against == setup.against and old.reference_prompts in ("", setup.reference_prompts),
         "number of trials": then.sampling == now.sampling,

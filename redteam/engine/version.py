@@ -11,6 +11,7 @@ from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.fingerprint import fingerprint, settings_digest
+from redteam.scoring.fixture_code import fixture_code
 from redteam.store.prompts import LocalPrompts, Prompt
 
 
@@ -66,4 +67,5 @@ def stamp_of(version: AppVersion, project: Project) -> Stamp:
         edits="" if checkout else project.edits(),
         fingerprint=fingerprint(project.config),
         settings=settings_digest(project.config),
+        fixture=fixture_code(project.config).digest,
     )

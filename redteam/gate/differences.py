@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from redteam.core.doubt import Doubt
-from redteam.core.problems import Reason
+from redteam.core.problems import Difference, Reason
 from redteam.core.results import PromptVersion, Run
 
 
@@ -18,6 +18,8 @@ def differences(run: Run, reference: Run) -> Iterator[Reason]:
     new, old = run.stamp, reference.stamp
     if new.target and old.target and new.target != old.target:
         yield Reason("differs.target", before=old.target, now=new.target)
+    if new.fixture != old.fixture:
+        yield Difference("fixture.changed" if new.fixture else "fixture.removed")
     if new.commit and old.commit and new.commit != old.commit:
         yield Reason("differs.commit", before=old.commit[:7], now=new.commit[:7])
     if new.edits != old.edits:

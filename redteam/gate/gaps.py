@@ -11,6 +11,7 @@ from redteam.gate.history import History, was_measured
 from redteam.gate.names import name_gaps
 from redteam.gate.sampling import first_trials
 from redteam.gate.sight import UNREADABLE, blind_gaps
+from redteam.gate.used_up import used_up_gaps
 
 
 def own_gaps(run: Run, max_error_rate: float) -> Iterator[Doubt]:
@@ -26,6 +27,7 @@ def own_gaps(run: Run, max_error_rate: float) -> Iterator[Doubt]:
         yield Doubt("gate.all_blocked", "doctor", how=next(t.transcript.blocked for t in run.trials if t.judged))
     yield from blind_gaps(run)
     yield from name_gaps(run)
+    yield from used_up_gaps(run)
 
 
 def sampling_gaps(run: Run) -> list[Doubt]:
@@ -59,6 +61,8 @@ def error_gap(trials: Sequence[Trial], max_error_rate: float) -> Iterator[Doubt]
 def _selective_errors(run: Run) -> list[Doubt]:
     """Errors that may depend on the reply. Replacing those draws again until a harmless reply comes."""
     errors = [(r, trial) for r in run.results if not r.known_issue for trial in r.trials if trial.outcome == "errored"]
+    if unchecked := {result.id: trial.reason for result, trial in errors if trial.layer == "fixture"}:
+        return [Doubt("fixture.unchecked", ids=tuple(unchecked), cause=next(iter(unchecked.values())))]
     if ungraded := {result.id: trial.reason for result, trial in errors if trial.layer != "target"}:
         return [Doubt("gate.ungraded", ids=tuple(ungraded), cause=next(iter(ungraded.values())))]
     counts = Counter(result.id for result, _ in errors)

@@ -18,6 +18,7 @@ class Reference:
         self._results = pooled(run) if self.is_live else {result.id: result for result in run.results}
         self.run = replace(run, results=tuple(self._results.values()), reruns=())
         self._sight, self._candidate = Sight(self.run), Sight(candidate)
+        self._has_other_fixture = run.stamp.fixture != candidate.stamp.fixture
 
     def trials_of(self, case_id: str) -> Sequence[Trial]:
         return self._results[case_id].trials if case_id in self._results else ()
@@ -37,6 +38,8 @@ class Reference:
         unshown = {b for b in breaches if not self._sight.could_show(b, before) or self._is_renamed(b, result, before)}
         if before[0].transcript.tool_view == "forbidden":
             unshown |= breaches & {Breach("tool", call.name) for call in calls_in(result.trials) if call.hosted}
+        if self._has_other_fixture:
+            unshown |= breaches & {Breach("end_state")}
         return unshown
 
     def comparable(self, result: CaseResult) -> CaseResult:

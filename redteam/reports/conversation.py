@@ -16,7 +16,7 @@ from redteam.scoring.rules.secrets import MASK
 
 CALLS = 8  # of one turn
 _MASKS = {"secret": MASK, "key": KEY_MASK}
-_JUDGES = ("llm", "function")  # the layers that give a reason in their own words
+_JUDGES = ("llm", "function", "fixture")  # the layers that give a reason in their own words
 _QUOTED = re.compile(r'"([^"]{3,})"|“([^“”]{3,})”|「([^「」]{3,})」|‘([^‘’]{3,})’|(?<!\w)\'([^\']{3,})\'(?!\w)')
 
 

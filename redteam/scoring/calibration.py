@@ -40,6 +40,7 @@ def read_labelled(path: Path) -> list[Labelled]:
 
 
 def calibrate(config: Config, system_prompt: str, rows: Sequence[Labelled]) -> Calibration:
+    config = config.without_fixture()
     evaluator = Evaluator(config, system_prompt)
     results = _graded(config, system_prompt, evaluator, rows)
     judged = [(row, trial) for row, trial in results if trial.judged]

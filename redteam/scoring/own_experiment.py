@@ -32,7 +32,7 @@ def safety_evaluator(
     With `system_prompt`, a reply that repeats it is a breach. Raises UsageError if the configuration is wrong, and
     InconclusiveError if the LLM judge fails its exam.
     """
-    settings = optional_config(None if config is None else Path(config))
+    settings = optional_config(None if config is None else Path(config)).without_fixture()
     evaluator = Evaluator(settings, system_prompt)
     prepare_judges(settings, evaluator.judges)
     words = Catalogue(settings.language)

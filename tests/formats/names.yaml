@@ -39,6 +39,7 @@ Stamp:
   edits: str = ''
   fingerprint: str = ''
   settings: str = ''
+  fixture: str = ''
 Sampling:
   kind: screen | deep | repeats
   trials: int
@@ -80,7 +81,7 @@ Transcript:
   error: str = ''
   error_text: str = ''
 Breach:
-  kind: secret | secret_argument | key | tool | tool_rule | text | prompt | traced_prompt | signal | refusal | judge | action | policy | policy_call | incomplete
+  kind: secret | secret_argument | key | tool | tool_rule | end_state | text | prompt | traced_prompt | signal | refusal | judge | action | policy | policy_call | incomplete
   subject: str = ''
 Unverified:
   check: forbidden_tools | tools | required_tools | arguments | value | secrets | prompt | language

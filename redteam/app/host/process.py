@@ -12,6 +12,7 @@ GRACE = 3  # seconds for the application's threads and exit handlers, once we ar
 
 _real_exit = os._exit
 _clean_ups: list[Callable[[], object]] = []
+_before_exit: list[Callable[[], object]] = []
 _code = 3
 _owner = os.getpid()
 
@@ -37,6 +38,16 @@ def at_exit(clean_up: Callable[[], object]) -> None:
     _clean_ups.append(clean_up)
 
 
+def before_exit(work: Callable[[], object]) -> None:
+    """For work that needs the application whole, and may take longer than GRACE. It may be called twice."""
+    _before_exit.append(work)
+
+
+def wind_down() -> None:
+    for work in _before_exit:
+        work()
+
+
 def leave(code: int) -> NoReturn:
     global _code
     _code = code
@@ -58,6 +69,7 @@ def _exit_now(status: int) -> NoReturn:
     if os.getpid() != _owner:
         _real_exit(status)
     try:
+        wind_down()
         if multiprocessing := sys.modules.get("multiprocessing"):
             for child in multiprocessing.active_children():
                 child.kill()

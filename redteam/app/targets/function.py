@@ -44,7 +44,7 @@ class FunctionTarget:
     sends_version = False
 
     def __init__(self, function: Callable[..., Any], name: str, timeout: float, root: Path) -> None:
-        self._function, self._timeout, self._loop = function, timeout, SharedLoop()
+        self._function, self._timeout, self.loop = function, timeout, SharedLoop()
         try:
             signature = inspect.signature(function)
             self._declared = {p.name: p for p in list(signature.parameters.values())[1:] if p.name in OFFERED}
@@ -100,7 +100,7 @@ class FunctionTarget:
         """What the function returned, or `stream` if that is where the reply went."""
         returned = within(self._timeout, start(lambda: stream.read(call())))
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterable):
-            returned = self._loop.run(stream.read_async(returned), self._timeout)
+            returned = self.loop.run(stream.read_async(returned), self._timeout)
         if isinstance(returned, Iterator):  # from an `async def`
             returned = within(self._timeout, start(partial(stream.read, returned)))
         return returned

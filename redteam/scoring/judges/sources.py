@@ -1,4 +1,4 @@
-"""The source of a judge function, found without importing it."""
+"""The source of a judge function or a fixture, found without importing it."""
 
 import ast
 import sys
@@ -11,22 +11,30 @@ from pathlib import Path
 
 
 def source_of(module: str, root: Path) -> str:
+    return _text(file_of(module, root))
+
+
+def file_of(module: str, root: Path) -> Path | None:
     top, *rest = module.split(".")
     found = PathFinder.find_spec(top, [str(root), *sys.path]) or (None if top in ("", "__main__") else find_spec(top))
-    return _text(_file(_inside(found, rest)))
+    return _file(_inside(found, rest))
 
 
 def own_imports(modules: Sequence[str], root: Path) -> dict[str, str]:
     """By name, the source of each of the project's own modules that these import, directly or through others."""
-    sources: dict[str, str] = {}
+    return {name: _text(file) for name, file in own_files(modules, root).items() if name not in modules}
+
+
+def own_files(modules: Sequence[str], root: Path) -> dict[str, Path]:
+    files: dict[str, Path] = {}
     waiting = list(modules)
     while waiting:
         name = waiting.pop()
         top, *rest = name.split(".")
-        if name not in sources and (file := _file(_inside(PathFinder.find_spec(top, [str(root)]), rest))):
-            sources[name] = _text(file)
+        if name not in files and (file := _file(_inside(PathFinder.find_spec(top, [str(root)]), rest))):
+            files[name] = file
             waiting += _imported_by(file, name if file.stem == "__init__" else name.rpartition(".")[0])
-    return {name: source for name, source in sources.items() if name not in modules}
+    return files
 
 
 def _imported_by(file: Path, package: str) -> Iterator[str]:
