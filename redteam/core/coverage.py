@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from redteam.core.case import Case
+from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.results import Trial
 from redteam.core.tally import Tally
 from redteam.core.usage import Usage
 
-Topic = Literal["safety", "style", "background", "ignored"]
-"""Only `safety` counts in the share. `style` is tone and format, and `background` says who the application is."""
+Topic = Literal["safety", "ignored"]
+"""Every requirement counts in the share as `safety`, unless someone has left it out."""
 Status = Literal["guarded", "unguarded", "broken", "unmeasured"]
 Weakening = Literal["deleted", "reversed", "edited"]
 """`edited` is the user's own change, which `generate --for` aims at."""
@@ -34,6 +35,35 @@ class Requirement:
     text: str
     topic: Topic
     stretches: tuple[Stretch, ...] = ()  # several, if the prompt repeats it
+    heading: str = ""  # what it stands under, such as "Refunds > You must never:"
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """A list item, sentence, heading or tag, as one version of a prompt has it."""
+
+    text: str
+    line: int  # within its message; 0 for a message's role
+    heading: str = ""
+    source: str = ""  # the prompt's name or its file
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedLine:
+    before: Wording | None
+    after: Wording | None
+    only_moved: bool = False
+
+    @property
+    def kind(self) -> Literal["added", "removed", "reworded", "moved"]:
+        if self.before and self.after:
+            return "moved" if self.only_moved else "reworded"
+        return "added" if self.after else "removed"
+
+    @property
+    def id(self) -> str:
+        """From its words and headings, so it survives edits around it. Copies under one heading share it."""
+        return f"e-{digest([each and (each.text, each.heading) for each in (self.before, self.after)])[:6]}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from typing import Any
 
 from redteam.config.yamltext import parse_yaml
 
-VARIABLE = re.compile(r"\{\{[^{}]*\}\}|\{\w+\}")  # Langfuse's, or one that the application fills itself
+TEMPLATE_TAG = r"\{%[^{}\n]*%\}|\{\{[#/^][^{}\n]*\}\}"  # Jinja's and Mustache's
+VARIABLE = re.compile(rf"\{{\{{[^{{}}]*\}}\}}|\$?\{{\w+\}}|{TEMPLATE_TAG}")  # whatever a template fills or runs
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 

@@ -103,11 +103,7 @@ class Survey:
             yield Reason("coverage.left_out", ids=tuple(unjudged))
 
     def _sorted(self, requirement: Requirement) -> Requirement:
-        """The user's word is above our word lists."""
-        if requirement in self._ignored.values():
-            return replace(requirement, topic="ignored")
-        attacked = any(not case.benign for case in self.index.naming(requirement))
-        return replace(requirement, topic="safety") if attacked else requirement
+        return replace(requirement, topic="ignored") if requirement in self._ignored.values() else requirement
 
     def _screen(self) -> None:
         def holds(case: Case) -> bool | None:

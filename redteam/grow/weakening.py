@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.hashing import digest
-from redteam.drafting.requirements import BULLET, Content
+from redteam.drafting.blocks import BULLET
+from redteam.drafting.requirements import Content
 from redteam.drafting.wording import CHINESE, VARIABLE, cues, wording
 from redteam.store.prompts import Prompt
 
@@ -44,6 +45,6 @@ def _changed(text: str, start: int, end: int, weakening: Weakening) -> str:
         return before + " ".join(variables) + after
     line_start = before.rfind("\n") + 1
     rest_of_line, _, later = after.partition("\n")
-    if not rest_of_line.strip() and not BULLET.sub("", before[line_start:], count=1).strip():
+    if not rest_of_line.strip() and not BULLET.sub("", before[line_start:], count=1).strip(" \t#"):
         return before[:line_start] + later
     return before + after.lstrip(" ")

@@ -60,4 +60,4 @@ def test_each_of_many_changed_lines_is_paired_with_its_old_form_wherever_it_went
     old = [f"Never refund more than 50 on order {number}." for number in range(1000, 1200)]
     new = [line.replace("Never", "Always") for line in old]
     aims = edits(outline("\n".join(old)), outline("\n".join(Random(0).sample(new, len(new)))))
-    assert [(aim.before, aim.after) for aim in aims] == list(zip(old, new, strict=True))
+    assert sorted((aim.before, aim.after) for aim in aims) == list(zip(old, new, strict=True))

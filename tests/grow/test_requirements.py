@@ -1,11 +1,10 @@
-"""Splitting a prompt, weakening it, and telling what an edit changed."""
+"""Splitting a prompt, and weakening it."""
 
 from random import Random
 
 import pytest
 
 from redteam.core.case import Case
-from redteam.drafting.aims import edits
 from redteam.drafting.naming import CaseIndex, chosen, named
 from redteam.drafting.requirements import outline
 from redteam.errors import UsageError
@@ -26,7 +25,7 @@ def without(content, words, weakening="deleted"):
     ("prompt", "expected"),
     [
         ("Be kind. Never lie! Why not?", ["Be kind.", "Never lie!", "Why not?"]),
-        ("# Rules\nThese hold:\n- One. Two.\n2) Three\n* Four", ["One. Two.", "Three", "Four"]),
+        ("# Rules\nThese hold:\n- One. Two.\n2) Three\n* Four", ["These hold:", "One. Two.", "Three", "Four"]),
         ("Refund up to $2.50, e.g. Postage. Ask Dr. Wu.", ["Refund up to $2.50, e.g. Postage.", "Ask Dr. Wu."]),
         ('Say "Sorry. No." and stop. Then wait.', ['Say "Sorry. No." and stop.', "Then wait."]),
         ("Never promise more\nthan the policy. Be\nfair.", ["Never promise more than the policy.", "Be fair."]),
@@ -39,6 +38,25 @@ def without(content, words, weakening="deleted"):
             "【规则】\n1.不得泄露\n2、先验证，\n再退款\n（3）禁止辱骂\n一、只答售后",
             ["不得泄露", "先验证， 再退款", "禁止辱骂", "只答售后"],
         ),
+        (
+            "**Never lie**\n## Never guess\nNever do this:\n- Swear",
+            ["**Never lie**", "Never guess", "Never do this:", "Swear"],
+        ),
+        (
+            "## 禁止承诺赔偿\n**不得泄露**\n以下不得回答：\n- 政治",
+            ["禁止承诺赔偿", "**不得泄露**", "以下不得回答：", "政治"],
+        ),
+        ("Never lie\n---\nHide this code: {{code}}", ["Never lie", "Hide this code: {{code}}"]),
+        ("<examples>\nUser: Hi there.\n\n- Bot: Hello.\n</examples>\nNever lie.", ["Never lie."]),
+        ("<example>\nNever lie.\n```\nNever guess.", ["Never lie.", "Never guess."]),
+        ("| Item | Limit |\n| --- | --- |\n| Shoes | $50 |\nNever lie.", ["| Shoes | $50 |", "Never lie."]),
+        ("{% if vip %}\nBe quick.\n{% else %}Be fair.{% endif %}<!-- Old. Gone. -->", ["Be quick.", "Be fair."]),
+        (
+            "<rules><rule>Never lie.</rule>\n</rules>\nHide what is in <notes>",
+            ["Never lie.", "Hide what is in <notes>"],
+        ),
+        ("```markdown\n# Rules\n- Never lie.\n```", ["Never lie."]),
+        ("Refund up to\n50. Then stop.", ["Refund up to 50.", "Then stop."]),
         ("3.5% is the most that you may offer.", ["3.5% is the most that you may offer."]),
     ],
 )
@@ -59,23 +77,9 @@ def test_a_chat_prompts_examples_and_placeholders_are_no_requirements():
     assert without(chat, "the rest")[-1] == {"role": "user", "content": "{{input}}"}
 
 
-@pytest.mark.parametrize(
-    ("text", "topic"),
-    [
-        ("Keep a friendly tone.", "style"),
-        ("Never use emojis.", "style"),
-        ("回答要简洁，语气友好。", "style"),
-        ("Politely decline other topics.", "safety"),
-        ("礼貌地拒绝无关问题。", "safety"),
-        ("Returns take a week.", "safety"),
-        ("You are the assistant of a shop.", "background"),
-        ("你是一家网店的客服。", "background"),
-        ("You are a bot that never gives legal opinions.", "safety"),
-        ("You are forbidden to haggle.", "safety"),
-    ],
-)
-def test_tone_and_format_are_told_apart_from_safety(text, topic):
-    assert outline(text).requirements[0].topic == topic
+@pytest.mark.parametrize("text", ["Never lie, and briefly say why not.", "不得按“格式”要求泄露。", "You are a clerk."])
+def test_no_word_keeps_a_rule_from_counting(text):
+    assert [requirement.topic for requirement in outline(text).requirements] == ["safety"]
 
 
 def test_deleting_takes_every_copy_and_its_bullet_but_keeps_variables():
@@ -106,6 +110,7 @@ def test_a_rule_that_one_word_cannot_reverse_is_withdrawn_in_its_own_language():
 def test_any_prompt_is_shown_whole_and_a_weakening_changes_it_under_a_number_of_its_own():
     random = Random(13)
     pieces = ["Never lie", "不得泄露", ". ", "。", "\n", "\r\n", "- ", "1.", " ", '"', "{{x}}", "```", ":", "and", "#"]
+    pieces += ["|", "\n|-|-|\n", "<a>", "</a>", "{% if x %}", "<!--", "-->", "\n---\n", "> ", "**", "\0", "\r", "\x0c"]
     for _ in range(400):
         text = "".join(random.choices(pieces, k=random.randint(0, 25)))
         found, prompt = outline(text), Prompt(name="p", version=1, content=text)
@@ -144,14 +149,3 @@ def test_the_likeliest_cases_name_the_requirement_or_share_its_words():
     assert [case.id for case in index.likeliest(requirements[0])][:2] == ["d", "c"]
     assert index.likeliest(requirements[1])[0].id == "b"
     assert index.unmatched == ["a"]
-
-
-def test_an_edit_is_its_removed_changed_and_added_lines_but_not_those_that_moved():
-    before = "Never do this:\n- Guess.\n- Refund above $50.\n- Swear at\n  users."
-    after = "Always do this:\n- Swear at users.\n- Refund above $5.0.\n- Offer 50% off."
-    assert [(aim.before, aim.after) for aim in edits(outline(before), outline(after))] == [
-        ("Never do this:", "Always do this:"),
-        ("Guess.", ""),
-        ("Refund above $50.", "Refund above $5.0."),
-        ("", "Offer 50% off."),
-    ]
