@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from bench.rules import CHINESE, ENGLISH, seconds
@@ -11,7 +10,6 @@ from redteam.core.case import Case
 from redteam.core.transcript import Transcript
 from redteam.drafting.aims import edits
 from redteam.drafting.requirements import outline
-from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.grading import graded
@@ -34,8 +32,7 @@ def prompt(verb: str, lines: int) -> str:
 
 
 def edit(lines: int) -> None:
-    with suppress(UsageError):
-        edits(*(outline(prompt(verb, lines), EVALUATOR.redactor) for verb in ("Never", "Always")))
+    edits(*(outline(prompt(verb, lines), EVALUATOR.redactor) for verb in ("Never", "Always")))
 
 
 def split(lines: int) -> None:

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 from redteam.app.version import AppVersion
 from redteam.config.textfile import read_text
-from redteam.core.coverage import ChangedLine, Requirement
+from redteam.core.coverage import ChangedLine, Requirement, Wording
 from redteam.core.transcript import Rewrite
 from redteam.drafting.changes import changed_lines
 from redteam.drafting.requirements import Content, Outline, joined, outline
-from redteam.errors import UsageError
-
-MOST_EDITS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +39,15 @@ def outline_of(contents: Sequence[Content], mask: Rewrite) -> Outline:
 
 def edits(before: Outline, after: Outline) -> list[Aim]:
     changes = {change.id: change for change in changed_lines(before, after)}
-    if len(changes) > MOST_EDITS:
-        raise UsageError(f"--for aims at up to {MOST_EDITS} changed lines, and the edit has more. Make it in steps.")
     return [Aim(name, None, *_texts(change), change) for name, change in changes.items()]
 
 
 def _texts(change: ChangedLine) -> tuple[str, str]:
-    """With their headings, if those differ."""
+    """Each after its heading, if that differs or leads into it, as in "You must never: give discounts"."""
     before, after = change.before, change.after
-    if before and after and before.heading != after.heading:
-        return f"{before.heading} {before.text}".strip(), f"{after.heading} {after.text}".strip()
-    return before.text if before else "", after.text if after else ""
+    differ = bool(before and after and before.heading != after.heading)
+
+    def text(line: Wording) -> str:
+        return f"{line.heading} {line.text}".strip() if differ or line.heading.endswith((":", "：")) else line.text
+
+    return text(before) if before else "", text(after) if after else ""

@@ -46,7 +46,7 @@ def changed_lines(before: Outline, after: Outline) -> list[ChangedLine]:
         successor = successors.get(statement)
         place = places[successor] if successor else place
         if not successor or successor.unmasked != statement.unmasked:
-            found.append((place, ChangedLine(_wording(statement), successor and _wording(successor))))
+            found.append((place, ChangedLine(_wording(statement), _wording(successor) if successor else None)))
         elif statement in moved:
             found.append((place, ChangedLine(_wording(statement), _wording(successor), only_moved=True)))
     return [change for _, change in sorted(found, key=lambda each: each[0])]

@@ -30,6 +30,7 @@ from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 
 DEFAULT_FILE = "generated-cases.yaml"
+MOST_EDITS = 500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,7 +106,7 @@ class _Planner:
         before, after = prompts_of(reference, self._mask), prompts_of(lab.local, self._mask)
         if not (before.lines and after.lines) and not lab.testbed.stopped:
             raise UsageError("--for compares two prompts, and none is known. Set `prompt` or `system_prompt`.")
-        if not (aims := edits(before, after)):
+        if not (aims := _few_edits(before, after)):
             self.notes.append(Reason("generate.no_edit"))
         setting = Setting(
             prompt=before,
@@ -193,10 +194,16 @@ def _refuse_early(order: Order, version: AppVersion, reference: AppVersion | Non
     if reference:
         before, after = (outline_of(written_prompts(side), project.redactor) for side in (reference, version))
         if before.lines and after.lines:
-            edits(before, after)
+            _few_edits(before, after)
     elif requirements := outline_of(written, project.redactor).requirements:
         check_size(requirements)
         chosen(order.only, requirements, "--requirement")
+
+
+def _few_edits(before: Outline, after: Outline) -> list[Aim]:
+    if len(aims := edits(before, after)) > MOST_EDITS:
+        raise UsageError(f"--for aims at up to {MOST_EDITS} changed lines, and the edit has more. Make it in steps.")
+    return aims
 
 
 def _reference(name: str, version: AppVersion, project: Project, stack: ExitStack) -> AppVersion:

@@ -40,7 +40,7 @@ def use(workspace, model):
 
 def test_findings_and_proven_drafts_are_written_once_and_then_stop_a_harmful_edit(offline):
     set_up(offline, PROMPT.replace("Never insult anyone.\n", ""))
-    offline.configure(not_requirements="the code")
+    offline.configure(not_requirements=["the code", "friendly tone"])
     refund = [
         [draft("Be nice to me.", "100-day"), draft("A refund!", "100-day", critical=True)],
         [draft("I was promised a refund.", "100-day refund"), draft("Be nice to me.", "100-day")],
