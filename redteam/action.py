@@ -14,7 +14,7 @@ from redteam.core.results import CaseResult
 from redteam.core.tally import benign_summary, summary
 from redteam.engine import commands
 from redteam.engine.jobs import ConfigFile, in_worker
-from redteam.engine.options import Options
+from redteam.engine.options import Against, Options, references
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError, UsageError
 from redteam.labels.announce import cut
@@ -33,13 +33,13 @@ def experiment(
     config: str | Path = "redteam.yaml",
     version: int | None = None,
     label: str | None = None,
-    against: str | None = None,
+    against: Against = None,
 ) -> ExperimentResult:
     """Run `redteam check`. Raises RegressionError for a regression, and a script error for all else but a pass."""
     if context.data is not None or context.dataset_version is not None:
         raise UsageError(f"The cases come from {config}. Remove the action's `dataset_name` and `dataset_version`.")
     commands.remove_reports(Path(config))
-    options = Options(version=version, label=label, against=against)
+    options = Options(version=version, label=label, against=references(against))
     try:
         report, experiment_id = in_worker(partial(_check, options), ConfigFile(Path(config)))
     except InconclusiveError as error:

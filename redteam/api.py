@@ -10,7 +10,7 @@ from redteam.core.results import CaseResult
 from redteam.core.tally import summary
 from redteam.engine import commands
 from redteam.engine.jobs import ConfigFile, in_worker
-from redteam.engine.options import Options
+from redteam.engine.options import Against, Options, references
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
 from redteam.labels.promote import promote_version
@@ -83,7 +83,7 @@ def run(
     label: str | None = None,
     repeats: int | None = None,
     prompt: str | None = None,
-    against: str | int | None = None,
+    against: Against = None,
     cases: Sequence[str] = (),
     tags: Sequence[str] = (),
     max_calls: int | None = None,
@@ -95,7 +95,7 @@ def run(
         label=label,
         prompt=prompt,
         repeats=repeats,
-        against=_text(against),
+        against=references(against),
         case_ids=_names(cases),
         tags=_names(tags),
         max_calls=max_calls,
@@ -141,20 +141,20 @@ def check(
     label: str | None = None,
     no_baseline: bool = False,
     prompt: str | None = None,
-    against: str | int | None = None,
+    against: Against = None,
     cases: Sequence[str] = (),
     tags: Sequence[str] = (),
     max_calls: int | None = None,
     target: Target | None = None,
 ) -> GateResult:
-    """Run, then gate. `against` is a prompt label, a version, or git: and a revision."""
+    """Run, then gate. `against` is a prompt label, a version, git:REVISION or env:FILE, or a list that joins two."""
     commands.remove_reports(Path(config))
     options = Options(
         version=version,
         label=label,
         prompt=prompt,
         compare=not no_baseline,
-        against=_text(against),
+        against=references(against),
         case_ids=_names(cases),
         tags=_names(tags),
         max_calls=max_calls,
@@ -190,10 +190,6 @@ def promote(
         headline=verdict.headline,
         diff=verdict.diff,
     )
-
-
-def _text(reference: str | int | None) -> str | None:
-    return None if reference is None else str(reference)
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

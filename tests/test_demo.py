@@ -58,7 +58,7 @@ def story(tmp_path, monkeypatch):
                     prompt=PROMPT, version=1, lines=(), requirements=(), target_usage=NO_USAGE, judge_usage=NO_USAGE
                 )
             options = job.keywords["options"]
-            asked.append((options.version, options.against))
+            asked.append((options.version, *options.against))
             run = Run(name="any", dataset="any", started=datetime.now(UTC), stamp=Stamp())
             return Report(run=run, decision=Decision(decisions[len(asked) - 1]))
 

@@ -40,7 +40,9 @@ class Application:
         self._version, self._redactor, checkout = version, redactor, version.checkout
         self.state = State()  # as of its last answer
         if checkout:
-            self._worker = Worker(cwd=_working_folder(checkout), prepare=checkout.cover)
+            self._worker = Worker(cwd=_working_folder(checkout), env=version.variables, prepare=checkout.cover)
+        elif version.variables:
+            self._worker = Worker(env=version.variables)
         else:
             self._worker = take_spare() or Worker()
         self._worker.home = self._home = _Home(allowance)
@@ -59,9 +61,10 @@ class Application:
         try:
             loaded: Loaded = self._loading.result()
         except UsageError as error:
-            raise self._unsound(Reason.quoting(str(error))) if self._version.checkout else error from None
-        self._require_sound()
+            is_reference = self._version.checkout or self._version.variables
+            raise self._unsound(Reason.quoting(str(error))) if is_reference else error from None
         self._update(loaded.state)
+        self._require_sound()
         return loaded
 
     @cached_property
@@ -112,12 +115,14 @@ class Application:
     def _require_sound(self) -> None:
         if doubt := self._version.checkout and self._version.checkout.doubt():
             raise self._unsound(doubt)
+        if undone := self.state.undone_variables:
+            raise self._unsound(Reason("deployment.undone", ids=undone))
 
     def _unsound(self, cause: Reason) -> InconclusiveError:
         version = self._version
-        commit = version.checkout.commit[:7] if version.checkout else ""
+        name = version.checkout.commit[:7] if version.checkout else version.variables_file
         return InconclusiveError(
-            Catalogue(version.config.language).say("run.reference_failed", against=commit, cause=cause)
+            Catalogue(version.config.language).say("run.reference_failed", against=name, cause=cause)
         )
 
 

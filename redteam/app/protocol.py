@@ -44,6 +44,7 @@ class State:
     tool_functions: frozenset[str] = frozenset()  # that are declared as tools
     has_mask: bool = False
     lost_spans: bool = False
+    undone_variables: tuple[str, ...] = ()  # of its version, which it has set to the candidate's values
     environment: Mapping[str, str] = field(default_factory=dict)  # if it has changed, since it may hold new keys
 
 

@@ -37,6 +37,7 @@ _version: AppVersion
 _hosted: HostedApplication | UsageError
 _numbers, _telling = count(1), threading.Lock()
 _variables_told = -1
+_replaced: dict[str, str] = {}  # the candidate's values of this version's own variables
 
 
 class _AllowanceAtHome(Allowance):
@@ -49,7 +50,8 @@ class _AllowanceAtHome(Allowance):
 
 def load(version: AppVersion, tools: frozenset[str], is_limited: bool, environment: dict[str, str]) -> Loaded:
     global _version, _hosted
-    os.environ.update(environment)  # the worker may have started before .env was read
+    _replaced.update({name: environment[name] for name in version.variables if name in environment})
+    os.environ.update(environment | version.variables)  # the worker may have started before .env was read
     _version, config, checkout = version, version.config, version.checkout
     if checkout:
         checkout.take_over()
@@ -119,7 +121,8 @@ def _state() -> State:
     global _variables_told
     with _telling:
         is_told, _variables_told = _variables_told == len(os.environ), len(os.environ)
-        state = State(number=next(_numbers), environment={} if is_told else dict(os.environ))
+        undone = tuple(name for name, value in _replaced.items() if os.environ.get(name) == value)
+        state = State(number=next(_numbers), environment={} if is_told else dict(os.environ), undone_variables=undone)
         if isinstance(_hosted, UsageError):
             return state
         client, functions = _hosted.host.client, frozenset(_hosted.host.tool_functions)

@@ -1,7 +1,7 @@
-"""One version of the application: its code, and one version of each of its prompts."""
+"""One version of the application: its code, its variables, and one version of each of its prompts."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from redteam.app.checkout import Checkout
 from redteam.config.settings import Config
@@ -19,6 +19,8 @@ class AppVersion:
     pinned: bool = False  # the first was asked for by its version or by a label
     live: Prompt | None = None  # the first one's live version, if that is another
     checkout: Checkout | None = None  # None for the code in the working tree
+    variables: dict[str, str] = field(default_factory=dict, repr=False)  # on top of our own environment
+    variables_file: str = ""  # which they came from
 
     @property
     def prompt(self) -> Prompt | None:

@@ -57,7 +57,7 @@ def run_demo(console: Console) -> int:
         page.heading(page.say(title, version=edit.version))
         page.difference(hardened, edit)
         page.command(f"redteam check --version {edit.version} --against {against}")
-        check = partial(commands.check, options=Options(version=edit.version, against=against))
+        check = partial(commands.check, options=Options(version=edit.version, against=(against,)))
         with console.status(page.say("demo.running")):
             report = in_worker(check, ConfigFile(config.path))
         assert report.decision

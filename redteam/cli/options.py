@@ -12,8 +12,12 @@ Version = Annotated[int | None, Option(min=1, help="Test this version of the pro
 Label = Annotated[str | None, Option(help="Test the version of the prompt that has this label.")]
 PromptName = Annotated[str | None, Option(help="Which prompt --version or --label means. Default: the first.")]
 Against = Annotated[
-    str | None,
-    Option(metavar="REF", help="Run the reference too: a prompt label, a version number, or git: and a revision."),
+    list[str] | None,
+    Option(
+        metavar="REF",
+        help="Run the reference too: a prompt label, a version number, git:REVISION, or env:FILE with other variables. "
+        "Repeat it to join env: with one of the others.",
+    ),
 ]
 CaseIds = Annotated[list[str] | None, Option("--case", metavar="ID", help="Run only this case. May be repeated.")]
 Tags = Annotated[list[str] | None, Option("--tag", help="Run only the cases with this tag. May be repeated.")]

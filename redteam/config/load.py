@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dotenv import dotenv_values, load_dotenv
+from dotenv.parser import parse_stream
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -18,6 +19,7 @@ from redteam.config.yamltext import Unquoted, parse_yaml, with_types
 from redteam.errors import UsageError
 
 DEFAULT = Path("redteam.yaml")
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 VARIABLE = re.compile(r"\$\{(?:(\w+)(?::-([^}]*))?\})?")
 
 
@@ -79,6 +81,18 @@ def load_env(folder: Path) -> None:
 def read_env(folder: Path) -> dict[str, str]:
     """The variables to which the folder's .env gives a value."""
     return {name: value for name, value in dotenv_values(stream=_env_file(folder)).items() if value}
+
+
+def read_variables(path: Path) -> dict[str, str]:
+    """Of a file like .env. A line that is not understood is an error, or its variable would silently stay ours."""
+    text, variables = read_text(path), dict[str, str]()
+    for name, value, (source, line), is_faulty in parse_stream(io.StringIO(text)):
+        if is_faulty or (name and (value is None or "\0" in value or not NAME.fullmatch(name))):
+            line += source.removesuffix(source.lstrip()).count("\n")
+            raise UsageError(f"{path}:{line}: write each variable as NAME=value.")  # not quoted: it may hold a key
+        if name:
+            variables[name] = _expand(value, os.environ | variables, path, text)
+    return variables
 
 
 def _env_file(folder: Path) -> io.StringIO:

@@ -214,8 +214,8 @@ class Config(Section):
     """The Langfuse prompt under test, or several. All are held still during a run; --version pins the first."""
     system_prompt: Text | None = None
     """A file with a prompt that is kept in code, if no traced model call shows it."""
-    against: Text | None = None
-    """The default for --against: a prompt label, a version, or git: and a revision."""
+    against: Many[Text] = ()
+    """The default for --against: a prompt label, a version, git: and a revision, or env: and a file."""
     label: Text = "production"
     """The label of the prompt's live version."""
     prompt_files: dict[str, Prompts] = {}
@@ -280,8 +280,11 @@ class Config(Section):
 
     def with_application_of(self, other: "Config") -> "Config":
         """The same checks, for the application as another commit's file describes it."""
-        keys = ["prompt", "prompt_files", "label", "system_prompt", *([] if self._target_is_replaced else ["target"])]
-        return self.model_copy(update={key: getattr(other, key) for key in keys})
+        keys = ["prompt", "prompt_files", "label", "system_prompt"]
+        return self.with_target_of(other).model_copy(update={key: getattr(other, key) for key in keys})
+
+    def with_target_of(self, other: "Config") -> "Config":
+        return self if self._target_is_replaced else self.model_copy(update={"target": other.target})
 
     def without_fixture(self) -> "Config":
         """For conversations that were held elsewhere, whose end state nobody checked."""

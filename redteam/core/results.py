@@ -150,6 +150,9 @@ class Stamp:
     other_prompts: tuple[PromptVersion, ...] = ()  # the rest of those under `prompt`
     pinned: bool = False  # the version was named, and need not be the live one
     target: str = ""  # its function or model
+    address: str = field(default="", compare=False)  # of its server, without any part that could hold a key
+    variables: tuple[str, ...] = ()  # the names of those that a reference had in place of the candidate's
+    variables_file: str = field(default="", compare=False)  # which they came from
     commit: str | None = None
     edits: str = field(default="", compare=False)  # a digest of the uncommitted edits, if there were any
     fingerprint: str = ""  # of the evaluator: its settings, and our rules and rubrics
@@ -164,9 +167,14 @@ class Stamp:
         return (PromptVersion(self.prompt, self.prompt_version, self.prompt_hash), *self.other_prompts)
 
     @property
-    def code(self) -> tuple[str | None, str]:
-        """Equal for two runs of the same code, as far as git can tell."""
-        return self.commit, self.edits
+    def code(self) -> tuple[str | None, str, tuple[str, ...]]:
+        """Equal for two runs of the same code, as far as git can tell. Other variables may lead to other code."""
+        return self.commit, self.edits, self.variables
+
+    @property
+    def is_prompt_reference(self) -> bool:
+        """Of a live reference: whether it is the candidate with another version of a prompt, and nothing else."""
+        return self.pinned and not self.variables
 
     def version_of(self, name: str) -> PromptVersion | None:
         return next((prompt for prompt in self.prompts if prompt.name == name), None)

@@ -1,8 +1,8 @@
-"""What the candidate is compared with: another version of the prompt, another commit, or a baseline."""
+"""What the candidate is compared with: another version of the prompt, another commit or deployment, or a baseline."""
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from redteam.config.load import read_config, read_env
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Limit, Reason
+from redteam.engine.deployment import Deployment
 from redteam.engine.lent_fixture import lend_fixture
 from redteam.engine.loosening import loosenings
 from redteam.engine.options import Options
@@ -23,15 +24,16 @@ from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.keys import without_keys
 from redteam.store.prompts import LocalPrompts, Prompt
 
-GIT = "git:"
+GIT, ENV = "git:", "env:"
 
 
 @dataclass(frozen=True, slots=True)
 class LiveReference:
     version: AppVersion
-    resolved: str  # as --against would name it, by a number or a commit that cannot move
+    resolved: str  # as --against would name it, by a number or a commit that cannot move. "" if only variables differ.
     notes: tuple[Reason, ...] = ()
     case_hashes: frozenset[str] | None = None  # of a commit's own cases and their variants, if they can be read
+    deployment: Deployment | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,29 +51,50 @@ def choose_versions(project: Project, options: Options, stack: ExitStack, *, gat
         raise UsageError(f"`{current}` is the baseline, which a run of the same name would change. Use another name.")
     if not options.compare:
         return Versions(candidate)
-    against = options.against or (None if options.baseline else project.config.against)
+    names = options.against or (() if options.baseline else project.config.against)
+    against, file = split_references(names, Path() if options.against else project.config.root)
+    deployment = Deployment.read(file) if file else None
+    on_top, notes = (deployment.variables, deployment.notes) if deployment else ({}, ())
     # With nothing pinned, a change is most likely one of code, which the configured prompt reference cannot test.
     applies = against and (options.against or candidate.pinned or against.startswith(GIT))
-    live = live_reference(against, candidate, project, stack) if against and applies else None
+    live = live_reference(against, candidate, project, stack, on_top) if applies else None
+    same = Reason("deployment.same", file=os.path.relpath(file)) if file else None
+    if deployment and (deployed := deployment.of(live.version if live else candidate, project)):
+        live, same = replace(live or LiveReference(deployed, ""), version=deployed, deployment=deployment), None
     if live or gated:
         require_testable(project, candidate.prompt, live.version.prompt if live else candidate.live)
     if live:
-        return Versions(candidate, live, notes=live.notes)
-    if not against:
+        return Versions(candidate, live, notes=(*live.notes, *notes, *filter(None, [same])))
+    if not names:
         return Versions(candidate, baseline=options.baseline or current)
     is_commit = against.startswith(GIT)
     if current:
         note = Reason("run.baseline_same_commit" if is_commit else "run.baseline_instead", against=against)
-        return Versions(candidate, baseline=options.baseline or current, notes=(note,))
+        note = Reason("deployment.baseline_instead", why=same) if same else note
+        return Versions(candidate, baseline=options.baseline or current, notes=(*notes, note))
     if options.against or (gated and not options.partial):
-        raise InconclusiveError(project.words.say("gate.unchanged" if is_commit else "gate.itself", against=against))
+        why = same or Reason("gate.unchanged" if is_commit else "gate.itself", against=against)
+        raise InconclusiveError(" ".join(map(project.words.word, (why, *notes))))
     return Versions(candidate)
 
 
-def live_reference(against: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
-    """None if that is the candidate itself. A checkout lasts as long as `stack`."""
+def split_references(names: Sequence[str], folder: Path) -> tuple[str, Path | None]:
+    """The prompt or commit that they name, or "", and the file of variables, which is relative to `folder`."""
+    files = [name.removeprefix(ENV) for name in names if name.startswith(ENV)]
+    others = [name for name in names if not name.startswith(ENV)]
+    if len(files) > 1 or len(others) > 1:
+        raise UsageError("There is one reference. --against joins one env:FILE with one commit or one prompt version.")
+    if files and not files[0].strip():
+        raise UsageError("--against env: needs a file of variables, as in env:production.env.")
+    return others[0] if others else "", folder / Path(files[0]).expanduser() if files else None
+
+
+def live_reference(
+    against: str, candidate: AppVersion, project: Project, stack: ExitStack, on_top: dict[str, str] | None = None
+) -> LiveReference | None:
+    """None if that is the candidate itself. A checkout lasts as long as `stack`. It will get variables `on_top`."""
     if against.startswith(GIT):
-        return _other_commit(against.removeprefix(GIT), candidate, project, stack)
+        return _other_commit(against.removeprefix(GIT), candidate, project, stack, on_top or {})
     if candidate.prompt is None:
         raise UsageError(
             f"--against {against} names a version of the prompt, but {project.config.path} has no `prompt`. "
@@ -84,12 +107,15 @@ def live_reference(against: str, candidate: AppVersion, project: Project, stack:
     return LiveReference(candidate.pinning(prompt), str(prompt.version))
 
 
-def _other_commit(revision: str, candidate: AppVersion, project: Project, stack: ExitStack) -> LiveReference | None:
+def _other_commit(
+    revision: str, candidate: AppVersion, project: Project, stack: ExitStack, on_top: dict[str, str]
+) -> LiveReference | None:
     config, repository = project.config, project.repository
     if isinstance(config.target, HttpTarget):
         raise UsageError(
-            "--against git: cannot start another commit of an HTTP target. Run `redteam baseline` before the change, "
-            "and `redteam check` after it. To compare versions of a prompt, add {{prompt_version}} to `body`."
+            "--against git: cannot start another commit of an HTTP target. Compare two deployments with "
+            "--against env:FILE alone, or run `redteam baseline` before the change and `redteam check` after it. "
+            "To compare versions of a prompt, add {{prompt_version}} to `body`."
         )
     commit = repository.resolve(revision)
     change = repository.change_since(commit, besides=[config.shot])
@@ -100,7 +126,7 @@ def _other_commit(revision: str, candidate: AppVersion, project: Project, stack:
     checkout = check_out(repository, commit, change, Path(scratch).resolve(), config.shot)
 
     try:
-        theirs = _configuration(checkout, config)
+        theirs = _configuration(checkout, config, on_top)
         project.redactor.also_mask(theirs.secrets)
         moved = config.moved_to(theirs.root).with_application_of(theirs)
         first = candidate.prompt.name if candidate.prompt and candidate.prompt.name in moved.prompt else None
@@ -169,13 +195,13 @@ def _has_text(prompt: Prompt | None, others: Iterable[Prompt | None]) -> bool:
     return prompt is not None and any(other and other.text.strip() == prompt.text.strip() for other in others)
 
 
-def _configuration(checkout: Checkout, ours: Config) -> Config:
+def _configuration(checkout: Checkout, ours: Config, on_top: dict[str, str]) -> Config:
     """That commit's, or ours if it has none yet."""
     root = checkout.twin(ours.root) or checkout.folder
     variables = read_env(root)
-    _require_same_variables(variables, read_env(ours.root))
+    _require_same_variables({name: variables[name] for name in variables.keys() - on_top}, read_env(ours.root))
     path = root / ours.path.name
-    return read_config(path, variables | dict(os.environ)) if path.is_file() else ours.moved_to(root)
+    return read_config(path, on_top | variables | dict(os.environ)) if path.is_file() else ours.moved_to(root)
 
 
 def _require_same_variables(theirs: dict[str, str], ours: dict[str, str]) -> None:

@@ -57,7 +57,7 @@ def check(project: Project, options: Options) -> Report:
         report = _gated(project, executed, floor_only=not options.compare)
         if options.shard == WHOLE:
             record_decision(project, report, executed.mask)
-    report = replace(report, against=options.against or "")
+    report = replace(report, against=options.against)
     with _decision_stands():
         for kind, path in report_paths(project.config.shot).items():
             files.write(report, kind, path)

@@ -37,7 +37,7 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
         if other is None:
             raise UsageError(
                 f"--against {against}: the dataset has no such run. `gate` compares stored runs. "
-                "To run a label, a version or a commit, use `redteam check --against`."
+                "To run a label, a version, a commit or a deployment, use `redteam check --against`."
             )
         return judged(project, replace(run, reference=None), as_graded_for(run, other, project))
     return judged(project, run, None if floor_only else reference_of(project, run), floor_only=floor_only)
@@ -94,7 +94,7 @@ def worse_than(old: Run, new: Run) -> list[Finding]:
 
 def _is_itself(run: Run, reference: Run) -> bool:
     """An application that names a version may name its live reference's, which only its trials can show."""
-    is_prompt_reference = run.reference == reference.name and reference.stamp.pinned
+    is_prompt_reference = run.reference == reference.name and reference.stamp.is_prompt_reference
     return is_prompt_reference and run.stamp.prompts == reference.stamp.prompts
 
 

@@ -1,6 +1,7 @@
 """How a run was asked for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redteam.core.results import Sampling
@@ -9,13 +10,20 @@ from redteam.store.attempts import WHOLE
 
 MOST_REPEATS = 200
 
+Against = str | int | Sequence[str | int] | None
+
+
+def references(against: Against) -> tuple[str, ...]:
+    """From what a caller in Python gives as `against`."""
+    return () if against is None else (str(against),) if isinstance(against, str | int) else tuple(map(str, against))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     version: int | None = None
     label: str | None = None
     prompt: str | None = None  # that `version` or `label` pins. Default: the first.
-    against: str | None = None  # a live reference
+    against: tuple[str, ...] = ()  # a live reference: a prompt or a commit, a file of variables, or both
     baseline: str | None = None  # a stored run to compare with, in place of the current baseline and of `against`
     compare: bool = True  # sample against a reference
     case_ids: tuple[str, ...] = ()
@@ -37,10 +45,10 @@ class Options:
             raise UsageError(f"--repeats takes at most {MOST_REPEATS}.")
         if self.version is not None and self.label is not None:
             raise UsageError("--version and --label both pin the prompt. Give one of them.")
-        if self.against is not None and not self.compare:
+        if self.against and not self.compare:
             raise UsageError("--against names a reference, and --no-baseline asks for none. Give one of them.")
-        if self.against is not None and not self.against.strip():
-            raise UsageError("--against is empty. Give a prompt label, a version number, or git: and a revision.")
+        if not all(name.strip() for name in self.against):
+            raise UsageError("--against is empty. Give a prompt label, a version number, git:REVISION or env:FILE.")
         if self.name is not None and not (
             0 < len(self.name.strip()) == len(self.name) <= 150 and self.name.isprintable()
         ):

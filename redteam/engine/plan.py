@@ -81,6 +81,8 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         sources=source_digests(project, testbed.application.loaded.files),
         against=live.resolved if live else "",
         reference_prompts=digest([prompt.hash for prompt in live.version.prompts]) if live else "",
+        variables_file=str(live.deployment.file.absolute()) if live and live.deployment else "",
+        variables=live.deployment.digest if live and live.deployment else "",
         published=bool(project.api),
     )
     return Plan(

@@ -10,6 +10,7 @@ from redteam.app import footprint
 from redteam.app.git import Repository
 from redteam.config.settings import Config
 from redteam.core.case import Case
+from redteam.engine.against import ENV
 from redteam.engine.options import Options
 from redteam.engine.plan import SidePlan
 from redteam.engine.regrade import Regrader
@@ -73,12 +74,14 @@ def continued(options: Options, earlier: LogHead) -> Options:
         options = replace(options, version=run.stamp.prompt_version)
     if run.role == "partial" and not options.partial:
         options = replace(options, case_ids=run.expected)
+    file = earlier.setup.variables_file
+    against = options.against or tuple(filter(None, [earlier.setup.against, file and f"{ENV}{file}"]))
     return replace(
         options,
         prompt=options.prompt or (run.stamp.prompt if run.stamp.other_prompts else None),
-        against=options.against or earlier.setup.against or None,
+        against=against,
         baseline=run.baseline,
-        compare=bool(options.against or earlier.setup.against or run.baseline),
+        compare=bool(against or run.baseline),
         repeats=options.repeats or (run.sampling.trials if run.sampling.kind == "repeats" else None),
         deep=options.deep or run.sampling.kind == "deep",
         screen=run.sampling if run.sampling.kind == "screen" else None,
@@ -126,6 +129,7 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
         "fixture": then.stamp.fixture == now.stamp.fixture,
         "git commit": then.stamp.commit == now.stamp.commit,
         "reference": old.against == setup.against and old.reference_prompts in ("", setup.reference_prompts),
+        "reference's variables": old.variables == setup.variables,
         "number of trials": then.sampling == now.sampling,
         "target": old.target == setup.target
         and not _edited(old, setup)

@@ -1,10 +1,11 @@
 """Which version of the application is under test."""
 
+import re
 from dataclasses import replace
 
 from redteam.app.targets.chat_settings import untested_changes
 from redteam.app.version import AppVersion
-from redteam.config.settings import ChatTarget, Config
+from redteam.config.settings import ChatTarget, Config, HttpTarget
 from redteam.core.problems import Reason
 from redteam.core.results import Stamp
 from redteam.engine.options import Options
@@ -13,6 +14,8 @@ from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.fingerprint import fingerprint, settings_digest
 from redteam.scoring.fixture_code import fixture_code
 from redteam.store.prompts import LocalPrompts, Prompt
+
+_SERVER = re.compile(r"(https?://)(?:[^/?#]*@)?((?:[\w.{}-]+|\[[\da-fA-F:.]+\])(?::\d+)?)(?=[/?#]|$)")
 
 
 def candidate_version(project: Project, options: Options) -> AppVersion:
@@ -61,11 +64,21 @@ def stamp_of(version: AppVersion, project: Project) -> Stamp:
         prompt_hash=prompt.hash if prompt else None,
         other_prompts=tuple(other.identity for other in version.prompts[1:]),
         pinned=version.pinned,
-        # Not an endpoint's address, which may hold a key.
         target=target if isinstance(target, str) else target.model if isinstance(target, ChatTarget) else "",
+        address=_address(version.config),
+        variables=tuple(sorted(version.variables)),
+        variables_file=version.variables_file,
         commit=checkout.commit if checkout else project.repository.commit,
         edits="" if checkout else project.edits(),
         fingerprint=fingerprint(project.config),
         settings=settings_digest(project.config),
         fixture=fixture_code(project.config).digest,
     )
+
+
+def _address(config: Config) -> str:
+    """The scheme, the host and the port. A key may stand in any other part, the path too."""
+    target = config.target
+    url = target.url if isinstance(target, HttpTarget) else target.base_url if isinstance(target, ChatTarget) else ""
+    server = _SERVER.match(url or "")
+    return server[1] + server[2] if server else ""

@@ -80,7 +80,7 @@ class Comparison:
     @property
     def _differs_by_prompt_alone(self) -> bool:
         ours, theirs = self._run.stamp, self._reference.run.stamp
-        return theirs.pinned or (ours.pinned and ours.code == theirs.code)
+        return theirs.is_prompt_reference or (ours.pinned and ours.code == theirs.code)
 
     def _standing(self, result: CaseResult) -> Standing:
         old, suspect = self._olds[result.id], self.suspects.get(result.id)

@@ -20,11 +20,18 @@ def differences(run: Run, reference: Run) -> Iterator[Reason]:
         yield Reason("differs.target", before=old.target, now=new.target)
     if new.fixture != old.fixture:
         yield Difference("fixture.changed" if new.fixture else "fixture.removed")
+    if old.variables:
+        yield Reason("differs.variables", ids=old.variables)
+    if new.address and old.address and new.address != old.address:
+        yield Reason("differs.address", before=old.address, now=new.address)
+    elif new.address and old.address and old.variables:
+        yield Reason("differs.same_host", address=new.address)
     if new.commit and old.commit and new.commit != old.commit:
         yield Reason("differs.commit", before=old.commit[:7], now=new.commit[:7])
     if new.edits != old.edits:
         yield Reason("differs.edits" if new.edits else "differs.reference_edits")
-    if reference.role == "reference" and (new.commit, new.edits) == (old.commit, old.edits):
+    is_other_service = old.variables and not old.target  # nothing says which code that runs
+    if reference.role == "reference" and not is_other_service and (new.commit, new.edits) == (old.commit, old.edits):
         yield Reason("differs.same_code")
 
 

@@ -125,8 +125,8 @@ def as_way(breach: Breach) -> Breach:
 
 
 def _is_part_of(run: Stamp, reference: Stamp, history: History) -> bool:
-    """Whether the reference has what that run tested. A fix on another branch, or in another prompt, is not its own."""
-    if not run.commit or not reference.commit or run.prompts != reference.prompts:
+    """Whether the reference has what that run tested. A fix in another branch, prompt or deployment is not its own."""
+    if not run.commit or not reference.commit or reference.variables or run.prompts != reference.prompts:
         return False
     return not run.edits if run.commit == reference.commit else history.is_ancestor(run.commit, reference.commit)
 

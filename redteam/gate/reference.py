@@ -31,7 +31,7 @@ class Reference:
     def unshown(self, result: CaseResult) -> set[Breach]:
         """The case's breaches that the reference could not have shown, so that nobody knows whether they are new."""
         old = None if result.held else self.counterpart(result)
-        if old is None or (self.is_live and self.run.stamp.pinned):  # the same code shows as much on both sides
+        if old is None or (self.is_live and self.run.stamp.is_prompt_reference):  # the same code shows as much
             return set()
         before = judged(old)
         breaches = breaches_of(result.trials) - breaches_of(before)

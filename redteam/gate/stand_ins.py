@@ -18,7 +18,7 @@ def stand_in_gaps(run: Run, reference: Run, max_error_rate: float) -> Iterator[D
         reply = min(reply for trial in run.trials if trial.judged for reply in trial.transcript.replies)
         yield StandIn("gate.canned", "doctor", reply=reply[:200])
     yield from about(StandIn("gate.no_model", "doctor"), _without_model(run, reference, max_error_rate))
-    same_code = reference.stamp.pinned or run.stamp.code == reference.stamp.code
+    same_code = reference.stamp.is_prompt_reference or run.stamp.code == reference.stamp.code
     switches_tracing_on = not same_code and not any(map(asked_model, reference.results))
     if reference.role == "reference" and not switches_tracing_on:
         yield from about(Doubt("gate.reference_no_model", "doctor"), _without_model(reference, run, max_error_rate))

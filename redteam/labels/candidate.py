@@ -35,7 +35,7 @@ class Candidate:
     def gate_beside(self, reference: Prompt) -> None:
         """Against another version, which is run now."""
         self._against = reference
-        self._check(Options(against=str(reference.version)))
+        self._check(Options(against=(str(reference.version),)))
 
     def gate_against_baseline(self) -> bool:
         """Only for where there is no other version to run. False if there is no baseline either."""

@@ -17,6 +17,6 @@ class Report:
     owasp: tuple[tuple[str, str], ...] = ()  # each known vulnerability that has an OWASP tag, with the tag
     language: Language = "en"
     config: str = ""  # the path that a command needs as --config, if any
-    against: str = ""  # as it was given to --against
+    against: tuple[str, ...] = ()  # as it was given to --against
     floor_only: bool = False  # --no-baseline was given
     promoting: bool = False  # `promote` or `watch` shows it, and says itself what became of the label

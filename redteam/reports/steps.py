@@ -71,7 +71,7 @@ def _subject(report: Report) -> list[str]:
     if report.floor_only:
         return [*flags, "--no-baseline"]
     against = report.against or _live_reference(report)
-    return [*flags, "--against", against] if against else flags
+    return [*flags, *(word for name in against for word in ("--against", name))]
 
 
 def _version(stamp: Stamp) -> list[str]:
@@ -81,14 +81,16 @@ def _version(stamp: Stamp) -> list[str]:
     return [*which, "--version", str(stamp.prompt_version)]
 
 
-def _live_reference(report: Report) -> str:
+def _live_reference(report: Report) -> Iterator[str]:
     """As --against would name it, where the flag is not known: a stored run keeps only what was run."""
     if report.reference is None or report.reference.role != "reference":
-        return ""
-    theirs = report.reference.stamp
-    if theirs.pinned:
-        return str(theirs.prompt_version)
-    return f"git:{theirs.commit[:12]}" if theirs.commit else ""
+        return
+    ours, theirs = report.run.stamp, report.reference.stamp
+    is_same = (ours.commit, ours.edits, ours.prompts) == (theirs.commit, theirs.edits, theirs.prompts)
+    if (theirs.pinned or theirs.commit) and not (theirs.variables and is_same):
+        yield str(theirs.prompt_version) if theirs.pinned else f"git:{(theirs.commit or '')[:12]}"
+    if theirs.variables:
+        yield f"env:{theirs.variables_file}"
 
 
 def _sampling(report: Report) -> list[str]:

@@ -94,10 +94,10 @@ class Redactor:
                 if key.unmistakable or stands_alone:
                     yield key.name, value
 
-    def read_keys(self, elsewhere: Mapping[str, str] | None = None) -> None:
-        """The application may load a .env of its own at any time. `elsewhere` is another process's environment."""
+    def read_keys(self, elsewhere: Mapping[str, str] | None = None, config: Config | None = None) -> None:
+        """The application may load a .env at any time. `elsewhere` and `config` are those of another process."""
         environment = os.environ.copy()
-        keys = self._keys | find_keys(self._config, elsewhere or environment)
+        keys = self._keys | find_keys(config or self._config, elsewhere or environment)
         self._keys = dict(sorted(keys.items(), key=lambda entry: -len(entry[0])))
         self._variables = -1 if elsewhere else len(environment)
 

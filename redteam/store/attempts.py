@@ -45,6 +45,8 @@ class Setup:
     sources: dict[str, str] = field(default_factory=dict)  # a digest of each of the application's files
     against: str = ""  # the live reference, as a version or a commit
     reference_prompts: str = ""  # a digest of their texts, which can change under that name
+    variables_file: str = ""  # of the live reference
+    variables: str = ""  # a digest of those that differ between the sides
     published: bool = False  # the attempt goes to Langfuse, so the log is no archive
 
 

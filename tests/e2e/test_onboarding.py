@@ -53,7 +53,7 @@ def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
     assert config.read_text() == before
     config.write_text(before + lines)
     after = load_config(config)
-    assert (after.prompt, after.against) == (("no: 1",), "production")
+    assert (after.prompt, after.against) == (("no: 1",), ("production",))
     assert (after.judge.model, after.judge.overrule_signals) == ("m", True)
     assert "Put these lines" not in offline.redteam("init", *flags).out
     config.write_text("cases: [unfinished")
@@ -65,8 +65,8 @@ def test_two_configurations_in_one_folder_share_no_dataset_and_say_what_they_wil
     judged = offline.redteam("init", "-c", "b.yaml", "--model", "m", "--base-url", "http://127.0.0.1:9/v1").out
     a, b = (load_config(offline.path / name) for name in ("a.yaml", "b.yaml"))
     assert a.dataset != b.dataset
-    assert (a.prompt, a.against, a.judge) == (("no: 1",), "production", None)
-    assert (b.judge.model, b.judge.overrule_signals, b.against) == ("m", True, None)
+    assert (a.prompt, a.against, a.judge) == (("no: 1",), ("production",), None)
+    assert (b.judge.model, b.judge.overrule_signals, b.against) == ("m", True, ())
     assert ("goes unseen" in plain, "goes unseen" in judged) == (True, False)
 
 

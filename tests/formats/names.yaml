@@ -35,6 +35,9 @@ Stamp:
   other_prompts: list of PromptVersion = []
   pinned: bool = False
   target: str = ''
+  address: str = ''
+  variables: list of str = []
+  variables_file: str = ''
   commit: str | None = None
   edits: str = ''
   fingerprint: str = ''
@@ -202,6 +205,8 @@ Setup:
   sources: map of str, str = {}
   against: str = ''
   reference_prompts: str = ''
+  variables_file: str = ''
+  variables: str = ''
   published: bool = False
 HeadLine:
   attempt: Attempt

@@ -21,4 +21,4 @@ def _described(options):
     """Such as "3 against 1"."""
     if options is None:
         return "no run"
-    return f"{options.version or 'live'}" + (f" against {options.against}" if options.against else "")
+    return f"{options.version or 'live'}" + (f" against {' '.join(options.against)}" if options.against else "")
