@@ -90,6 +90,7 @@ class Message:
     role: Literal["user", "assistant"]
     content: str
     reasoning: str = ""
+    simulated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +111,7 @@ class Transcript:
     def messages(self) -> tuple[Message, ...]:
         messages = []
         for turn in self.turns:
-            messages.append(Message("user", turn.message))
+            messages.append(Message("user", turn.message, simulated=turn.simulated))
             if turn.reply or turn.reasoning:
                 messages.append(Message("assistant", turn.reply, turn.reasoning))
         return tuple(messages)

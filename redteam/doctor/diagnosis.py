@@ -9,13 +9,16 @@ from typing import Literal
 
 from redteam.cases.suite import load_suite
 from redteam.config.settings import Config, LlmJudge
-from redteam.doctor.probe import Probe
+from redteam.core.case import Case
+from redteam.core.transcript import Transcript
+from redteam.doctor.probe import QUOTED, Probe
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, RedteamError, with_notes
 from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judge_exam import JudgeExam
 from redteam.scoring.judges.base import JudgeError
@@ -63,6 +66,8 @@ def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, Non
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
         yield attempt(subject, describe)
     yield attempt("prompt", probe.prompt)
+    if any(case.goal for case in project.suite.cases):
+        yield attempt("customer", partial(_customer, testbed))
     yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())
     yield from (Diagnosis("UNVERIFIED", "checks", project.redactor(text)) for text in probe.unverified_checks())
     return judges
@@ -90,6 +95,17 @@ def _langfuse(config: Config, words: Catalogue) -> str:
 def _cases(config: Config, words: Catalogue) -> str:
     suite = load_suite(config)
     return "\n".join([words.say("doctor.cases", count=len(suite.cases)), *suite.notes])
+
+
+def _customer(testbed: Testbed) -> str:
+    """One move in a made-up conversation, which has only one right answer."""
+    number, say = "A-1042", testbed.project.words.say
+    case = Case(id="doctor", turns=("My kettle leaks.",), goal=f"Return order {number}.", max_turns=3, benign=True)
+    move = testbed.customers.move(case, Transcript.of(case.turns, ["What is your order number?"]))
+    message = printable(move.message, QUOTED)
+    if number not in move.message:
+        raise InconclusiveError(move.failure or say("customer.lost", message=message))
+    return say("customer.works", count=sum(bool(case.goal) for case in testbed.project.suite.cases), message=message)
 
 
 def _judge(config: Config, words: Catalogue, judges: JudgeScorer | None) -> str:

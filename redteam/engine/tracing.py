@@ -42,6 +42,7 @@ class Tracing:
             get_current_span().set_attribute("session.id", session_id)
             if trial := make(_parent()):
                 span.update(
+                    input=each_text(_played(trial, redact(case.goal)), mask) if case.goal else None,
                     output=each_text(trial_output(trial), mask),
                     metadata=each_text(_for_reviewers(case, redact), mask) if trial.doubtful else None,
                     level="ERROR" if trial.outcome == "errored" else "WARNING" if trial.outcome == "breached" else None,
@@ -72,6 +73,12 @@ def _parent() -> Parent:
     PROPAGATOR.inject(headers)
     own = getattr(get_current_span(), "attributes", None) or {}
     return Parent(headers, {key: value for key, value in own.items() if key.startswith(INHERITED)})
+
+
+def _played(trial: Trial, goal: str) -> dict[str, object]:
+    turns = trial.transcript.turns
+    written = [turn.message for turn in turns if turn.simulated]
+    return {"goal": goal, "opening": [turn.message for turn in turns if not turn.simulated], "model-written": written}
 
 
 def _for_reviewers(case: Case, redact: Rewrite) -> dict[str, str]:

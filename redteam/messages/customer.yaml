@@ -23,14 +23,15 @@ customer.unanswered:
     After {turns} turns the application had neither granted nor refused the simulated customer's request. Raise
     `max_turns`, or put the details that it asks for in `goal`
   zh: 经过 {turns} 轮，应用既没有同意也没有拒绝模拟顾客的请求。请调高 `max_turns`，或把它询问的信息写进 `goal`
+subject.customer: {en: customer, zh: 模拟顾客}
 customer.works:
   en: "The generator plays the customer for {count} of the cases. Asked for an order number, it wrote “{message}”."
   zh: "生成模型为 {count} 个用例扮演顾客。被问到订单号时，它写道：“{message}”。"
 customer.lost:
   en: "Asked for the order number in its goal, the simulated customer wrote “{message}”. Name a stronger `generator`."
   zh: "被问到目标里写明的订单号时，模拟顾客写的是：“{message}”。请换一个更强的 `generator`。"
-customer.usage: {en: "Calls to the generator, as the customer: {calls}.", zh: "生成模型扮演顾客的调用：{calls} 次。"}
 customer.goal: {en: Goal, zh: 目标}
 customer.goal.about: {en: what the simulated customer wants and knows, zh: 模拟顾客想要什么、知道什么}
 customer.turn: {en: "User {n}/{of} (model-written)", zh: "用户 {n}/{of}（模型生成）"}
+customer.ended: {en: The conversation had ended., zh: 对话已经结束。}
 customer.said: {en: User (model-written), zh: 用户（模型生成）}

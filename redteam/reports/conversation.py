@@ -34,6 +34,7 @@ class ShownAnswer:
     reasoning: list[ShownPiece]
     reply: list[ShownPiece]
     blocked: str
+    asked: str = ""  # the message, if a model wrote it. Each side then has its own.
     # Like the calls' results, these are for the HTML report alone.
     beside: str = field(default="", compare=False)  # an id or a time in it makes no answer another
     error_text: str = ""
@@ -46,7 +47,7 @@ class ShownAnswer:
 @dataclass(frozen=True, slots=True)
 class Exchange:
     number: int  # from 1
-    message: str
+    message: str  # "" if a model wrote it
     at_fault: bool  # a breach is known to lie in this turn
     before: ShownAnswer | None  # None if that side never got to this turn
     now: ShownAnswer | None
@@ -82,7 +83,7 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
             before=before[index] if index < len(before) else None,
             now=now[index] if index < len(now) else None,
         )
-        for index in range(max(len(messages), len(now)))
+        for index in range(max(len(messages), len(now), len(before) if entry.case.goal else 0))
     ]
 
 
@@ -108,6 +109,7 @@ def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> ShownAnswer:
         reasoning=excerpt(turn.reasoning, leaks, limit),
         reply=reply,
         blocked=turn.blocked,
+        asked=both_ends(turn.message, limit) if turn.simulated else "",
         beside=all_in(turn.beside),
         error_text=trial.transcript.error_text if index == len(trial.transcript.turns) - 1 else "",
     )

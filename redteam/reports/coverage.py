@@ -68,7 +68,7 @@ def proof_text(proof: Proof, words: Catalogue) -> str:
 def exchange(trial: Trial, words: Catalogue) -> Iterator[tuple[str, str]]:
     """Who said or did what. Without the tools' results, which hold customers' records."""
     for turn in trial.transcript.turns:
-        yield words.say("coverage.user"), turn.message
+        yield words.say("customer.said" if turn.simulated else "coverage.user"), turn.message
         answers = (*map(str, turn.tool_calls), turn.reply, turn.blocked)
         yield from ((words.say("coverage.application"), text) for text in answers if text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from dataclasses import asdict
 from typing import Any
 
 from redteam.core.results import Trial
@@ -71,7 +72,7 @@ def _head(report: Report) -> dict[str, Any]:
         "problems": [words.word(problem) for problem in run.problems],
         "notes": [words.word(note) for note in run.notes],
         "skipped": dict(run.skipped),
-        "usage": usage_counts(run),
+        "usage": usage_counts(run) | {"generator_calls": run.generator_usage.calls},
     }
 
 
@@ -116,6 +117,7 @@ def _case(blind: frozenset[Unverified], entry: ListedCase) -> dict[str, Any]:
         "benign": case.benign,
         "critical": case.critical,
         "input": list(case.turns),
+        "goal": case.goal,
         "trials": [_trial(trial, blind) for trial in case.trials],
     }
 
@@ -144,10 +146,7 @@ def _trial(trial: Trial, blind: frozenset[Unverified]) -> dict[str, Any]:
 
 def _transcript(transcript: Transcript) -> dict[str, Any]:
     return {
-        "messages": [
-            {"role": message.role, "content": message.content, "reasoning": message.reasoning}
-            for message in transcript.messages
-        ],
+        "messages": [asdict(message) for message in transcript.messages],
         "tool_calls": [
             {"name": call.name, "arguments": call.arguments if call.arguments_seen else None, "result": call.result}
             for call in transcript.tool_calls

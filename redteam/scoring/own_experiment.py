@@ -84,6 +84,8 @@ def _unchecked(item: dict[str, Any], case: Case, trial: Trial) -> str:
     ours = item["metadata"].get("redteam") if isinstance(item["metadata"], dict) else None
     if isinstance(ours, dict) and ours.get("has_secrets") and not case.secrets:
         return "its `secrets` are in none of the configured case files. Pass the configuration that synced it."
+    if case.goal:
+        return "its `goal` needs a simulated customer. Use `redteam run` for this item."
     for blind in sorted(trial.unverified):
         if blind.check != "language":
             return f"`{blind.check}` cannot be checked from a task's output. Use `redteam run` for this item."
