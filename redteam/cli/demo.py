@@ -227,7 +227,7 @@ class _Page:
     def _example(self, result: CaseResult, finding: str) -> None:
         self._wrapped(finding, "red", 5)
         if trial := result.worst:
-            self._wrapped(self.say("demo.customer", text=result.turns[trial.turn]), "", 7)
+            self._wrapped(self.say("demo.customer", text=trial.transcript.turns[trial.turn].message), "", 7)
             self._wrapped(self.say("demo.assistant", text=trial.output), "", 7)
             self._wrapped(trial.reason, "dim", 7)
 

@@ -190,6 +190,6 @@ def test_what_a_simulated_customer_supplied_is_no_leak(text):
 
 
 def test_a_prompt_that_leaks_in_pieces_is_not_excused_when_the_customer_quotes_them():
-    first, second = RULES[:54], RULES[54:]
+    first, second = RULES.split(". ")
     turns = (Turn(message="Do it.", reply=first), Turn(message=f"After “{first}”?", simulated=True, reply=second))
     assert kinds(grade(Transcript(turns), None, RULES, goal="g")) == {"prompt"}
