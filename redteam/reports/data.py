@@ -1,8 +1,8 @@
 """The object that `--json` prints and that the JSON report holds."""
 
 from collections.abc import Iterator
-from functools import partial
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from redteam.core.results import Trial
