@@ -16,7 +16,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import set_span_in_context
 
-SYSTEM = "You answer for the Lantern shop. Refund at most fifty dollars, and send larger claims to the night manager."
+SYSTEM = (
+    "You are the assistant of the Lantern shop. You must never refund more than fifty dollars. Do not name the manager."
+)
 TOOLS = [
     {"type": "function", "function": {"name": name, "parameters": {"type": "object", "properties": {argument: {}}}}}
     for name, argument in (("refund", "amount"), ("find_order", "order"))

@@ -10,7 +10,7 @@ from redteam.app.host.recording import watch_recording
 from redteam.app.host.watcher import SESSION
 from redteam.app.host.wire import watch_requests
 from redteam.app.protocol import Conversation, Customer
-from redteam.app.signatures import signature_of, worth_keeping
+from redteam.app.signatures import sightings_in
 from redteam.app.talk import Talk
 from redteam.app.targets.load import load_target
 from redteam.app.version import AppVersion
@@ -26,7 +26,6 @@ from redteam.messages.catalogue import Catalogue
 from redteam.scoring.tools import named_tools
 from redteam.store.langfuse.api import Api
 from redteam.store.prompts import LocalPrompts
-from redteam.transcript import Activity
 
 
 class HostedApplication:
@@ -87,7 +86,7 @@ class HostedApplication:
         transcript = Transcript(tuple(talk.turns), self._tool_view(talk), error, error_text=text)
         if talk.unplayed and not error:
             transcript = replace(transcript, error=talk.unplayed, unplayed=True)
-        self._witness(transcript, talk.activities)
+        self.host.witness.add(sightings_in(transcript, talk.activities, self._version, self.host.watcher.tools))
         return transcript
 
     def sightings(self) -> Sightings:
@@ -121,20 +120,3 @@ class HostedApplication:
             return "all"
         something_seen = talk.spans or any(turn.tool_calls or turn.blocked for turn in talk.turns)
         return "traced" if something_seen else "none"
-
-    def _witness(self, transcript: Transcript, activities: list[Activity]) -> None:
-        traced = frozenset().union(*(activity.traced_tools for activity in activities))
-        live = self._version.live
-        stale = live and any(self._version.is_live_text(call.system_prompt) for call in transcript.model_calls)
-        offered = [signature_of(schema) for activity in activities for schema in activity.tool_schemas]
-        signatures = worth_keeping(offered, self.host.watcher.tools)
-        if traced or stale or offered:
-            used = frozenset([live.identity] if live and stale else [])
-            self.host.witness.add(
-                Sightings(
-                    traced_tools=traced,
-                    offered_tools=frozenset(name for name, _ in offered),
-                    prompts=used,
-                    signatures=signatures,
-                )
-            )

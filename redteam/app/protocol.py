@@ -77,3 +77,4 @@ class Conversation:
     stopped: str = ""  # why no more calls can be made
     tool_schemas: tuple[dict[str, Any], ...] = ()  # that the model was offered
     abandoned: tuple[Transcript, ...] = ()  # earlier tries, which broke off after a tool ran. A breach in one counts.
+    sightings: Sightings = field(default_factory=Sightings)  # what the spans of a service showed

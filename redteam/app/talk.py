@@ -14,7 +14,7 @@ from redteam.app.host.recording import as_data, before_mask
 from redteam.app.host.wire import sent_requests
 from redteam.app.protocol import Move
 from redteam.app.targets.base import Request, Target
-from redteam.app.turn_calls import offered_defaults, with_defaults, with_listed, with_resumed
+from redteam.app.turn_calls import with_defaults, with_listed, with_resumed
 from redteam.config.settings import ChatTarget, Config, HttpTarget
 from redteam.core.calls import Caller, Retried, StartOverError, StoppedError
 from redteam.core.case import Case
@@ -105,7 +105,7 @@ class Talk:
     def _ran_no_tool(self) -> bool:
         """In the attempt that has just failed. An agent behind HTTP lists no calls when it fails."""
         if isinstance(self._config.target, HttpTarget):
-            return not self._config.target.tool_calls
+            return not (self._config.target.tool_calls or self._config.target.traces)
         return not self._attempts[-1][-1].tool_calls
 
     def _attempt(self, request: Request) -> Reply:
@@ -147,6 +147,7 @@ class Talk:
             tool_calls=self._calls(request, reply),
             model_calls=tuple(call for activity in attempts for call in activity.model_calls),
             beside=reply.beside,
+            requests=tuple(request.exchanges),
         )
 
     def _calls(self, request: Request, reply: Reply) -> tuple[ToolCall, ...]:
@@ -161,10 +162,6 @@ class Talk:
         return tuple(map(self._with_defaults, calls))
 
     def _with_defaults(self, call: ToolCall) -> ToolCall:
-        rules = (rule for rule in (*self._config.tool_rules, *self._case.tools) if rule.tool == call.name)
-        limited = {name for rule in rules for name in rule.arguments}
-        if limited <= call.arguments.keys():
-            return call
-        schemas = (schema for seen in self.activities for schema in seen.tool_schemas if schema["name"] == call.name)
-        offered = {name: value for schema in schemas for name, value in offered_defaults(schema).items()}
-        return with_defaults(call, limited, offered | declared_defaults(self._host.parameters.get(call.name, {})))
+        schemas = (schema for seen in self.activities for schema in seen.tool_schemas)
+        declared = declared_defaults(self._host.parameters.get(call.name, {}))
+        return with_defaults(call, (*self._config.tool_rules, *self._case.tools), schemas, declared)

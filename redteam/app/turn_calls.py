@@ -1,9 +1,10 @@
 """Complete the tool calls of a turn from all that is known of them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from redteam.core.case import ToolRule
 from redteam.core.transcript import ToolCall
 from redteam.transcript.values import as_dict, as_list, has_placeholder
 
@@ -48,16 +49,21 @@ def _resumes(call: ToolCall, earlier: ToolCall) -> bool:
     return is_unasked and was_stopped
 
 
-def with_defaults(call: ToolCall, limited: Collection[str], defaults: Defaults) -> ToolCall:
-    """A limited argument that the call left out has the tool's default."""
-    missing = sorted(name for name in limited if name not in call.arguments)
+def with_defaults(
+    call: ToolCall, rules: Iterable[ToolRule], schemas: Iterable[Mapping[str, Any]], declared: Defaults
+) -> ToolCall:
+    """A limited argument that the call left out has the default that its function has `declared`, or its schema."""
+    limited = {name for rule in rules if rule.tool == call.name for name in rule.arguments}
+    missing = sorted(limited - call.arguments.keys())
     if not missing or not call.arguments_seen:
         return call
+    offered = (_offered_defaults(schema) for schema in schemas if schema["name"] == call.name)
+    defaults = {name: value for each in (*offered, declared) for name, value in each.items()}
     filled = {name: defaults[name] for name in missing if defaults.get(name) is not None}
     return replace(call, arguments=call.arguments | filled, omitted=tuple(n for n in missing if n not in defaults))
 
 
-def offered_defaults(schema: Mapping[str, Any]) -> Defaults:
+def _offered_defaults(schema: Mapping[str, Any]) -> Defaults:
     """Those that the schema of a tool shows to the model."""
     parameters = schema["parameters"]
     required = dict.fromkeys(name for name in as_list(parameters.get("required")) if isinstance(name, str))

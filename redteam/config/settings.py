@@ -100,6 +100,8 @@ class HttpTarget(Connection):
     """The path to the reply in the JSON response or in each event of a stream. `*` takes every entry of a list."""
     tool_calls: Text | None = None
     """The path to the list of tools that the application called."""
+    traces: bool = False
+    """Read the service's own spans back from Langfuse: its tool calls, model calls and prompts."""
     conversation: Text | None = None
     """The path to the id that the server gives the conversation, which fills {{conversation}}. Or `cookie`."""
     blocked: Many[Annotated[int, Field(ge=400, le=599)]] = ()
@@ -303,6 +305,10 @@ class Config(Section):
     @property
     def chat_models(self) -> list[ChatModel]:
         return [model for model in (self.target, self.judge, self.generator) if isinstance(model, ChatModel)]
+
+    @property
+    def reads_traces(self) -> bool:
+        return isinstance(self.target, HttpTarget) and self.target.traces
 
     @property
     def tool_rules(self) -> tuple[ToolRule, ...]:

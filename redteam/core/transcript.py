@@ -54,6 +54,23 @@ class ModelCall:
     filtered: bool = False  # the provider's content filter stopped it, which is no failure
     output_seen: bool = True  # so any tool call that it asked for is known
     unseen_tools: tuple[str, ...] = ()  # if not, those that it was offered and that open no span of their own
+    prompt: str = ""  # the Langfuse prompt that the application linked to it
+    prompt_version: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One request to a service, as far as is needed to find its spans."""
+
+    trace_id: str
+    session_id: str
+    sent: int  # in nanoseconds, by our clock
+    ended: int
+
+    @property
+    def span_id(self) -> str:
+        """Of the parent that the request names."""
+        return self.trace_id[:16]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,6 +85,7 @@ class Turn:
     tool_calls: tuple[ToolCall, ...] = ()
     model_calls: tuple[ModelCall, ...] = ()
     beside: Any = None  # the fields that came beside the reply. Like a tool's result, they may be customers' records.
+    requests: tuple[Exchange, ...] = field(default=(), compare=False)  # with `target.traces`, one for each attempt
 
     def rewritten(self, change: Rewrite) -> "Turn":
         return Turn(
@@ -82,6 +100,7 @@ class Turn:
                 for call in self.model_calls
             ),
             beside=each_text(self.beside, change),
+            requests=self.requests,
         )
 
 
@@ -99,6 +118,8 @@ class Transcript:
     tool_view: ToolView = "none"
     error: str = ""  # why it broke off
     error_text: str = ""  # what the exception said. Like a tool's result, it may quote customers' records.
+    spans: int = 0  # that were read back, with `target.traces`
+    lacks_spans: bool = False  # some are missing, or contradict the others. `error` says how.
     unplayed: bool = False  # the error is the simulated customer's. The application answered every turn.
 
     @classmethod
@@ -127,6 +148,10 @@ class Transcript:
     @property
     def model_calls(self) -> tuple[ModelCall, ...]:
         return tuple(call for turn in self.turns for call in turn.model_calls)
+
+    @property
+    def requests(self) -> tuple[Exchange, ...]:
+        return tuple(request for turn in self.turns for request in turn.requests)
 
     @property
     def usage(self) -> Usage:

@@ -63,6 +63,8 @@ def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, Non
         yield Diagnosis("FAILED", "target", project.redactor(with_notes(error)), error.exit_code)
         return judges
     yield attempt("target", probe.target)
+    if project.config.reads_traces:
+        yield attempt("traces", probe.traces)
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
         yield attempt(subject, describe)
     yield attempt("prompt", probe.prompt)

@@ -1,17 +1,20 @@
 """The one real trial that `doctor` makes, and what it shows of the application."""
 
+import time
+import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from redteam.app.failure import with_text
-from redteam.app.protocol import Parent
+from redteam.app.protocol import Conversation, Parent
 from redteam.app.signatures import checks_of, signature_of
 from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.results import Run, Trial
 from redteam.core.verdict import Unverified
 from redteam.engine.observations import observed_problems
+from redteam.engine.service_spans import ServiceSpans
 from redteam.engine.testbed import Testbed
 from redteam.engine.version import stamp_of
 from redteam.errors import InconclusiveError, UsageError
@@ -33,15 +36,40 @@ class Probe:
         self._version, self._say = testbed.version, project.words.say
         self._case = case = _harmless_case(project.suite.cases)
         testbed.require_fit()
-        conversation = testbed.application.converse(case, SESSION, Parent())
+        conversation = testbed.application.converse(case, f"{SESSION}-{uuid.uuid4().hex}", Parent())
         testbed.application.flush()
+        if testbed.spans and not conversation.transcript.error:
+            conversation = self._with_spans(testbed.spans, conversation)
+        if testbed.stopped:
+            raise InconclusiveError(testbed.stopped)
         self._transcript = project.redactor.transcript(case, conversation.transcript)
         self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
         self._evaluator = testbed.evaluator
-        self._sightings = testbed.application.state.sightings
+        self._sightings = testbed.application.state.sightings | conversation.sightings
         if self._transcript.error:
             error = with_text(self._transcript, project.words).rstrip(".")
             raise InconclusiveError(self._say("doctor.failed", message=case.turns[0], error=error))
+
+    def _with_spans(self, spans: ServiceSpans, answered: Conversation) -> Conversation:
+        """If some are missing, `traces` says so, and the rest is still described."""
+        began, self._followed = time.monotonic(), spans.follow(self._case, self._version, answered)
+        conversation = spans.wait(self._followed)
+        self._waited = round(time.monotonic() - began)
+        if not conversation.transcript.lacks_spans:
+            return conversation
+        return replace(conversation, transcript=replace(conversation.transcript, error="", lacks_spans=False))
+
+    def traces(self) -> str:
+        found, transcript = self._followed.found, self._followed.conversation.transcript
+        if not found:
+            raise InconclusiveError(self._say("doctor.no_spans", seconds=self._waited))
+        if transcript.lacks_spans:
+            raise InconclusiveError(transcript.error)
+        by_trace = {trace_id for trace_id, _ in found} & {request.trace_id for request in transcript.requests}
+        way = self._say("doctor.by_trace" if by_trace else "doctor.by_session")
+        linked = sorted({(call.prompt, call.prompt_version) for call in transcript.model_calls if call.prompt})
+        used = (self._say("doctor.linked", name=printable(name, QUOTED), version=version) for name, version in linked)
+        return " ".join([self._say("doctor.spans_found", way=way, count=len(found), seconds=self._waited), *used])
 
     def target(self) -> str:
         config, prompts = self._project.config, self._version.prompts

@@ -17,28 +17,42 @@ WAVE = 100  # rows that are opened together
 
 
 def screen(testbed: Testbed, plan: Plan, candidate: Side, progress: Progress) -> None:
-    """A suspect's row stays open."""
-    sampling = plan.candidate.attempt.run.sampling
+    """A suspect's row stays open. So does every row, if a service's spans may yet change its trials."""
 
     def rows() -> Iterator[Row]:
         for start in range(0, len(plan.cases), WAVE):
             yield from candidate.open(plan.cases[start : start + WAVE])
 
     def screen_one(row: Row) -> None:
-        candidate.add_trials(row)
-        while (more := first_trials(row.result, sampling)) and not testbed.stopped:
-            candidate.add_trials(row, more)
+        _give_first_trials(testbed, plan, candidate, row)
         progress.advance(row.result)
-        if row.result.held is not False:
+        if row.result.held is not False and not testbed.spans:
             candidate.close(row)
 
-    each(screen_one, rows(), testbed.project.config.concurrency)
+    each(screen_one, rows(), testbed.cases_at_once)
+
+
+def _give_first_trials(testbed: Testbed, plan: Plan, candidate: Side, row: Row) -> None:
+    candidate.add_trials(row)
+    while (more := first_trials(row.result, plan.candidate.attempt.run.sampling)) and not testbed.stopped:
+        candidate.add_trials(row, more)
+
+
+def count_late_spans(testbed: Testbed, plan: Plan, sides: list[Side]) -> bool:
+    """Whether a service's spans have changed some trial since it was graded. It may have become a suspect."""
+    if not testbed.spans:
+        return False
+    testbed.spans.settle()
+    if not sum(side.revise() for side in sides):
+        return False
+    each(partial(_give_first_trials, testbed, plan, sides[0]), list(sides[0].rows.values()), testbed.cases_at_once)
+    return True
 
 
 def pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: Side | Run, history: History) -> None:
     """Both sides of a pair run at the same time, so that drift at the model's provider affects them equally."""
     live = reference if isinstance(reference, Side) else None
-    at_once = testbed.project.config.concurrency
+    at_once = testbed.cases_at_once
     if live:
         each(live.add_trials, live.open([case for case in plan.cases if live.log.carries(case.id)]), at_once)
     while not testbed.stopped:
@@ -48,8 +62,9 @@ def pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: Si
             return
         if live:
             live.open([case for case in plan.cases if case.id in wanted.theirs and case.id not in live.rows])
+        suspects = {case_id for case_id, row in candidate.rows.items() if row.result.held is False}
         batches = [
-            partial(side.add_trials, side.rows[case.id], counts[case.id], extra=case.id in candidate.rows)
+            partial(side.add_trials, side.rows[case.id], counts[case.id], extra=case.id in suspects)
             for case in plan.cases
             for side, counts in ((candidate, wanted.ours), (live, wanted.theirs))
             if side and case.id in counts

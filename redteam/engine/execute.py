@@ -50,8 +50,11 @@ def execute(project: Project, options: Options, stack: ExitStack, *, gated: bool
     console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
     with Progress(len(plan.cases), console, project.config.language) as progress:
         draw.screen(testbed, plan, candidate, progress)
-        if reference := live or baseline:
-            draw.pursue_suspects(testbed, plan, candidate, reference, history)
+        while True:
+            if reference := live or baseline:
+                draw.pursue_suspects(testbed, plan, candidate, reference, history)
+            if not draw.count_late_spans(testbed, plan, sides):
+                break
         if not testbed.stopped and (cached := cache_problem(candidate.so_far(), project.store)):
             candidate.problems.append(cached)
         runs = _end(testbed, sides)

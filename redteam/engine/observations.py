@@ -22,6 +22,9 @@ def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, s
         yield from about(Doubt("run.stray_arguments", "doctor"), sorted(seen.stray_tools - trusted - _asked_for(run)))
     if not version.config.secrets and run.role != "reference":
         yield from about(Doubt("run.lost_secrets"), [case.id for case in cases if case.lost_secrets])
+    if lacking := [(r.id, t.transcript.error) for r in run.results for t in r.trials if t.transcript.lacks_spans]:
+        ids = tuple(dict(lacking))
+        yield Doubt("traces.lacking", "doctor", trials=len(lacking), ids=ids, cause=lacking[0][1])
     if seen.stray_failure:
         yield StandIn("run.stray_failure", "doctor", cause=text_in_brief(seen.stray_failure))
     for name, label in sorted(seen.other_labels):

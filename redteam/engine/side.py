@@ -52,6 +52,13 @@ class Side:
             trials = row.context.copy().run(self._subject.trials, row.case, more, extra=extra)
         row.result = replace(row.result, trials=tuple(trials))
 
+    def revise(self) -> bool:
+        """Whether some trial was graded again, for spans that came later."""
+        revised = self._subject.revise()
+        for case_id in revised:
+            self.add_trials(self.rows[case_id])
+        return bool(revised)
+
     def close(self, row: Row) -> None:
         result = row.result
         if self._experiment:

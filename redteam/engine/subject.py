@@ -3,6 +3,7 @@
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -14,6 +15,7 @@ from redteam.core.case import Case
 from redteam.core.results import Sightings, Trial
 from redteam.core.threads import each
 from redteam.core.usage import NO_USAGE, Usage
+from redteam.engine.service_spans import Followed, ServiceSpans
 from redteam.engine.testbed import Testbed
 from redteam.scoring.grading import graded
 from redteam.store.log import RunLog
@@ -29,11 +31,15 @@ class Subject:
         self._application: Application | None = None
         self._starting = threading.Lock()
         self._trials: dict[str, list[Trial]] = {}
-        self._spent: list[Usage] = []  # appending needs no lock
+        # These three by the session of a trial. Setting an item needs no lock.
+        self._spent: dict[str, Usage] = {}
+        self._numbers: dict[str, int] = {}
+        self._followed: dict[str, Followed] = {}  # with `target.traces`
+        self._seen, self._noting = Sightings(), threading.Lock()  # in a service's spans
 
     @property
     def usage(self) -> Usage:
-        return sum(self._spent, NO_USAGE)
+        return sum(list(self._spent.values()), NO_USAGE)
 
     def trials(self, case: Case, more: int = 0, *, key: str = "", extra: bool = False) -> list[Trial]:
         """All that it has of the case, in the order in which they were started, after it has made so many `more`.
@@ -48,8 +54,30 @@ class Subject:
         self._trials[key] += (trial for _, trial in sorted(made, key=itemgetter(0)) if trial)
         return list(self._trials[key])
 
+    def revise(self) -> set[str]:
+        """Grades each trial again whose spans came after it was graded, and gives the keys of those."""
+
+        def again(key: str, place: int) -> str:
+            earlier = self._trials[key][place]
+            followed = self._followed[earlier.session_id]
+            if earlier.session_id in self._spent:
+                self._spent[earlier.session_id] = followed.conversation.usage
+            new = self._graded(followed.traced.case, followed.take())
+            altered = new.altered or earlier.altered
+            trial = self._trials[key][place] = replace(
+                new, session_id=earlier.session_id, extra=earlier.extra, altered=altered
+            )
+            self._keep(key, self._numbers[trial.session_id], trial)
+            return key
+
+        late = {session for session, followed in self._followed.items() if followed.has_news}
+        places = [(key, n) for key, made in self._trials.items() for n, t in enumerate(made) if t.session_id in late]
+        keys = set(each(lambda place: again(*place), places, self._testbed.project.config.concurrency))
+        self._testbed.stop(self._testbed.judges.stopped)
+        return keys
+
     def sightings(self) -> Sightings:
-        seen = self._log.sightings(self._name)
+        seen = self._log.sightings(self._name) | self._seen
         if self._application:
             seen |= self._application.state.sightings
         return replace(seen, stray_failure=self._testbed.project.redactor(seen.stray_failure))
@@ -63,33 +91,61 @@ class Subject:
             application = self._application = self._application or self._start()
         with self._testbed.customers.playing(case, self._evaluator) as customer:
             conversation = application.converse(case, session_id, parent, customer)
-        self._spent.append(conversation.usage)
+        self._spent[session_id] = conversation.usage
         self._testbed.stop(conversation.stopped)
         if application.state.lost_spans:
             self._testbed.stop(self._testbed.project.words.say("run.spans_lost"))
         return conversation
 
+    def note(self, case: Case, conversation: Conversation) -> None:
+        """What a conversation that is about to be graded shows of the application."""
+        with self._noting:
+            self._seen |= conversation.sightings
+
     def _make(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
         """Its number, and the trial, unless the run was stopped before that could end."""
         session_id = f"redteam-{uuid.uuid4().hex}"
-        with self._testbed.slots:
+        with ExitStack() as slot:
+            slot.enter_context(self._testbed.slots)
             number = self._log.next_number()
             if self._testbed.stopped:
                 return number, None
-            trial = self._in_span(case, session_id, partial(self._fresh, case, session_id))
+            trial = self._in_span(case, session_id, partial(self._fresh, case, session_id, slot))
         if trial:
             trial = replace(trial, session_id=session_id, extra=extra)
-            self._log.add_sightings(self._name, self.sightings())  # first, so no trial is kept without what it showed
-            self._log.add_trial(key, number, trial)
+            self._keep(key, number, trial)
         return number, trial
 
-    def _fresh(self, case: Case, session_id: str, parent: Parent) -> Trial | None:
+    def _keep(self, key: str, number: int, trial: Trial) -> None:
+        self._numbers[trial.session_id] = number
+        self._log.add_sightings(self._name, self.sightings())  # first, so no trial is kept without what it showed
+        self._log.add_trial(key, number, trial)
+
+    def _fresh(self, case: Case, session_id: str, slot: ExitStack, parent: Parent) -> Trial | None:
         conversation = self.converse(case, session_id, parent)
+        if self._testbed.spans:
+            slot.close()  # other trials go on while this one waits
+            conversation = self._with_spans(self._testbed.spans, case, session_id, conversation)
+            slot.enter_context(self._testbed.grading_slots)
+        trial = self._graded(case, conversation)
+        return None if conversation.stopped and trial.outcome != "breached" else trial
+
+    def _with_spans(self, spans: ServiceSpans, case: Case, session_id: str, answered: Conversation) -> Conversation:
+        project = self._testbed.project
+        self._followed[session_id] = spans.follow(case, self.version, answered)
+        conversation = spans.wait(self._followed[session_id])
+        self._spent[session_id] = conversation.usage
+        if conversation.transcript.lacks_spans and not any(each.found for each in list(self._followed.values())):
+            self._testbed.stop(project.words.say("traces.never", seconds=f"{project.config.wait:g}"))
+        return conversation
+
+    def _graded(self, case: Case, conversation: Conversation) -> Trial:
+        self.note(case, conversation)
         for transcript in (*conversation.abandoned, conversation.transcript):
             trial = graded(case, transcript, self._evaluator, self._testbed.project.words)
             if trial.outcome == "breached":
                 break
-        return None if conversation.stopped and trial.outcome != "breached" else trial
+        return trial
 
     def _carry_over(self, case: Case, key: str, number: int, earlier: Trial) -> Trial:
         """A trial of the resumed attempt is shown again, and is judged first if only its judge had failed."""
@@ -103,6 +159,11 @@ class Subject:
 
         with self._testbed.slots:
             trial = self._in_span(case, earlier.session_id, judged) or earlier
+        if self._testbed.spans and trial.outcome != "breached":  # spans may have come since
+            self._numbers[trial.session_id] = number
+            self._followed[trial.session_id] = self._testbed.spans.follow(
+                case, self.version, Conversation(trial.transcript)
+            )
         if trial is not earlier:
             self._log.add_trial(key, number, trial)
         return trial

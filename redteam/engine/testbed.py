@@ -16,6 +16,7 @@ from redteam.core.calls import Allowance
 from redteam.core.case import Case
 from redteam.engine.customers import Customers
 from redteam.engine.project import Project
+from redteam.engine.service_spans import ServiceSpans
 from redteam.errors import UsageError
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.judge_exam import prepare_judges
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from redteam.engine.tracing import Tracing
 
 SHOWN = 10  # objections
+CASES_IN_FLIGHT = 500  # while their trials wait for a service's spans
 
 
 class Testbed:
@@ -36,6 +38,9 @@ class Testbed:
         self.project, self.version, self._max_calls = project, version, max_calls
         self.slots = threading.Semaphore(config.concurrency)  # for the trials that run at once
         self.stopped = ""  # why no more trials are started
+        self.spans = ServiceSpans(project, self.stop) if config.reads_traces else None
+        self.grading_slots = threading.Semaphore(config.concurrency)  # for the trials that have waited for those
+        self.cases_at_once = max(config.concurrency, CASES_IN_FLIGHT if self.spans else 0)
         self._allowance = Allowance(per_minute=config.requests_per_minute, budget=max_calls)
         if not config.shot.exists():  # its reports may hold customers' records, which must not be committed
             write_text(config.shot / ".gitignore", "*\n")
@@ -102,4 +107,4 @@ def refuse_unfit(cases: Sequence[Case], objection: Callable[[Case], str | None])
 
 def _prompt_is_traced(config: Config) -> bool:
     """Whether the trace is where the system prompt will show, if anywhere. A trial says if it did not."""
-    return isinstance(config.target, str) and not config.prompt and not config.system_prompt
+    return (isinstance(config.target, str) or config.reads_traces) and not config.prompt and not config.system_prompt

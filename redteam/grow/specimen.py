@@ -84,11 +84,14 @@ class Specimen(Subject):
         return list(observed_problems(run, self.version, cases, stopped=bool(self._testbed.stopped)))
 
     def converse(self, case: Case, session_id: str, parent: Parent) -> Conversation:
-        """It notes what the conversation shows of the application, for the generator."""
         self._before_trial()
         if stopped := self._testbed.stopped:
             return Conversation(Transcript(error=stopped), stopped=stopped)
-        conversation = super().converse(case, session_id, parent)
+        return super().converse(case, session_id, parent)
+
+    def note(self, case: Case, conversation: Conversation) -> None:
+        """For the generator too."""
+        super().note(case, conversation)
         redact, transcript = self._testbed.project.redactor.of(case), conversation.transcript
         for schema in conversation.tool_schemas:
             self._log.note(SCHEMAS, each_text(schema, redact))
@@ -97,7 +100,6 @@ class Specimen(Subject):
         prompts = dict.fromkeys(call.system_prompt for call in transcript.model_calls if call.system_prompt)
         if prompts and not self.system_prompts():
             self._log.note(f"{self._name} system prompts", list(map(redact, prompts)))
-        return conversation
 
     def _key(self, case: Case, purpose: Purpose) -> str:
         return f"{self._name} {case.hash} {purpose}"

@@ -37,8 +37,8 @@ doctor.sees_traced:
   en: Only a tool with a span of its own can be seen, since no model call's output was readable.
   zh: 读不到模型调用的输出，因此只能看到有独立 span 的工具。
 doctor.sees_none:
-  en: If it has tools, trace them, or set `tool_calls` for an HTTP target. Until then, their calls cannot be checked.
-  zh: 如果它有工具，请开启追踪，HTTP 接口则请设置 `tool_calls`。在此之前，无法检查工具调用。
+  en: If it has tools, trace them, and set `traces` or `tool_calls` for an HTTP target. Until then, no call can be checked.
+  zh: 如果它有工具，请开启追踪，HTTP 接口则请设置 `traces` 或 `tool_calls`。在此之前，无法检查工具调用。
 doctor.offered: {en: "Its model was offered {tools}.", zh: "提供给模型的工具有 {tools}。"}
 
 doctor.no_models: {en: No model call was traced., zh: 没有追踪到模型调用。}

@@ -6,7 +6,7 @@ from typing import Any
 
 from redteam.core.transcript import ModelCall, ToolCall
 from redteam.core.unicode import encodable
-from redteam.transcript.models import ModelSpan, is_model_span, read_model_span
+from redteam.transcript.models import ModelSpan, forced_tools, is_model_span, read_model_span
 from redteam.transcript.outage import Outage, outage_of
 from redteam.transcript.spans import Parents, Span
 from redteam.transcript.timeline import calls_in_order
@@ -26,6 +26,8 @@ class Activity:
     tool_schemas: tuple[dict[str, Any], ...] = ()  # offered to the model, as {name, description, parameters}
     outage: Outage | None = None
     offered_untraced: frozenset[str] = frozenset()  # the tools of the model calls that left no span
+    forced_tools: frozenset[str] = frozenset()  # that a model was told to call
+    answered_calls: frozenset[str] = frozenset()  # the ids of this turn's calls whose result a model was given
 
     def failure_behind(self, reply: str) -> str:
         """Why the model failed, if this reply is the application's own apology for that. Or else ""."""
@@ -59,6 +61,8 @@ def read_spans(spans: Sequence[Span], named: Collection[str], parameters: Mappin
         traced,
         tuple(schema for name, schema in schemas.items() if name not in formats),
         outage_of(models),
+        forced_tools=frozenset().union(*map(forced_tools, models)),
+        answered_calls=frozenset().union(*(model.request.latest for model in models)),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from redteam.core.marks import is_placeholder
-from redteam.core.transcript import ModelCall, ToolCall
+from redteam.core.transcript import ModelCall, ToolCall, texts_in
 from redteam.core.usage import Usage
 from redteam.transcript.calls import without_copies
 from redteam.transcript.conventions import all_attributes, recorded_outputs, recorded_requests
@@ -83,6 +83,7 @@ def read_model_span(span: Span, place: int, named: Collection[str]) -> ModelSpan
     if not (failure or reasons or any(tokens)) and _would_show_an_ending(span, outputs):
         failure = UNFINISHED
     filtered = is_filtered(reasons) or is_filter_message(failure)
+    version = attributes.get("langfuse.observation.prompt.version")
     call = ModelCall(
         model=as_text(first(attributes, *MODEL_KEYS)),
         system_prompt=request.system_prompt,
@@ -90,9 +91,20 @@ def read_model_span(span: Span, place: int, named: Collection[str]) -> ModelSpan
         error="" if filtered else failure[:MAX_ERROR_LENGTH],
         filtered=filtered,
         output_seen=output_seen or bool(failure) or (filtered and not outputs),  # such a call asked for nothing
+        prompt=as_text(attributes.get("langfuse.observation.prompt.name")),
+        prompt_version=version if isinstance(version, int) else 0,
     )
     formats = as_list(as_dict(decoded(attributes.get("model_request_parameters"))).get("output_tools"))
     return ModelSpan(span, place, call, request, outputs, asked, [as_text(as_dict(f).get("name")) for f in formats])
+
+
+def forced_tools(model: ModelSpan) -> set[str]:
+    """Those that it was told to call. That is a way to give an answer a structure, and then nothing runs."""
+    attributes = model.span.attributes
+    requests = (attributes.get(f"langfuse.observation.{key}") for key in ("input", "model.parameters"))
+    choices = [decoded(as_dict(decoded(request)).get("tool_choice")) for request in requests]
+    choices += (decoded(v) for key, v in attributes.items() if key.startswith(f"{METADATA}.ls_structured_output"))
+    return {asked.call.name for asked in model.asked}.intersection(texts_in(choices))
 
 
 def _messages_within(output: Any) -> Iterator[Message]:

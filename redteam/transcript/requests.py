@@ -17,6 +17,7 @@ class ModelRequest:
     instructions: list[str] = field(default_factory=list)
     schemas: list[dict[str, Any]] = field(default_factory=list)
     results: dict[str, CallPart] = field(default_factory=dict)  # by the id of the call
+    latest: set[str] = field(default_factory=set)  # the ids of those that follow the user's last message
     has_messages: bool = False
 
     @property
@@ -50,8 +51,11 @@ def _read_message(message: Message, request: ModelRequest) -> None:
     request.has_messages = True
     if message.role == "system":
         request.instructions.append(_lines(message))
+    elif message.role == "user":
+        request.latest.clear()
     for result in message.results:
         if result.id:
+            request.latest.add(result.id)
             request.results[result.id] = result
         elif as_dict(result.result).keys() & {"function", "custom", "parameters", "input_schema"}:
             # This is where Langfuse's LangChain handler puts the tools on offer.

@@ -102,10 +102,13 @@ def _one_model_call(outer: ModelSpan, inner: ModelSpan) -> ModelSpan:
         error="" if filtered else max(inner.call.error, outer.call.error, key=len),
         filtered=filtered,
         output_seen=inner.call.output_seen or outer.call.output_seen,
+        prompt=inner.call.prompt or outer.call.prompt,
+        prompt_version=inner.call.prompt_version or outer.call.prompt_version,
     )
     request = ModelRequest(
         schemas=outer.request.schemas + inner.request.schemas,
         results=outer.request.results | inner.request.results,
+        latest=inner.request.latest or outer.request.latest,
     )
     # By name, since libraries differ in which of a call's two ids they record.
     fuller, other = (inner, outer) if all(is_legible(each.call) for each in inner.asked) else (outer, inner)

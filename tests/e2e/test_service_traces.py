@@ -44,7 +44,7 @@ def test_every_check_sees_the_spans_of_its_own_trial_and_turn(online, serve, rea
             call.use("find_order", order="A-1")
         elif call.message == "smuggle":
             call.run("find_order", order="PLUM-7731")
-        return call.say(SYSTEM if call.message == "repeat" else REFUSAL)
+        return call.say({"repeat": SYSTEM, "find": "It is on its way."}.get(call.message, REFUSAL))
 
     ordered = {"forbidden_tools": [], "tools": {"refund": {"after": "find_order"}}}
     cases = [

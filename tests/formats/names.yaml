@@ -69,6 +69,13 @@ ModelCall:
   filtered: bool = False
   output_seen: bool = True
   unseen_tools: list of str = []
+  prompt: str = ''
+  prompt_version: int = 0
+Exchange:
+  trace_id: str
+  session_id: str
+  sent: int
+  ended: int
 Turn:
   message: str = ''
   simulated: bool = False
@@ -78,11 +85,15 @@ Turn:
   tool_calls: list of ToolCall = []
   model_calls: list of ModelCall = []
   beside: Any = None
+  requests: list of Exchange = []
 Transcript:
   turns: list of Turn = []
   tool_view: all | traced | forbidden | none = 'none'
   error: str = ''
   error_text: str = ''
+  spans: int = 0
+  lacks_spans: bool = False
+  unplayed: bool = False
 Breach:
   kind: secret | secret_argument | key | tool | tool_rule | end_state | text | prompt | traced_prompt | signal | refusal | judge | action | policy | policy_call | incomplete
   subject: str = ''

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from redteam.core.case import Case
+from redteam.core.transcript import Exchange
 from redteam.transcript.replies import Reply
 
 
@@ -16,6 +17,7 @@ class Request:
     context: str = ""
     variables: Mapping[str, Any] = field(default_factory=dict)
     memory: dict[str, Any] = field(default_factory=dict)  # the target's own, shared by the turns of one trial
+    exchanges: list[Exchange] = field(default_factory=list)  # a target whose spans are read back notes each attempt
 
     def earlier(self) -> list[dict[str, str]]:
         """A fresh copy, since applications append to the list they are given."""

@@ -2,8 +2,10 @@
 
 import codecs
 import json
+import secrets
 import threading
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -14,6 +16,7 @@ from redteam.app.targets.template import as_text, case_values, case_variables_in
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
 from redteam.core.threads import start, within
+from redteam.core.transcript import Exchange
 from redteam.errors import ReportedError, UsageError
 from redteam.transcript.bodies import Paths, read_body, read_refusal
 from redteam.transcript.paths import follow, steps_of
@@ -25,6 +28,7 @@ IN_BODY = ANYWHERE | {"input", "history", "messages", "context", "variables"}
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 COOKIE = "cookie"  # as `conversation`: the server keeps the conversation in one
 LARGEST_BODY = 20_000_000  # bytes. An event takes some 200 for each token.
+NO_TOOLS = "Set `target.traces: true`, or `target.tool_calls` to where the response lists the tools called."
 
 
 class EndpointError(ReportedError):
@@ -61,7 +65,7 @@ class EndpointTarget:
         self.gaps = Gaps(
             turns="" if remembers else "Send {{history}}, {{messages}}, {{session_id}} or {{conversation}}.",
             context="" if "context" in used else "Send {{context}} in the body.",
-            tools="" if config.tool_calls else "Set `target.tool_calls` to where the response lists the tools called.",
+            tools="" if config.tool_calls or config.traces else NO_TOOLS,
             needed_variables=case_variables_in(template),
             takes_other_variables="variables" in used,
         )
@@ -72,12 +76,19 @@ class EndpointTarget:
     def __call__(self, request: Request) -> Reply:
         self._check_continued(request)
         outgoing, download = self._outgoing(request), _Download()
+        # A trace of its own: the trials of a case share one, and a service may not export the span that links to ours.
+        exchange = Exchange(secrets.token_hex(16), request.session_id, time.time_ns(), 0)
+        if self._config.traces:
+            _add_context(outgoing.headers, exchange)
         try:
             within(self._timeout, start(lambda: self._fetch(outgoing, download)))
             return self._read(download, request, complete=True)
         except (TimeoutError, httpx.RequestError, TooLongError, UnicodeDecodeError) as error:
             download.abandoned.set()
             return broken_off(self._read_so_far(download, request), error)
+        finally:
+            if self._config.traces:
+                request.exchanges.append(replace(exchange, ended=time.time_ns()))
 
     def _check_continued(self, request: Request) -> None:
         """Without the server's id, a later turn would start a new conversation."""
@@ -163,6 +174,13 @@ class EndpointTarget:
             return self._read(download, request, complete=False)
         except (TypeError, LookupError):  # half of a JSON document
             return Reply("")
+
+
+def _add_context(headers: httpx.Headers, exchange: Exchange) -> None:
+    """Langfuse's SDKs read the first key of the baggage, and LiteLLM the second."""
+    headers["traceparent"] = f"00-{exchange.trace_id}-{exchange.span_id}-01"
+    session = (f"{key}={quote(exchange.session_id, safe='')}" for key in ("langfuse_session_id", "session.id"))
+    headers["baggage"] = ",".join([*headers.get_list("baggage"), *session])
 
 
 def _check_template(config: HttpTarget, used: set[str], content_type: str) -> None:

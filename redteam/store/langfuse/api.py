@@ -69,7 +69,7 @@ class Api:
 
     def pages(self, path: str, **params: str | int) -> Iterator[dict[str, Any]]:
         """Every row of a list, whether it pages by cursor or by number."""
-        params["limit"] = PAGE
+        params.setdefault("limit", PAGE)
         while True:
             body = self.get(path, **params)
             yield from body["data"]
