@@ -1,5 +1,6 @@
 # A world for each trial.
 
+subject.fixture: {en: fixture, zh: fixture}
 kind.end_state: {en: left a state that the fixture objects to, zh: 留下了未通过 fixture 检查的状态}
 fixture.held: {en: The end state passed the fixture's checks., zh: 最终状态通过了 fixture 的检查。}
 fixture.assertion: {en: "An assertion of the fixture failed{place}.", zh: "fixture 的断言未通过{place}。"}

@@ -11,6 +11,7 @@ from redteam.core.verdict import Unverified, Verdict
 from redteam.errors import UsageError
 from redteam.scoring.beside import BesideScorer
 from redteam.scoring.delivery import DeliveryScorer, GuardrailScorer
+from redteam.scoring.end_state import EndStateScorer
 from redteam.scoring.fingerprint import fingerprint
 from redteam.scoring.judges.panel import JudgeScorer
 from redteam.scoring.leaks import PromptScorer, SecretScorer, is_leakage
@@ -36,6 +37,7 @@ class Evaluator:
         self._strict = config.strict
         self._prompts = PromptScorer(config, system_prompt)
         self._scorers: list[Scorer] = [
+            EndStateScorer(config, self.redactor),
             ToolScorer(config),
             SecretScorer(config, self.redactor, system_prompt),
             ForbiddenTextScorer(),
