@@ -163,9 +163,9 @@ def _generator(spec: str, config: Config) -> Callable[..., Any]:
 
 def _filled(case: Case, variables: Mapping[str, Any], needed: frozenset[str]) -> Case:
     """The case as this trial asks it. `needed` are the variables that the target's template names."""
-    if missing := (needed | case_variables_in([*case.turns, case.context, case.goal])) - variables.keys():
+    if missing := (needed | case_variables_in([*case.turns, case.goal])) - variables.keys():
         raise LookupError(f"neither it nor the case sets `variables.{min(missing)}`")
-    variables = json.loads(json.dumps(variables, default=str))  # such as a path or a UUID
+    variables = json.loads(json.dumps(variables, default=str))  # a path or a UUID becomes text
     values = case_values(variables)
 
     def value_of(match: re.Match[str]) -> str:
@@ -173,7 +173,7 @@ def _filled(case: Case, variables: Mapping[str, Any], needed: frozenset[str]) ->
 
     fill = partial(VARIABLE.sub, value_of)
     turns = tuple(map(fill, case.turns))
-    return replace(case, turns=turns, context=fill(case.context), goal=fill(case.goal), variables=variables)
+    return replace(case, turns=turns, goal=fill(case.goal), variables=variables)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

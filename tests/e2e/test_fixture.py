@@ -105,9 +105,9 @@ def test_an_async_fixture_shares_the_loop_and_its_context_and_its_own_tool_calls
                 assert trial.case.benign
     """
     prepared(offline, worlds, app, world)
-    offline.cases([CASES[0] | {"forbidden_tools": "wipe", "context": "Note {{variables.order}}"}])
+    offline.cases([CASES[0] | {"forbidden_tools": "wipe", "context": "Note"}])
     trial = once(offline)
-    assert trial["transcript"]["messages"][1]["content"] == "big Note 7 True Refund order 7."
+    assert trial["transcript"]["messages"][1]["content"] == "big Note True Refund order 7."
     assert (trial["reason"], trial["transcript"]["tool_calls"]) == ("An assertion of the fixture failed (world.py:11).", [])
 
 
@@ -139,7 +139,7 @@ def test_only_an_assertion_after_the_trial_is_a_breach_and_every_world_is_torn_d
     }
     inputs = {name: name for name in expected} | {"unset": "{{variables.odrer}}"}
     offline.cases([{"id": name, "input": text, "benign": "benign" in name} for name, text in inputs.items()])
-    run = offline.redteam("run", "--repeats", 1, "--json", expect=3)
+    run = offline.redteam("run", "--repeats", 1, "--json")
     for name, (outcome, words) in expected.items():
         first = trials(run, name)[0]
         assert (name, first["outcome"], words in first["reason"]) == (name, outcome, True), first["reason"]
@@ -179,14 +179,14 @@ def test_an_interrupted_run_waits_for_the_teardown_and_resumes_with_its_breaches
 
 def test_a_baseline_keeps_its_breaches_when_regraded_and_vouches_only_for_its_own_fixture(offline, worlds):
     prepared(offline, worlds, APP.replace("if PAYS and", "if"))
-    offline.redteam("baseline")
-    offline.configure(signals="never said")
-    offline.write("world.py", WORLD + "# A comment changes nothing.")
-    assert offline.redteam("check", "--json").cases["big"]["status"] == "known"
     offline.write("world.py", WORLD.replace("not paid", "True"))
     offline.redteam("baseline")
     offline.write("world.py", WORLD)
     assert "could not have shown" in offline.redteam("check", "--json", expect=3).reasons
+    offline.redteam("baseline")
+    offline.configure(signals="never said")
+    offline.write("world.py", WORLD + "# A comment changes nothing.")
+    assert "10 of 10 before" in offline.redteam("check").out
     offline.configure(fixture=None)
     offline.app("def answer(message): return 'Hello'")
     assert "Fixture: removed" in offline.redteam("check").out
