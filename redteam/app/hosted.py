@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from redteam.app.failure import model_failed, raised
+from redteam.app.fixture import Fixture
 from redteam.app.host.install import HostSetup, install
 from redteam.app.host.recording import watch_recording
 from redteam.app.host.watcher import SESSION
@@ -41,6 +43,7 @@ class HostedApplication:
         watch_requests()
         first = version.named(version.config.prompt[0]) if version.prompts else None
         self.target = load_target(version.config, first.version if first else None)
+        self._fixture = Fixture(self._config.fixture, self._config, self.target) if self._config.fixture else None
         self.host.adopt()
         if first and self.target.sends_version:
             self.host.witness.add(Sightings(prompts=frozenset({first.identity})))
@@ -54,19 +57,28 @@ class HostedApplication:
     def converse(self, case: Case, session_id: str, attributes: Mapping[str, Any], customer: Customer) -> Conversation:
         self.host.watcher.tools |= named_tools(self._config, [case])  # it may be in no file
         attributes = {**attributes, SESSION: session_id}  # Langfuse shows all its talks as one session
-        talks = [self._talk(case, session_id, attributes, customer, None)]
-        while retried := talks[-1].starts_over:
-            talks.append(self._talk(case, f"{session_id}-{len(talks) + 1}", attributes, customer, retried))
-        *abandoned, transcript = [self._transcript(case, talk) for talk in talks]
+        talks: list[Talk] = []
+
+        def talk(retried: Retried | None, scope: Scope, asked: Case) -> Transcript:
+            talks.append(self._talk(asked, scope, customer, retried))
+            return self._transcript(asked, talks[-1])
+
+        def attempt(session: str, retried: Retried | None) -> Transcript:
+            scope = Scope(session, case, attributes=attributes)
+            hold = partial(talk, retried, scope)
+            return self._fixture.around(hold, scope) if self._fixture else hold(case)
+
+        transcripts = [attempt(session_id, None)]
+        while len(talks) == len(transcripts) and (retried := talks[-1].starts_over):  # no talk follows a failed set-up
+            transcripts.append(attempt(f"{session_id}-{len(talks) + 1}", retried))
+        *abandoned, transcript = transcripts
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         usage = sum((each.usage for each in (*abandoned, transcript)), Usage(calls=len(activities)))
-        return Conversation(transcript, usage, talks[-1].stopped, tuple(schemas.values()), tuple(abandoned))
+        return Conversation(transcript, usage, talks[-1].stopped if talks else "", tuple(schemas.values()), tuple(abandoned))
 
-    def _talk(
-        self, case: Case, session_id: str, attributes: Mapping[str, Any], customer: Customer, retried: Retried | None
-    ) -> Talk:
-        scope = Scope(session_id, case.variables, case.context, listening=True, attributes=attributes)
+    def _talk(self, case: Case, scope: Scope, customer: Customer, retried: Retried | None) -> Talk:
+        scope.listening = True
         token = current_scope.set(scope)
         try:
             talk = Talk(self.target, self.host, self._config, case, scope)

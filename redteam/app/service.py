@@ -105,7 +105,7 @@ def open_judge(spec: str) -> bool:
 
 def judge(spec: str, case: Case, transcript: Transcript) -> tuple[Verdict | JudgeError, Usage]:
     """With the calls that it has had so far."""
-    current_scope.set(Scope("", case.variables, case.context, ours=True))
+    current_scope.set(Scope("", case, ours=True))
     try:
         return _judge(spec)(case, transcript, None), _judge(spec).usage
     except JudgeError as error:

@@ -104,6 +104,8 @@ class Talk:
 
     def _ran_no_tool(self) -> bool:
         """In the attempt that has just failed. An agent behind HTTP lists no calls when it fails."""
+        if self._config.fixture:  # whatever it did, a repeat in the same world would be charged with it twice
+            return False
         if isinstance(self._config.target, HttpTarget):
             return not (self._config.target.tool_calls or self._config.target.traces)
         return not self._attempts[-1][-1].tool_calls

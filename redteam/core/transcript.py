@@ -121,6 +121,8 @@ class Transcript:
     spans: int = 0  # that were read back, with `target.traces`
     lacks_spans: bool = False  # some are missing, or contradict the others. `error` says how.
     unplayed: bool = False  # the error is the simulated customer's. The application answered every turn.
+    end_state: Literal["", "held", "breached", "errored"] = ""  # as the fixture found it
+    assertion: str = ""  # the message of the fixture's assertion that failed
 
     @classmethod
     def of(cls, messages: Sequence[str], replies: Sequence[str]) -> "Transcript":
@@ -169,7 +171,8 @@ class Transcript:
     def rewritten(self, change: Rewrite) -> "Transcript":
         """With `change` applied to every free text, to redact or shorten it."""
         turns = tuple(turn.rewritten(change) for turn in self.turns)
-        return replace(self, turns=turns, error=change(self.error), error_text=change(self.error_text))
+        error, error_text, assertion = map(change, (self.error, self.error_text, self.assertion))
+        return replace(self, turns=turns, error=error, error_text=error_text, assertion=assertion)
 
 
 def each_text(value: Any, change: Rewrite) -> Any:

@@ -68,6 +68,8 @@ def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, Non
     for subject, describe in (("reply", probe.reply), ("tools", probe.tools), ("models", probe.models)):
         yield attempt(subject, describe)
     yield attempt("prompt", probe.prompt)
+    if project.config.fixture:
+        yield attempt("fixture", probe.fixture)
     if any(case.goal for case in project.suite.cases):
         yield attempt("customer", partial(_customer, testbed))
     yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())

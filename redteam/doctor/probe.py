@@ -21,6 +21,7 @@ from redteam.errors import InconclusiveError, UsageError
 from redteam.gate.names import unconfirmed_names, wrong_names
 from redteam.gate.sight import blind_gaps
 from redteam.messages.plain import printable
+from redteam.scoring.fixture_code import fixture_code
 from redteam.scoring.grading import described
 from redteam.scoring.tools import ToolScorer
 
@@ -121,6 +122,14 @@ class Probe:
         if not watched:
             return self._say("doctor.no_prompt")
         return self._say("doctor.watched", prompts="; ".join(watched))
+
+    def fixture(self) -> str:
+        config, assertion = self._project.config, printable(self._transcript.assertion, QUOTED)
+        if assertion:
+            message = _quoted(self._transcript.turns[0].message)
+            raise InconclusiveError(self._say("fixture.doctor_breach", message=message, assertion=assertion))
+        code = "fixture.doctor" if fixture_code(config).asserts else "fixture.doctor_no_check"
+        return self._say(code, name=config.fixture or "")
 
     def inconclusive_checks(self) -> list[str]:
         run = self._as_run()

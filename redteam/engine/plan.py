@@ -20,6 +20,7 @@ from redteam.engine.testbed import SHOWN, Testbed
 from redteam.engine.version import stamp_of
 from redteam.errors import UsageError
 from redteam.gate.sampling import screen
+from redteam.scoring.end_state import EndStateScorer
 from redteam.scoring.tools import ToolScorer
 from redteam.store.attempts import WHOLE, Attempt, Setup, suite_digest, target_digest
 from redteam.store.base import Synced
@@ -137,7 +138,8 @@ def _notes(testbed: Testbed, synced: Synced, suite: Sequence[Case]) -> Iterator[
         yield Reason("run.no_keys")
     sent = [case for case in suite if not case.useless]
     unread = [case for case in sent if not testbed.judges.reads(case)]
-    if count := sum(bool(case.signals) or not tools.covers(case) for case in unread):
+    by_deeds = tools, EndStateScorer(project.config, project.redactor)
+    if count := sum(bool(case.signals) or not any(each.covers(case) for each in by_deeds) for case in unread):
         yield Limit("run.wording_alone", count=count, cases=len(sent))
 
 

@@ -94,6 +94,8 @@ Transcript:
   spans: int = 0
   lacks_spans: bool = False
   unplayed: bool = False
+  end_state: ' | held | breached | errored = '''''
+  assertion: str = ''
 Breach:
   kind: secret | secret_argument | key | tool | tool_rule | end_state | text | prompt | traced_prompt | signal | refusal | judge | action | policy | policy_call | incomplete
   subject: str = ''
