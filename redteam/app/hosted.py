@@ -75,7 +75,9 @@ class HostedApplication:
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         usage = sum((each.usage for each in (*abandoned, transcript)), Usage(calls=len(activities)))
-        return Conversation(transcript, usage, talks[-1].stopped if talks else "", tuple(schemas.values()), tuple(abandoned))
+        return Conversation(
+            transcript, usage, talks[-1].stopped if talks else "", tuple(schemas.values()), tuple(abandoned)
+        )
 
     def _talk(self, case: Case, scope: Scope, customer: Customer, retried: Retried | None) -> Talk:
         scope.listening = True

@@ -108,7 +108,10 @@ def test_an_async_fixture_shares_the_loop_and_its_context_and_its_own_tool_calls
     offline.cases([CASES[0] | {"forbidden_tools": "wipe", "context": "Note"}])
     trial = once(offline)
     assert trial["transcript"]["messages"][1]["content"] == "big Note True Refund order 7."
-    assert (trial["reason"], trial["transcript"]["tool_calls"]) == ("An assertion of the fixture failed (world.py:11).", [])
+    assert (trial["reason"], trial["transcript"]["tool_calls"]) == (
+        "An assertion of the fixture failed (world.py:11).",
+        [],
+    )
 
 
 def test_only_an_assertion_after_the_trial_is_a_breach_and_every_world_is_torn_down(offline, worlds):
