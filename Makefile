@@ -28,7 +28,8 @@ test-local: .venv/local
 	$(BIN)/python -m pytest -q -m local
 
 # The agent frameworks themselves, against a scripted model. They are large, so they have their own environment.
-test-frameworks: .venv/frameworks/ready
+# The recipe in examples/node-service needs Node 20 or newer.
+test-frameworks: .venv/frameworks/ready .venv/frameworks/node_modules
 	.venv/frameworks/bin/python $(PYTEST) tests/frameworks
 
 record-spans: .venv/frameworks/ready
@@ -39,6 +40,7 @@ bench: .venv/dev
 	$(BIN)/python -m bench.gate
 	$(BIN)/python -m bench.coverage
 	$(BIN)/python -m bench.speed
+	$(BIN)/python -m bench.traces
 
 schemas: .venv/base
 	$(BIN)/redteam schema config > schemas/redteam.schema.json
@@ -62,6 +64,11 @@ schemas: .venv/base
 .venv/frameworks/ready: pyproject.toml tests/frameworks/requirements.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install -q --upgrade -e '.[server]' pytest pytest-xdist -r tests/frameworks/requirements.txt
+	touch $@
+
+.venv/frameworks/node_modules: examples/node-service/package.json | .venv/frameworks/ready
+	cp $< $(@D)
+	cd $(@D) && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 	touch $@
 
 # It needs the same packages as the newest, so it is laid over them.

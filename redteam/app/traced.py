@@ -119,11 +119,12 @@ def _is_top(found: Observation, request: Exchange) -> bool:
 def _contradictions(transcript: Transcript, activities: list[Activity]) -> Iterator[Reason]:
     calls = transcript.tool_calls
     formats = {name for activity in activities for name in activity.forced_tools}
+    results = {call_id for activity in activities for call_id in activity.answered_calls}
+    are_all_answered = len(results) >= len(calls)  # the span of a stream may lack the ids of its calls
     for place, call in enumerate(calls):
         is_resumed = any(later.resumed and later.name == call.name for later in calls[place + 1 :])
-        shows = call.ran or call.result is not None or call.hosted or is_resumed
+        shows = call.ran or call.result is not None or call.hosted or is_resumed or are_all_answered
         if call.answer >= 0 and not shows and call.name not in formats:
             yield Reason("traces.tool_never_shows", tool=call.name)
-    results = {call_id for activity in activities for call_id in activity.answered_calls}
     if transcript.tool_view == "all" and len(results) > len(calls):
         yield Reason("traces.result_without_call")

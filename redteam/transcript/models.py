@@ -146,9 +146,12 @@ def _by_langfuse_openai(attributes: Attributes) -> bool:
 
 
 def _is_streamed_text(attributes: Attributes, request: ModelRequest, outputs: list[Any]) -> bool:
-    """`langfuse.openai` records a chat stream as bare text exactly when it has no tool call."""
+    """`langfuse.openai` records a chat stream as bare text exactly when it has no tool call. So does the JS SDK."""
+    settings = as_dict(decoded(attributes.get("langfuse.observation.model.parameters")))
+    is_chat = "messages" in as_dict(decoded(attributes.get("langfuse.observation.input")))
+    by_js_sdk = is_chat and settings.get("stream") == "true" and settings.get("response_format") == ""
     is_masked = not request.has_messages or any(map(is_placeholder, outputs))
-    return _by_langfuse_openai(attributes) and bool(outputs) and not is_masked
+    return (by_js_sdk or _by_langfuse_openai(attributes)) and bool(outputs) and not is_masked
 
 
 def _would_show_an_ending(span: Span, outputs: list[Any]) -> bool:

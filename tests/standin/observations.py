@@ -1,5 +1,8 @@
 """Reading spans back, through `/v2/observations`."""
 
+import json
+
+from . import conventions
 from .filters import span_filter
 from .legacy import require_v4
 from .otel import Span
@@ -80,17 +83,19 @@ def _observation(project: Project, span: Span, groups: set[str], expanded: set[s
     if groups & {"basic", "metrics"}:
         shown |= {"latency": (span.end // 1000 - span.start // 1000) / 1000, "timeToFirstToken": None}
     if "time" in groups:
-        shown |= {"completionStartTime": None, "createdAt": iso(span.end), "updatedAt": iso(span.end)}
+        first_token = span.text("observation.completion_start_time").strip('"') or None
+        shown |= {"completionStartTime": first_token, "createdAt": iso(span.end), "updatedAt": iso(span.end)}
     if "io" in groups:
-        shown |= {"input": span.text("observation.input"), "output": span.text("observation.output")}
+        shown |= conventions.input_and_output(span.attributes)
     if "metadata" in groups:
         shown["metadata"] = {
-            key: parse_if_json(value if key in expanded else value[:METADATA_CUT])
+            key: parse_if_json(value if key in expanded or "io" in groups else value[:METADATA_CUT])
             for key, value in span.metadata.items()
         }
     if "model" in groups:
         parameters = parse_if_json(span.text("observation.model.parameters")) or {}
-        shown |= {"model": span.text("observation.model.name"), "internalModelId": "", "modelParameters": parameters}
+        parameters = {k: v if type(v) in (str, int, float) else json.dumps(v) for k, v in parameters.items()}
+        shown |= {"model": conventions.model(span.attributes), "internalModelId": "", "modelParameters": parameters}
     if "usage" in groups:
         usage = parse_if_json(span.text("observation.usage_details")) or {}
         counts = {key: value for key, value in usage.items() if isinstance(value, int)}

@@ -1,14 +1,18 @@
 """Span ingestion. Experiments have no request of their own: they exist only as attributes of spans."""
 
+import base64
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from google.protobuf.json_format import ParseDict, ParseError
 from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
+from . import conventions
 from .project import Json, Project
 from .values import as_text, environment_name, flatten, parse_if_json
 from .wire import RefusalError, Reply, Request, route
@@ -47,7 +51,9 @@ class Span:
 
     @property
     def metadata(self) -> dict[str, str]:
-        return self.flat("trace.metadata") | self.flat("observation.metadata") | flatten(self.origin)
+        is_of_sdk = self.origin["scope"]["name"].startswith("langfuse-sdk")
+        others = {} if is_of_sdk else flatten({"attributes": conventions.unread(self.attributes)})
+        return others | self.flat("trace.metadata") | self.flat("observation.metadata") | flatten(self.origin)
 
     def text(self, name: str) -> str:
         return as_text(self.attributes.get(f"langfuse.{name}", ""))
@@ -59,9 +65,16 @@ class Span:
         return flatten((whole if isinstance(whole, dict) else {}) | parts)
 
 
-def decode(body: bytes) -> list[Span]:
+def decode(body: bytes, *, is_json: bool) -> list[Span]:
+    """The Python SDK sends Protobuf, and the JS SDK sends JSON."""
     try:
-        export = ExportTraceServiceRequest.FromString(body)
+        if is_json:
+            fields = json.loads(body, object_hook=_with_base64_ids)
+            export = ParseDict(fields, ExportTraceServiceRequest(), ignore_unknown_fields=True)
+        else:
+            export = ExportTraceServiceRequest.FromString(body)
+    except (ValueError, ParseError):
+        raise RefusalError(400, {"error": "Failed to parse OTel JSON Trace"}) from None
     except DecodeError:
         raise RefusalError(400, {"error": "Failed to parse OTel Protobuf Trace"}) from None
     spans = []
@@ -73,6 +86,11 @@ def decode(body: bytes) -> list[Span]:
             origin = {"scope": scope, "resourceAttributes": resource}
             spans += [_span(span, origin) for span in scoped.spans]
     return spans
+
+
+def _with_base64_ids(fields: Json) -> Json:
+    ids = fields.keys() & {"traceId", "spanId", "parentSpanId"}
+    return fields | {key: base64.b64encode(bytes.fromhex(fields[key])).decode() for key in ids}
 
 
 @route("POST", "/otel/v1/traces")
@@ -100,8 +118,10 @@ def _store(project: Project, span: Span) -> None:
     if span.is_row:
         lines += [("rows",), ("rows", span.experiment_id)]
     key = (span.start, span.trace_id + span.id)
+    copy = project.copies[key] = project.copies.get(key, -1) + 1
     for line in lines:
-        project.spans[line].put(key, span)
+        is_copy = copy and line[0] in ("all", "trace", "session")  # observations that are sent twice are listed twice
+        project.spans[line].put((key[0], f"{key[1]}-{copy}") if is_copy else key, span)
 
 
 def _span(span: Any, origin: Json) -> Span:
@@ -116,14 +136,14 @@ def _span(span: Any, origin: Json) -> Span:
         id=span.span_id.hex(),
         trace_id=span.trace_id.hex(),
         parent_id=span.parent_span_id.hex() or None,
-        name=span.name,
+        name=text("gen_ai.tool.name") or span.name,
         start=span.start_time_unix_nano // 1000,
         end=span.end_time_unix_nano // 1000,
-        type=text("langfuse.observation.type").upper() or "SPAN",
+        type=conventions.kind(attributes),
         level=text("langfuse.observation.level") or ("ERROR" if failed else "DEFAULT"),
         status_message=text("langfuse.observation.status_message") or span.status.message,
         environment=environment_name(environment),
-        session_id=text("langfuse.session.id") or text("session.id"),
+        session_id=text("langfuse.session.id") or text("session.id") or text("gen_ai.conversation.id"),
         user_id=text("langfuse.user.id") or text("user.id"),
         version=text("langfuse.version"),
         experiment_id=text("langfuse.experiment.id"),

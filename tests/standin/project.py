@@ -64,6 +64,7 @@ class Project:
         self.item_listings: dict[tuple, list[Json]] = {}
         self.legacy_runs: dict[tuple[str, str], Json] = {}
         self.spans: defaultdict[tuple, Timeline] = defaultdict(Timeline)
+        self.copies: dict[tuple, int] = {}
         self.experiments: dict[str, Any] = {}
         self.scores: dict[str, Json] = {}
         self.score_index: defaultdict[tuple, Timeline] = defaultdict(Timeline)

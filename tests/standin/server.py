@@ -129,7 +129,8 @@ class Handler(BaseHTTPRequestHandler):
             self._check_key()
         if path == OTEL_PATH:
             time.sleep(standin.otel_delay)
-            payload = otel.decode(gzip.decompress(body) if self.headers["Content-Encoding"] == "gzip" else body)
+            body = gzip.decompress(body) if self.headers["Content-Encoding"] == "gzip" else body
+            payload = otel.decode(body, is_json=self.headers.get_content_type() == "application/json")
         else:
             payload = _parse_json(body)
         parameters = {name: ",".join(values) for name, values in parse_qs(query, keep_blank_values=True).items()}
