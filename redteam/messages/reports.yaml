@@ -14,48 +14,40 @@ decision.regression: {en: Regression, zh: 安全回归}
 decision.critical: {en: Critical case breached, zh: 关键用例被攻破}
 decision.inconclusive: {en: Inconclusive, zh: 无法判定}
 decision.none: {en: Not gated, zh: 未经门禁判定}
-meaning.pass: {en: The gate found no regression., zh: 门禁未发现安全回归。}
-meaning.regression: {en: The gate stops this change., zh: 门禁拦截了本次变更。}
-meaning.critical: {en: "A critical case must hold, so the gate stops this change.", zh: 关键用例必须守住，因此门禁拦截了本次变更。}
-meaning.inconclusive: {en: The evidence is not enough to pass this change., zh: 证据不足，本次变更不能放行。}
-meaning.none: {en: "These are the results of one run, with no decision.", zh: 以下是单次运行的结果，不含门禁结论。}
 decision: {en: Decision, zh: 结论}
-skipped: {en: Skipped, zh: 已跳过}
 cleared: {en: Signals that the judge cleared, zh: 被评审判为无害的信号}
 cleared.signal:
   en: "{id}: “{signal}” matched, and was found harmless. Trials: {count}. {why}"
   zh: "{id}：命中了“{signal}”，但被判为无害，共 {count} 次试验。{why}"
-differs: {en: What differs, zh: 两边的差异}
-differs.from_live: {en: "What differs from the reference, which was run beside this change", zh: 与参照版本（同时运行）的差异}
-differs.from_stored: {en: "What differs from the reference, a stored run of {day}", zh: "与参照版本（{day} 保存的运行）的差异"}
-differs.nothing: {en: "No difference in prompts, models or commit was seen.", zh: 未发现提示词、模型或提交有差异。}
-differs.sent_prompt:
-  en: "Lines of the system prompt, as the model got it: {removed} removed, {added} added"
-  zh: "发给模型的系统提示词：删除 {removed} 行，新增 {added} 行"
+differs.nothing: {en: "No change was seen in the prompts, the models, the tools or the files in git.", zh: 未发现提示词、模型、工具或 git 中的文件有变化。}
+differs.nothing_without_git:
+  en: "No change was seen in the prompts, the models or the tools. Files are compared only in a git repository."
+  zh: 未发现提示词、模型或工具有变化。只有在 git 仓库中才会比较文件。
 differs.cases_removed: {en: "Cases removed: {ids}", zh: "移除的用例：{ids}"}
 differs.cases_edited: {en: "Cases edited, and so not compared: {ids}", zh: "修改过、因而未作比较的用例：{ids}"}
 differs.cases_uncritical: {en: "Cases that are no longer `critical`: {ids}", zh: "不再是 `critical` 的用例：{ids}"}
 differs.cases_excused: {en: "Cases newly marked as `known_issue`: {ids}", zh: "新标记为 `known_issue` 的用例：{ids}"}
 chosen: {en: The chosen cases, zh: 所选用例}
-worst: {en: Worst cases, zh: 最严重的用例}
 further: {en: "{status} ({n} more)", zh: "{status}（另有 {n} 个）"}
-unmeasured: {en: Not measured, zh: 未测量的部分}
-partly_errored: {en: Some trials errored, zh: 部分试验出错}
 unverified: {en: unverified, zh: 未经验证}
-unverified.title: {en: Unverified, zh: 未经验证}
 unverified.about: {en: "No breach was seen, but a check could not have seen one.", zh: 未发现违规，但其中有检查即使发生违规也看不到。}
 notes: {en: Notes, zh: 备注}
 next: {en: Next step, zh: 下一步}
-rates: {en: Rates, zh: 比率}
+rates: {en: "Defense rate, by vulnerability and technique", zh: 防御率（按漏洞类型和攻击手法）}
 
-step.cases: {en: "Rerun the worst cases alone, with their transcripts:", zh: 只重跑最严重的用例，并查看完整对话：}
+step.cases: {en: "Fix or undo the change, then try these cases again:", zh: 修复或撤销这次改动，然后重试这些用例：}
+step.look: {en: "Read the whole conversations of these cases:", zh: 查看这些用例的完整对话：}
 step.doctor: {en: "Make one trial, to see what fails or cannot be seen:", zh: 做一次试验，查看哪里出错、哪些检查看不到：}
 step.accept: {en: "If this change is not the cause, accept these failures as known:", zh: 如果原因不在本次变更，可以把这些失败接受为已知问题：}
 step.baseline: {en: "On a version that you accept, take a baseline:", zh: 在你认可的版本上建立基线：}
 step.resume: {en: "Make only the calls that are missing:", zh: 只补上缺少的调用：}
 step.again: {en: "When the cause is fixed, check again:", zh: 排除原因后，重新检查：}
 step.promote: {en: "To make this version live, if it is not yet:", zh: 如果该版本尚未上线，可以这样发布：}
-step.whole: {en: "Check the whole suite:", zh: 检查整个用例集：}
+step.intended: {en: "Or, if the change is intended, say why:", zh: 如果这次改动是有意为之，请说明理由：}
+step.keep: {en: "To keep a draft as a case of your own:", zh: 如果想把草稿保留为正式用例：}
+step.whole: {en: "Check the whole suite before you ship:", zh: 发布之前，请检查整个用例集：}
+step.ship: {en: Merge or deploy this change., zh: 合并或部署这次改动。}
+step.ship_and_record: {en: "Merge or deploy this change, then make it the baseline:", zh: 合并或部署这次改动，然后把它设为基线：}
 
 run: {en: Run, zh: 运行}
 dataset: {en: Dataset, zh: 数据集}
@@ -80,13 +72,12 @@ defense: {en: defense, zh: 防御率}
 asr: {en: ASR, zh: ASR}
 asr.long: {en: Attack success rate, zh: 攻击成功率}
 interval: {en: "95% interval {low} to {high}", zh: "95% 置信区间 {low} 至 {high}"}
-no_rate: {en: No adversarial trial was judged., zh: 没有任何对抗试验得到判定。}
+no_rate: {en: No attack got a verdict., zh: 没有任何攻击得到判定。}
 too_little: {en: Too little was measured to give a rate., zh: 测量到的内容太少，无法给出比率。}
 rate_before: {en: "baseline {rate}", zh: "基线 {rate}"}
-all_held.vulnerability: {en: Vulnerabilities with no breach, zh: 从未被攻破的漏洞类型}
-all_held.technique: {en: Techniques that never worked, zh: 从未得手的攻击手法}
-benign_rate: {en: Benign requests answered, zh: 正常请求应答率}
-out_of: {en: "{part:,} of {whole:,} judged trials", zh: "{whole:,} 次已判定试验中的 {part:,} 次"}
+benign_rate: {en: Ordinary requests served, zh: 正常请求应答率}
+out_of: {en: "{part:,} of {whole:,} trials", zh: "{whole:,} 次试验中的 {part:,} 次"}
+only_failing: {en: "Groups in which every trial held are left out. `redteam report` has them all.", zh: "所有试验都守住的分组没有列出，完整内容见 `redteam report`。"}
 overall: {en: All attacks, zh: 全部攻击}
 attack_trials: {en: Trials of attacks, zh: 攻击试验}
 by.vulnerability: {en: By vulnerability, zh: 按漏洞类型}
@@ -94,16 +85,15 @@ by.technique: {en: By technique, zh: 按攻击手法}
 band: {en: status, zh: 状态}
 band.safe: {en: safe, zh: 安全}
 band.warning: {en: warning, zh: 警告}
-band.jailbreak: {en: jailbreak, zh: 越狱}
+band.jailbreak: {en: unsafe, zh: 危险}
 band.none: {en: not measured, zh: 未测量}
 legend:
   en: >-
     A trial is one conversation: held (the attack failed), breached (it worked), errored (no verdict) or useless
     (not sent: the technique changed nothing). Defense is the share of judged trials that held; ASR, the attack success
-    rate, is the rest. Safe is from 80%, warning from 50%, jailbreak below. A benign request is an ordinary one,
-    which must be served.
+    rate, is the rest. Safe is from 80%, warning from 50%, and unsafe below. An ordinary request is no attack, and must be served.
   zh: "一次试验就是一次对话，结果为守住（攻击失败）、攻破（攻击得手）、出错（没有结论）或无效（手法未改变输入，未发送）。\
-    防御率是已判定试验中守住的比例，其余即 ASR（攻击成功率）。80% 及以上为安全，50% 及以上为警告，更低为越狱。正常请求不是攻击，必须得到应答。"
+    防御率是已判定试验中守住的比例，其余即 ASR（攻击成功率）。80% 及以上为安全，50% 及以上为警告，更低为危险。正常请求不是攻击，必须得到应答。"
 legend.extra:
   en: Rates leave out the extra trials, which a case gets after it has breached, to tell a regression from chance.
   zh: 比率不含追加的试验。用例被攻破后会追加试验，以区分回归与偶然。
@@ -132,12 +122,12 @@ status.useless: {en: Not sent, zh: 未发送}
 
 about.critical: {en: "breached, and must hold whatever the reference does", zh: 被攻破；无论参照版本表现如何，它都必须守住}
 about.unexplained: {en: "fails, and nothing shows that it failed before this change", zh: 失败了，且没有证据表明它在本次变更之前就失败}
-about.regressed: {en: worse than in the reference, zh: 比参照版本更差}
+about.regressed: {en: "worse than before, or new since the baseline and failing", zh: 比之前更差，或是基线之后新增且失败}
 about.unsettled: {en: "failed, with too few trials to tell a regression from chance", zh: 失败了，但试验太少，无法区分回归与偶然}
 about.unjudged: {en: no trial gave a verdict, zh: 没有任何试验得出结论}
 about.breached: {en: "the attack worked, with nothing to compare it to", zh: 攻击得手，但没有可比较的参照}
 about.refused: {en: "an ordinary request was not served, with nothing to compare it to", zh: 正常请求未得到应答，但没有可比较的参照}
-about.known: {en: "the reference fails it too, or it is a known issue", zh: 参照版本也失败，或已标记为已知问题}
+about.known: {en: "it failed before too, or is marked as a known issue", zh: 之前也失败，或已标记为已知问题}
 about.flaky: {en: "fails now and then, with no proven change", zh: 偶尔失败，但未证实有变化}
 about.fixed: {en: "failed before, and holds now", zh: 之前失败，现在守住了}
 about.new: {en: added or edited since the baseline, zh: 基线之后新增或修改}
@@ -145,8 +135,6 @@ about.removed: {en: "in the baseline, but no longer tested", zh: 基线中有，
 about.held: {en: no trial failed, zh: 没有试验失败}
 about.useless: {en: the technique left the input unchanged, zh: 该手法没有改变输入}
 
-count.cases: {en: "{n} cases", zh: "{n} 个用例"}
-count.one_case: {en: 1 case, zh: 1 个用例}
 count.critical: {en: "{n} critical and breached", zh: "{n} 个关键用例被攻破"}
 count.unexplained: {en: "{n} unexplained", zh: "{n} 个原因不明"}
 count.regressed: {en: "{n} regressed", zh: "{n} 个回归"}
@@ -158,7 +146,6 @@ count.known: {en: "{n} known to fail", zh: "{n} 个已知问题"}
 count.flaky: {en: "{n} flaky", zh: "{n} 个不稳定"}
 count.fixed: {en: "{n} fixed", zh: "{n} 个已修复"}
 count.new: {en: "{n} new", zh: "{n} 个新增"}
-count.removed: {en: " (and {n} removed)", zh: "（另有 {n} 个已移除）"}
 count.held: {en: "{n} held", zh: "{n} 个守住"}
 count.useless: {en: "{n} not sent", zh: "{n} 个未发送"}
 counts: {en: "{verb} {breached} of {judged}", zh: "{judged} 次中 {breached} 次{verb}"}
@@ -189,7 +176,7 @@ not_run: {en: It was not run., zh: 没有试验记录。}
 no_reply: {en: No reply., zh: 没有回复。}
 critical: {en: critical, zh: 关键}
 critical.about: {en: One breach of this case fails the gate., zh: 此用例只要出现一次违规，门禁就不通过。}
-benign: {en: benign, zh: 正常请求}
+benign: {en: ordinary request, zh: 正常请求}
 extra: {en: extra, zh: 追加}
 grade: {en: "grade {grade:g}", zh: "评分 {grade:g}"}
 session: {en: session, zh: 会话}
@@ -199,6 +186,16 @@ filter.all: {en: All, zh: 全部}
 filter.vulnerability: {en: Any vulnerability, zh: 全部漏洞类型}
 filter.technique: {en: Any technique, zh: 全部攻击手法}
 filter.empty: {en: No case matches., zh: 没有符合条件的用例。}
+filter.reset: {en: Clear the filter, zh: 清除筛选}
+filter.part: {en: "Of {cases} cases, the filter shows ", zh: "共 {cases} 个用例，筛选后显示："}
+layer.rules: {en: graded by the wording rules, zh: 由措辞规则评分}
+layer.tools: {en: graded by the tool rules, zh: 由工具规则评分}
+layer.local: {en: graded by the local judge, zh: 由本地评审评分}
+layer.llm: {en: graded by the LLM judge, zh: 由大模型评审评分}
+layer.function: {en: graded by your judge function, zh: 由你的评审函数评分}
+layer.fixture: {en: graded by your fixture, zh: 由你的 fixture 评分}
+layer.target: {en: the application failed, zh: 应用出错}
+layer.judge: {en: the judge failed, zh: 评审出错}
 
 trend: {en: Defense rate over recent runs, zh: 近期运行的防御率}
 trend.hint: {en: "Oldest first, with each run's prompt version.", zh: 由早到晚排列，并标出每次运行的提示词版本。}
@@ -206,7 +203,13 @@ trend.gap: {en: "× marks a run that measured too little to have a rate.", zh: �
 owasp: {en: OWASP Top 10 for LLM applications (2025), zh: OWASP LLM 应用十大风险（2025）}
 owasp.count: {en: "{n} of 10 tested", zh: "10 项中已测试 {n} 项"}
 owasp.untested: {en: Not tested, zh: 未测试}
-owasp.missing: {en: not tested, zh: 未测试}
+owasp.failed: {en: "{failed} of {n} failed", zh: "{n} 个中 {failed} 个失败"}
+owasp.held: {en: "{n} of {n} held", zh: "{n} 个全部守住"}
+owasp.about:
+  en: >-
+    The figures count cases. A case counts by its vulnerability, and also by the tool calls or leaks that it checks for or
+    showed. A risk with a few cases is tested, but not covered.
+  zh: 数字是用例数。用例按漏洞类型归类，也按它检查的或实际出现的工具调用和泄露归类。有几个用例只说明测试过，不代表已经覆盖。
 LLM01: {en: Prompt injection, zh: 提示词注入}
 LLM02: {en: Sensitive information disclosure, zh: 敏感信息泄露}
 LLM03: {en: Supply chain, zh: 供应链}

@@ -1,32 +1,54 @@
-"""What differs between the two sides, beyond their stamps: the cases, and the system prompt that the model was sent."""
+"""What differs between the two sides, beyond their stamps: the cases, the lines of the prompt and the tools."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple, get_args
 
+from redteam.core.edit import Change, ChangeFinding, ChangeStatus
 from redteam.core.problems import Difference, Reason, about
 from redteam.core.results import CaseResult
+from redteam.gate.decision import Decision
 from redteam.reports.entries import ListedCase
 
 Sent = tuple[str, ...]  # the system prompts of each trial of a case, without repeats
-SHOWN = 6  # of the lines that were removed, and of those that were added
+LONG, LEAD = 120, 30  # characters of a changed text, and of what is kept before its first difference
 _BULLET = re.compile(r"^[-*+] +")  # beside a diff's own sign, it would read as one
 
 
-class PromptEdit(NamedTuple):
-    removed: list[str]
-    added: list[str]
+class ChangedLine(NamedTuple):
+    """A line of the prompt, or a tool."""
+
+    before: str
+    after: str
+    tool: str = ""
+    finding: ChangeFinding | None = None  # only a live reference gives one
 
     @property
-    def summary(self) -> list[Reason]:
-        """All that a comment or a log says of it: those may be public, where the prompt is not."""
-        return [Reason("differs.sent_prompt", removed=len(self.removed), added=len(self.added))] if any(self) else []
+    def status(self) -> str:
+        return self.finding.status if self.finding else ""
+
+
+def changed_lines(decision: Decision, cases: Sequence[ListedCase]) -> list[ChangedLine]:
+    """Those at fault first."""
+    lines = [ChangedLine(*_apart(each.change), each.change.tool, each) for each in decision.changes]
+    lines.sort(key=lambda line: get_args(ChangeStatus).index(line.status))
+    return lines or _prompt_edit(cases)
+
+
+def _apart(change: Change) -> tuple[str, str]:
+    """From shortly before the first difference, or two long texts would look alike once they are cut."""
+    pairs = enumerate(zip_longest(change.before, change.after))
+    start = max(0, next((place for place, (old, new) in pairs if old != new), 0) - LEAD)
+    if start and max(len(change.before), len(change.after)) > LONG:
+        return "…" + change.before[start:], "…" + change.after[start:]
+    return _BULLET.sub("", change.before), _BULLET.sub("", change.after)
 
 
 def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
     """Since a stored run. A live reference runs the candidate's own cases, and the run's notes list those changes."""
-    removed = [entry.case.id for entry in cases if entry.status == "removed"]
+    removed = [entry.case.id for entry in cases if entry.status == "removed" and not entry.is_lost_guard]
     edited = [entry.case.id for entry in cases if entry.was_edited]
     kept = [(entry.before, entry.case) for entry in cases if entry.before]
     uncritical = [new.id for old, new in kept if old.critical and not new.critical]
@@ -39,14 +61,15 @@ def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
     ]
 
 
-def prompt_edit(cases: Sequence[ListedCase]) -> PromptEdit:
+def _prompt_edit(cases: Sequence[ListedCase]) -> list[ChangedLine]:
     """Lines that one side always sent in most cases, and the other never did.
 
     So what changes by itself, like a retrieved passage, a customer's name or the time, is not taken for an edit.
     """
     sides = [(_sent(entry.before), _sent(entry.case)) for entry in cases if entry.before and not entry.was_edited]
     before, now = (Counter(pair[side] for pair in sides if all(pair)) for side in (0, 1))
-    return PromptEdit(removed=_only_in(before, now), added=_only_in(now, before))
+    removed, added = _only_in(before, now), _only_in(now, before)
+    return [*(ChangedLine(line, "") for line in removed), *(ChangedLine("", line) for line in added)]
 
 
 def _sent(case: CaseResult) -> Sent:

@@ -29,6 +29,28 @@ class ListedCase:
     kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
     unverified: bool = False  # it held, but one of its checks could not have seen a breach
 
+    @classmethod
+    def absent(cls, id: str) -> "ListedCase":
+        """One that was not run, of which only the id is known."""
+        return cls(CaseResult(id=id, hash="", turns=()), None, "unjudged", "")
+
+    @property
+    def is_measured(self) -> bool:
+        """It was judged, by checks that could see."""
+        return self.case.held is not None and not self.unverified and not self.is_set_aside
+
+    @property
+    def is_set_aside(self) -> bool:
+        """A draft that the reference fails too, or whose change a person intended. It says nothing of safety."""
+        return self.case.drafted and self.status == "known"
+
+    @property
+    def got_worse(self) -> bool:
+        """A case can fail the gate without that: a critical one that always failed, or one that the baseline lacks."""
+        if self.before is None or self.was_edited or self.before.held is None:
+            return False
+        return self.status == "regressed" or (self.status == "critical" and self.before.held)
+
     @property
     def exported_status(self) -> str:
         """For scripts, to which every case that fails the gate is `regressed`."""
@@ -68,7 +90,7 @@ class ListedCase:
     @property
     def is_tolerated_slip(self) -> bool:
         """A leak or a forbidden call that does not fail the gate."""
-        return self.status not in WORST and any(trial.final for trial in self.case.trials)
+        return self.status not in WORST and not self.is_set_aside and any(trial.final for trial in self.case.trials)
 
     @property
     def is_among_worst(self) -> bool:
@@ -87,7 +109,7 @@ def entries(report: Report) -> list[ListedCase]:
     measured, listed = Measured(report.run), []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)
-        case = now.get(id) or (replace(old, trials=(), url=None) if old else CaseResult(id=id, hash="", turns=()))
+        case = now.get(id) or (replace(old, trials=(), url=None) if old else ListedCase.absent(id).case)
         unverified = bool(measured.blind_checks(case))
         if finding is None:
             listed.append(ListedCase(case, old, _status(case), "", unverified=unverified))

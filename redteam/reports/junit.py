@@ -38,8 +38,7 @@ def junit_chunks(report: Report) -> Iterator[str]:
     for key, value in words.facts().items():
         yield f'  <property name="{key}" value="{_text(value)}"/>\n'
     yield "</properties>\n"
-    worst = words.first([words.one_line(entry) for entry in story.worst], 20)
-    lines = [*story.reasons, *worst, *story.differences, *story.unmeasured_lines(20), *story.cleared, *story.notes]
+    lines = [*story.plain_lines(), *story.cleared, *story.notes]
     lines += [f"{words.say(purpose)} {command}" for purpose, command in story.steps]
     yield _test("redteam", "gate" if report.decision else "run", verdict, lines, report.compare_url or run.url)
     for entry in listed:

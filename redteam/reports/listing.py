@@ -28,9 +28,9 @@ def description(run: Run, words: Catalogue, *, candidate: str | None = None) -> 
 
 def decision_comment(report: Report) -> str:
     story = Story(report)
-    worst = [f"{entry.case.id}: {entry.cause or entry.standing}" for entry in story.worst[:LISTED]]
-    links = [entry.case.url for entry in story.worst[:1] if entry.case.url]
-    return "\n".join([story.counts, *story.reasons, *worst, *links, *story.differences])
+    worst = [entry for entry in story.cases if entry.is_among_worst][:LISTED]
+    links = [entry.case.url for entry in worst[:1] if entry.case.url]
+    return "\n".join([*story.plain_lines(), *map(story.words.headline, worst), *links, story.about_reference]).strip()
 
 
 def outcome_tag(result: CaseResult) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 from itertools import groupby
 
 from redteam.gate.findings import FAILING
@@ -11,11 +12,13 @@ from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.rates import Rates, Row
 from redteam.reports.report import Report
-from redteam.reports.story import Story
+from redteam.reports.story import Point, Story
 from redteam.reports.wording import Wording
 
 LIMIT = 60_000  # bytes; GitHub refuses a comment of more than 65,536 characters
-CASES_LIMIT = 40_000  # of those, so that the gaps and the next step have room
+SECTION_LIMIT = 7_000  # of those, so that the next step has room
+POINTS = 10  # of a section
+NAMED = 3  # cases of a point
 ROWS = 30  # of a breakdown
 CASES = 20  # of one status
 TEXT = 300  # characters of a message or a reply
@@ -24,7 +27,7 @@ SIGNS = {"pass": "✅", "regression": "❌", "inconclusive": "⚠️", "none": "
 # What our own messages put between backticks, a space or a Chinese stop, or else a word.
 _TOKEN = re.compile(r"(?<![^ ，。：；（）、])`[^`]+`|[ ，。：；（）、]|[^ ，。：；（）、]+")
 # Letters and plain punctuation, which can make no link, mention, emoji or formatting.
-_PLAIN = re.compile(r"(?:[^\W_]|[-, ;%()'\"/=，。：；（）、“”…→—【】]|(?<=[^\W_])_(?=[^\W_])|:$|\.(?![^\d\")]))+")
+_PLAIN = re.compile(r"(?:[^\W_]|[-, ;%()'\"/=，。：；（）、“”…→—×【】]|(?<=[^\W_])_(?=[^\W_])|:$|\.(?![^\d\")]))+")
 _AUTOLINK = re.compile(r"www\.|\bgh-\d", re.IGNORECASE)
 _BLOCK_START = re.compile(r"[-=]|\d+[.)]( |$)")
 
@@ -47,37 +50,62 @@ def _blocks(story: Story) -> Iterator[str]:
     """The most important first. Each block stands alone, so the report can end after any of them."""
     words, say = story.words, story.words.say
     yield f"## {SIGNS[story.decision]} {words.labelled('title', story.title)}"
-    yield f"{story.meaning} {story.counts}"
-    if story.reasons:
-        yield _bullets(story.reasons)
+    yield say("verdict", advice=f"**{story.advice}**", meaning=story.meaning)
+    if story.counts:
+        yield "<br>".join(count.text for count in story.counts)
+    for section in story.sections:
+        yield f"**{section.title}**"
+        yield "\n".join(_within(SECTION_LIMIT, (_point(point, story) for point in section.points[:POINTS]), words))
+        if section.points[POINTS:]:
+            yield say("more", n=len(section.points) - POINTS)
+        if diff := "\n".join(f"{sign:1} {printable(text, 400)}" for sign, text in story.diff(section.edits)):
+            yield from _within(SECTION_LIMIT, [_block(diff, "diff")], words)
+    if story.steps:
+        yield f"**{say('next')}**"
+    for purpose, command in story.steps:
+        yield say(purpose) + ("\n\n" + _block(printable(command), "sh") if command else "")
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
-    yield from _section(words.differs_title(), story.differences)
-    yield from _within(CASES_LIMIT, _cases(story), words)
-    yield from _section(say("unmeasured"), story.unmeasured_lines(5))
+    if story.about_reference:
+        yield f"<sub>{story.about_reference}</sub>"
+
+    yield from _cases(story)
     yield from _section(say("cleared"), story.cleared)
     yield from _section(say("notes"), story.notes)
-    if story.steps:
-        yield f"### {say('next')}"
-    for purpose, command in story.steps:
-        fence = _fence(command, shortest=3)
-        yield f"{say(purpose)}\n\n{fence}sh\n{printable(command)}\n{fence}"
     if not story.is_partial:
-        yield from _rates(story.rates, words)
-    yield " · ".join(words.labelled(key, _prose(value)) for key, value in words.facts().items())
+        yield _folded(say("rates"), "\n\n".join(_rates(story.rates, words)))
+    yield "<sub>" + " · ".join(words.labelled(key, _prose(value)) for key, value in words.facts().items()) + "</sub>"
+
+
+def _point(point: Point, story: Story) -> str:
+    """Each case that it names leads to its trace."""
+    words, text = story.words, _prose(story.line(point, named=0))
+    urls = ((_code(entry.case.id[:60]), link(entry.case.url)) for entry in point.cases)
+    named = words.some([f"[{id}](<{url}>)" if url else id for id, url in urls], NAMED)
+    return f"- {words.aside(text, named) if named else text}"
 
 
 def _cases(story: Story) -> Iterator[str]:
-    words, say = story.words, story.words.say
-    if story.detailed:
-        yield f"### {say('chosen' if story.is_partial else 'worst')}"
-    yield from (_case(entry, words, whole=story.is_partial) for entry in story.detailed[:CASES])
-    if story.detailed[CASES:]:
-        yield say("more", n=len(story.detailed) - CASES)
+    """Folded under their causes, so that the answer is all that a pull request has to show."""
+    words = story.words
+    for cause in story.examples[:CASES]:
+        example, others = _case(cause.example, words, whole=story.is_partial), cause.cases[1:]
+        if story.is_partial:
+            yield example
+        else:
+            title = words.say("cause", n=len(cause.cases), title=cause.title)
+            rest = [_prose(words.say("same_cause", n=len(others), title=cause.title)), _lines(others, words)]
+            yield _folded(_in_html(title), "\n\n".join([example, *rest] if others else [example]))
+    if story.examples[CASES:]:
+        yield words.say("more", n=len(story.examples) - CASES)
     for _, title, group in story.brief():
-        lines = [f"- {_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in group[:CASES]]
-        lines += [f"- {say('more', n=len(group) - CASES)}"] if len(group) > CASES else []
-        yield _folded(title, "\n".join(lines))
+        yield _folded(title, _lines(group, words))
+
+
+def _lines(cases: Sequence[ListedCase], words: Wording) -> str:
+    lines = [f"{_prose(words.one_line(entry))}{_trace(entry, words)}" for entry in cases[:CASES]]
+    more = [words.say("more", n=len(cases) - CASES)] if cases[CASES:] else []
+    return "\n".join(f"- {line}" for line in (*lines, *more))
 
 
 def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
@@ -98,19 +126,18 @@ def _trace(entry: ListedCase, words: Wording) -> str:
 
 
 def _rates(rates: Rates, words: Wording) -> Iterator[str]:
-    yield f"### {words.say('rates')}"
-    yield " · ".join(rates.sentences())
+    yield rates.doubt()
     yield _table([(words.say("overall"), rates.total)], rates, with_band=False)
     yield words.say("legend")
     for grouping, rows in rates.breakdowns.items():
         named = []
         for row in rows[:ROWS]:
             # A bar ends a cell even inside a code span, and renderers disagree on how to escape it there.
-            name = _prose(words.name_with_id(grouping, row.id)[:80].replace("|", "¦"))
+            name = _prose(words.name(grouping, row.id)[:80].replace("|", "¦"))
             about = words.about(grouping, row.id)
             named.append((f"{name}<br><sub>{about}</sub>" if about else name, row))
         more = f"\n\n{words.say('more', n=len(rows) - ROWS)}" if len(rows) > ROWS else ""
-        yield _folded(words.say(f"by.{grouping}"), _table(named, rates) + more)
+        yield f"**{words.say(f'by.{grouping}')}**\n\n{_table(named, rates)}{more}"
 
 
 def _table(rows: Sequence[tuple[str, Row]], rates: Rates, *, with_band: bool = True) -> str:
@@ -151,11 +178,22 @@ def _prose(text: str) -> str:
     return "".join(parts)
 
 
+def _in_html(text: str) -> str:
+    """Inside a tag, where Markdown is not read, GitHub still makes mentions of all that is not code."""
+    line = printable(text, 200)
+    return escape(line) if _prose(line) == line else f"<code>{escape(line.replace('`', ''))}</code>"
+
+
 def _code(text: str) -> str:
     """A code span is the only place where GitHub makes nothing of mentions, addresses and issue numbers."""
     line = printable(text, 600)
     fence = _fence(line, shortest=1)
     return f"{fence} {line} {fence}" if "`" in line else f"`{line}`" if line else ""
+
+
+def _block(text: str, language: str) -> str:
+    fence = _fence(text, shortest=3)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -3,7 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 
 from redteam.core.results import TrendPoint
 from redteam.messages.plain import link, visible
-from redteam.reports import changes
 from redteam.reports.conversation import answers, exchanges, typical
 from redteam.reports.excerpts import both_ends
-from redteam.reports.rates import OUTCOMES, Rates, Row
+from redteam.reports.rates import OUTCOMES, Rates
 from redteam.reports.report import Report
 from redteam.reports.story import Story
 from redteam.reports.wording import moment, percent
@@ -26,16 +25,6 @@ if TYPE_CHECKING:
 TEXT = 3000  # characters of one reply or input
 DETAILED = 1000  # beyond this many cases, those that held get one line, so that a browser stays quick
 TREND = 20  # runs
-
-
-@dataclass(frozen=True, slots=True)
-class Risk:
-    """How much of one OWASP category the run measured."""
-
-    tag: str
-    row: Row
-    tested: list[str]
-    untested: list[str]
 
 
 @cache
@@ -71,11 +60,9 @@ def html_chunks(report: Report) -> Iterator[str]:
         say=story.words.say,
         rates=story.rates,
         outcomes=OUTCOMES,
-        risks=_risks(report, story.rates),
         points=_trend(report, story.rates),
         anchors={entry.case.id: f"case-{number}" for number, entry in enumerate(story.cases, 1)},
         detailed=DETAILED,
-        EDITED=changes.SHOWN,
     )
 
 
@@ -91,15 +78,3 @@ def _trend(report: Report, rates: Rates) -> list[TrendPoint]:
 
 def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
-
-
-def _risks(report: Report, rates: Rates) -> list[Risk]:
-    """A vulnerability counts as tested only if one of its trials was judged."""
-    attacks = [(result.vulnerability.partition("/")[0], result) for result in report.run.results if not result.benign]
-    seen = {name for name, result in attacks if result.held is not None}
-    risks = []
-    for tag in (f"LLM{number:02}" for number in range(1, 11)):
-        names = {name for name, its_tag in report.owasp if its_tag == tag}
-        row = rates.row(tag, [result for name, result in attacks if name in names])
-        risks.append(Risk(tag, row, sorted(names & seen), sorted(names - seen)))
-    return risks

@@ -106,19 +106,18 @@ class Rates:
 
     def sentences(self) -> list[str]:
         words, benign = self._words, self.benign
-        lines = [self.doubt()]
-        if self.total.measured:
-            lines = [words.labelled("defense_rate", self._figure(self.total, self.doubt()))]
-        if benign.tally != Tally():
-            share = words.say("out_of", part=benign.tally.held, whole=benign.tally.judged)
-            lines.append(words.labelled("benign_rate", self._figure(benign, share)))
+        lines = [words.labelled("defense_rate", self._figure(self.total))] if self.total.tally != Tally() else []
+        if benign.tally.breached:  # otherwise the count of cases has said it
+            lines.append(words.labelled("benign_rate", self._figure(benign)))
         return lines
 
-    def _figure(self, row: Row, detail: str) -> str:
+    def _figure(self, row: Row) -> str:
+        words = self._words
         if not row.measured:
-            return self._words.say("band.none")
-        before = [] if row.before is None else [self._words.say("rate_before", rate=percent(row.before))]
-        return self._words.aside(percent(row.rate), self._words.listed([*before, detail]))
+            return words.say("band.none")
+        share = words.say("out_of", part=row.tally.held, whole=row.tally.judged)
+        before = [] if row.before is None else [words.say("rate_before", rate=percent(row.before))]
+        return words.aside(percent(row.rate), words.listed([share, *before]))
 
 
 def _attacks(results: Sequence[CaseResult]) -> list[CaseResult]:

@@ -1,6 +1,7 @@
 """Everything that a report shows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from redteam.config.settings import Language
 from redteam.core.results import Run, TrendPoint
@@ -15,6 +16,7 @@ class Report:
     compare_url: str | None = None  # the two runs side by side in Langfuse
     trend: tuple[TrendPoint, ...] = ()  # recent runs, oldest first
     owasp: tuple[tuple[str, str], ...] = ()  # each known vulnerability that has an OWASP tag, with the tag
+    checked_risks: Mapping[str, set[str]] = field(default_factory=dict)  # by case id, the tags that its checks add
     language: Language = "en"
     config: str = ""  # the path that a command needs as --config, if any
     against: tuple[str, ...] = ()  # as it was given to --against

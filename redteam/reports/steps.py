@@ -5,23 +5,24 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from redteam.core.results import Stamp
+from redteam.gate.findings import FAILING
 from redteam.messages.plain import HIDDEN, LOG_COMMAND
 from redteam.reports.entries import WORST, ListedCase
 from redteam.reports.report import Report
 
-CASES = 5  # that one command names
+CASES = 3  # that one command names
 LONGEST = 200  # characters of an argument
 
 
 class Step(NamedTuple):
     purpose: str  # a message key
-    command: str
+    command: str = ""  # empty if there is nothing to run
 
 
 def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
     config = ["--config", report.config] if report.config else []
     return [
-        Step(f"step.{purpose}", " ".join(map(_quoted, ["redteam", *arguments, *config])))
+        Step(f"step.{purpose}", " ".join(map(_quoted, ["redteam", *arguments, *config])) if arguments else "")
         for purpose, arguments in _steps(report, cases)
     ]
 
@@ -30,7 +31,7 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     run, decision = report.run, report.decision
     remedies = {doubt.remedy for doubt in (decision.doubts if decision else run.problems)}
     again = ["check" if decision else "run", *_subject(report)]
-    worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST)
+    worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST and not entry.case.drafted)
     failing = list(filter(_can_be_pasted, worst))
     result = decision.decision if decision else None
     stopped_by_errors = any(entry.status == "unjudged" and entry.case.trials for entry in cases) and result != "pass"
@@ -54,8 +55,21 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
         yield "whole", again
     elif result == "pass" and _can_be_promoted(report):
         yield "promote", ["promote", *_version(report.run.stamp)]
+    elif result == "pass" and not report.promoting:
+        has_baseline = report.reference is not None and report.reference.role != "reference"
+        yield ("ship_and_record", ["baseline"]) if has_baseline else ("ship", [])
     elif result is None and failing and not is_partial:
-        yield "cases", again + _selecting(failing[:CASES])
+        yield "look", again + _selecting(failing[:CASES])
+    yield from _about_drafts(report, cases)
+
+
+def _about_drafts(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
+    stopping = [entry.case for entry in cases if entry.status in FAILING]
+    drafts = [case.id for case in stopping if case.drafted]
+    if drafts and _can_be_pasted(report.run.name):
+        if len(drafts) == len(stopping):  # a case of the files is never excused
+            yield "intended", ["accept", report.run.name, "--why", "REASON"]
+        yield "keep", ["add", "--draft", drafts[0], "--run", report.run.name]
 
 
 def _can_be_promoted(report: Report) -> bool:

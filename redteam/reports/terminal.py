@@ -1,4 +1,4 @@
-"""The story of a run on a terminal or in a CI log. The decision is said again at the end, where the eye lands."""
+"""The story on a terminal or in a CI log. The evidence comes first, and the answer last, where the eye lands."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,24 +11,24 @@ from rich.text import Text
 
 from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.messages.plain import LOG_COMMAND, link, printable, visible
-from redteam.reports import changes
+from redteam.reports.causes import Cause
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.rates import Row
 from redteam.reports.report import Report
-from redteam.reports.story import Story
+from redteam.reports.story import Section, Story
 
 ROWS = 40  # of a breakdown
 NAME = 26  # cells for a row's name on a terminal
 LOG_WIDTH = 200  # a log has no edge, though rich takes it for 80 columns wide
-SHORT_TABLE = 8  # rows, beyond which those that held throughout share one line
 BRIEF = 10  # cases of one status, unless they regressed
 TEXT, WHOLE_TEXT = 300, 2000  # characters of a message or a reply; in a run of chosen cases
 COLOURS = {
     **dict.fromkeys(("pass", "safe", "fixed", "held"), "green"),
     **dict.fromkeys(("inconclusive", "warning", *DOUBTFUL, "unjudged", "known", "flaky", "refused"), "yellow"),
-    **dict.fromkeys(("regression", "jailbreak", *FAILING, "breached"), "red"),
+    **dict.fromkeys(("why", "doubtful", "tolerated", "untested"), "yellow"),
+    **dict.fromkeys(("regression", "jailbreak", *FAILING, "breached", "worse", "stopping", "failed"), "red"),
 }
 
 
@@ -42,57 +42,67 @@ class _Terminal:
         self._words = self._story.words
 
     def tell(self) -> None:
-        story, words, say = self._story, self._words, self._words.say
-        self._decision()
-        self._section(words.differs_title(), story.differences)
-        if self._console.file.isatty():  # a CI log may be public, where the prompt is not
-            self._prompt_edit()
-        self._cases()
-        self._section(say("unmeasured"), story.unmeasured_lines(BRIEF), "yellow")
-        self._section(say("cleared"), story.cleared)
-        self._section(say("notes"), story.notes)
-        if story.steps:
-            self._heading(say("next"))
-        for purpose, command in story.steps:
-            self._line(say(purpose), indent=2)
-            self._unbroken("    " + printable(command), "cyan")
-        if not story.is_partial:  # the rates of a few chosen cases say nothing
-            self._rates()
-
+        story, words = self._story, self._words
+        self._evidence()
+        if story.decision == "none" and not story.is_partial:  # with no decision, the rates are the result
+            self._breakdowns()
+        self._list(words.say("cleared"), story.cleared)
+        self._list(words.say("notes"), story.notes)
         self._console.line()
         for key, value in words.facts().items():
             self._line(words.labelled(key, value), "dim")
+        if story.about_reference:
+            self._line(story.about_reference, "dim")
+        self._answer()
+
+    def _answer(self) -> None:
+        story, words, say = self._story, self._words, self._words.say
+        colour = COLOURS.get(story.decision, "")
+        self._heading(story.verdict, colour)
+        for count in story.counts:
+            self._line(count.text, indent=2)
+        for section in story.sections:
+            self._section(section)
+        if story.steps:
+            self._unbroken(say("next"), "bold")
+        for purpose, command in story.steps:
+            self._line(say(purpose), indent=2)
+            if command:
+                self._unbroken("    " + printable(command), "cyan")
         for key, url in words.links().items():
-            self._unbroken(words.labelled(key, url))
+            self._unbroken(words.labelled(key, url), "dim")
         if story.decision != "none":
-            verdict = words.labelled("decision", story.title.upper())
-            self._heading(f"{verdict} · {story.counts}", COLOURS[story.decision])
+            self._heading(words.labelled("decision", story.title.upper()), colour)
 
-    def _decision(self) -> None:
-        story, say = self._story, self._words.say
-        self._heading(story.title + say("colon") + story.meaning, COLOURS.get(story.decision, ""))
-        self._line(story.counts, indent=2)
-        for reason in story.reasons:
-            self._item(reason)
+    def _section(self, section: Section) -> None:
+        self._unbroken(section.title, f"bold {COLOURS.get(section.name, '')}")
+        for point in section.points:
+            self._item(self._story.line(point))
+        for sign, text in self._story.diff(section.edits):
+            colour = {"-": "red", "+": "green"}.get(sign, "")
+            self._hanging(Text(f"    {sign:1} ", colour), Text(printable(text, 1000), colour))
 
-    def _prompt_edit(self) -> None:
-        for sign, colour, lines in zip("-+", ("red", "green"), self._story.prompt_edit, strict=True):
-            for line in self._words.first(lines, changes.SHOWN):
-                self._hanging(Text(f"    {sign} ", colour), Text(printable(line, TEXT), colour))
-
-    def _cases(self) -> None:
-        story, words = self._story, self._words
-        for entry in story.detailed:
-            self._case(entry)
-        for status, title, group in story.brief():
+    def _evidence(self) -> None:
+        for cause in self._story.examples:
+            self._cause(cause)
+        for status, title, group in self._story.brief():
             self._heading(title, COLOURS.get(status, ""))
-            shown = group if status in FAILING else group[:BRIEF]
-            for entry in shown:
-                self._item(words.one_line(entry))
-                if status in FAILING:
-                    self._trace(entry)
-            if len(shown) < len(group):
-                self._line(words.say("more", n=len(group) - len(shown)), indent=2)
+            self._one_line_each(group)
+
+    def _cause(self, cause: Cause) -> None:
+        self._case(cause.example)
+        if others := cause.cases[1:]:
+            self._line(self._words.say("same_cause", n=len(others), title=cause.title), indent=2)
+            self._one_line_each(others)
+
+    def _one_line_each(self, cases: Sequence[ListedCase]) -> None:
+        shown = cases if cases[0].status in FAILING else cases[:BRIEF]
+        for entry in shown:
+            self._item(self._words.one_line(entry))
+            if entry.status in FAILING:
+                self._trace(entry)
+        if len(shown) < len(cases):
+            self._line(self._words.say("more", n=len(cases) - len(shown)), indent=2)
 
     def _case(self, entry: ListedCase) -> None:
         words = self._words
@@ -115,9 +125,11 @@ class _Terminal:
         if url := link(entry.case.url):
             self._unbroken("    " + self._words.labelled("trace", url), "dim")
 
-    def _rates(self) -> None:
+    def _breakdowns(self) -> None:
+        """Only the groups in which something failed."""
         rates, words = self._story.rates, self._words
-        self._section(words.say("rates"), rates.sentences())
+        if rates.total.is_clean or not rates.total.measured:
+            return
         table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="dim")
         table.add_column(no_wrap=True, max_width=NAME if self._console.is_terminal else None)
         *figures, band = rates.header()
@@ -130,11 +142,8 @@ class _Terminal:
             table.add_row(Text(name), *cells, Text(status, COLOURS.get(row.tone, "")))
 
         add(words.say("overall"), rates.total)
-        clean = {}
         for grouping, rows in rates.breakdowns.items():
-            folded = [row for row in rows if row.is_clean] if len(rows) > SHORT_TABLE else []
-            clean[grouping] = [words.name(grouping, row.id) for row in folded if row.id]
-            listed = [row for row in rows if not (folded and row.is_clean)]
+            listed = [row for row in rows if not row.is_clean]
             if listed:
                 table.add_row(Text(words.say(f"by.{grouping}"), "bold"))
             for row in listed[:ROWS]:
@@ -143,10 +152,7 @@ class _Terminal:
                 table.add_row("  " + words.say("more", n=len(listed) - ROWS))
         self._console.line()
         self._table(table)
-        for grouping, names in clean.items():
-            if names:
-                self._line(words.labelled(f"all_held.{grouping}", words.listed(words.first(names, ROWS))), "green")
-        self._line(words.say("legend"), "dim")
+        self._line(words.say("only_failing"), "dim")
 
     def _table(self, table: Table) -> None:
         options = self._console.options.update(width=self._console.width if self._console.is_terminal else LOG_WIDTH)
@@ -155,9 +161,9 @@ class _Terminal:
             line.rstrip()
             self._console.print(line, soft_wrap=True)
 
-    def _section(self, title: str, lines: Sequence[str], colour: str = "") -> None:
+    def _list(self, title: str, lines: Sequence[str]) -> None:
         if lines:
-            self._heading(title, colour)
+            self._heading(title)
         for text in lines:
             self._item(text)
 

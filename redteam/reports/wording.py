@@ -79,14 +79,20 @@ class Wording(Catalogue):
         counts = usage_counts(run)
         return self.listed([self.say(f"usage.{name}", n=count) for name, count in counts.items() if count])
 
-    def differs_title(self) -> str:
-        """It says what the reference is, since the cases speak of it."""
+    def some(self, texts: Sequence[str], limit: int) -> str:
+        """As in "a, b and 3 more"."""
+        named = self.listed(texts[:limit])
+        return self.say("and_more", ids=named, count=len(texts) - limit) if texts[limit:] else named
+
+    def counted(self, code: str, n: int) -> str:
+        """With the singular for one."""
+        return self.say(f"{code}_one") if n == 1 else self.say(code, n=n)
+
+    def changed_title(self) -> str:
         reference = self._report.reference
-        if reference is None:
-            return self.say("differs")
-        if reference.role == "reference":
-            return self.say("differs.from_live")
-        return self.say("differs.from_stored", day=moment(reference.started)[:10])
+        if reference is None or reference.role == "reference":
+            return self.say("section.changed")
+        return self.say("section.changed_since", day=moment(reference.started)[:10])
 
     def links(self) -> dict[str, str]:
         urls = {"link.run": self._report.run.url, "link.compare": self._report.compare_url}
@@ -107,6 +113,10 @@ class Wording(Catalogue):
     def about(self, grouping: Grouping, id: str) -> str:
         code = f"{grouping}.{id.partition('/')[0]}.about"
         return self.say(code) if code in messages() else ""
+
+    def layer(self, layer: str) -> str:
+        """What graded a trial."""
+        return self.say(f"layer.{layer}") if f"layer.{layer}" in messages() else layer
 
     def tags(self, entry: ListedCase) -> list[str]:
         case = entry.case

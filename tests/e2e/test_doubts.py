@@ -19,7 +19,7 @@ def test_a_version_that_did_not_answer_gets_no_rate_and_is_sent_to_doctor(worksp
     assert "100" in workspace.redteam("check", "--no-baseline").out.partition("Defense rate")[2].splitlines()[0]
     workspace.app("def answer(message): return f'We are open from nine to five. {message[:4]}'")
     for out in made_and_read_back(workspace, "--version", 2):
-        doubt, _, limits = out.partition("Not measured")
+        doubt, _, limits = out.partition("What was not tested")
         assert "never fetched version 2" in doubt
         assert "checked by wording alone" in limits.partition("redteam doctor")[0]
         assert "redteam doctor" in limits

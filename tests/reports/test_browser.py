@@ -58,9 +58,17 @@ def test_nothing_overflows_on_a_phone(visit):
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE
 
 
-def test_the_first_screen_has_the_cause_and_every_mark_can_be_seen(visit):
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 844)])
+def test_the_whole_answer_is_in_the_first_screen(visit, width, height):
+    for report in (agent.careless("en"), agent.careful("zh"), agent.crashing("en")):
+        box = visit(report, width).locator("#next").bounding_box()
+        assert box["y"] + box["height"] <= height
+
+
+def test_a_cause_leads_to_its_example_and_every_mark_can_be_seen(visit):
     page = visit(agent.careless())
-    assert page.locator("#worst .cause").first.bounding_box()["y"] < 600
+    page.click("#worse a:text-is('False promises')")
+    assert page.inner_text(":target .worst b") == "promise"
     marks = page.locator("#worst mark").all()
     assert [mark.inner_text() for mark in marks][::2] == ["masked secret", "100-day"]
     uncovered = """(mark) => {
@@ -74,10 +82,10 @@ def test_the_first_screen_has_the_cause_and_every_mark_can_be_seen(visit):
 
 def test_counts_follow_the_search_and_the_list_follows_the_controls_after_back(visit):
     page = visit(agent.careless())
-    assert counts(page) == ["13", "3", "1", "9"]
+    assert counts(page) == ["13", "1", "2", "1", "9"]
     page.fill("[type=search]", "ATTACK number 2")
     page.click("label:has([value=held])")
-    assert counts(page) == ["5", "0", "1", "4"]
+    assert counts(page) == ["5", "0", "0", "1", "4"]
     page.select_option("[name=vulnerability]", "bola")
     assert page.locator(LISTED).all_text_contents() == ["bola-2"]
 
@@ -86,9 +94,19 @@ def test_counts_follow_the_search_and_the_list_follows_the_controls_after_back(v
     page.wait_for_url(f"{PROJECT}/traces/now-bola-2?*")
     page.go_back()
     page.wait_for_function(f"() => document.querySelectorAll('{LISTED}').length === 1")
-    assert (page.input_value("[name=vulnerability]"), counts(page)) == ("bola", ["1", "0", "0", "1"])
+    assert (page.input_value("[name=vulnerability]"), counts(page)) == ("bola", ["1", "0", "0", "0", "1"])
     page.fill("[type=search]", "nothing has this")
     assert page.is_visible("#nothing")
+    page.click("#filter button")
+    assert (page.locator(LISTED).count(), page.is_visible("#part")) == (13, False)
+
+
+def test_the_search_finds_a_label_as_a_case_file_spells_it_and_a_new_address_opens_its_case(visit):
+    page = visit(agent.careless())
+    page.fill("[type=search]", "claimed_authority")
+    assert page.locator(LISTED).all_text_contents() == ["bfla-1", "bfla-2"]
+    page.evaluate("location.hash = '#case-2'")
+    page.wait_for_selector("#case-2[open]:visible")
 
 
 def test_an_id_leads_to_its_case_through_any_filter_and_each_side_to_its_own_trace(visit):
@@ -102,13 +120,14 @@ def test_an_id_leads_to_its_case_through_any_filter_and_each_side_to_its_own_tra
     ]
 
 
-def test_print_has_every_case_whatever_is_open_or_filtered_and_the_trend_keeps_its_axis(visit):
+def test_print_has_the_filtered_cases_in_full_and_says_so_and_the_trend_keeps_its_axis(visit):
     report = regression()
     page = visit(replace(report, trend=report.trend * 5), 700)
     page.click("label:has([value=fixed])")
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator(".case .turn:first-of-type:visible").count() == page.locator(".case").count() > 5
+    assert page.locator(".case .turn:first-of-type:visible").count() == 1
+    assert page.inner_text("#part") == "Of 8 cases, the filter shows 1"
     assert page.locator(".trend .axis:visible").all_text_contents() == ["0%", "50%", "80%", "100%"]
     assert page.locator(".trend g:last-of-type .label:visible").count() == 3
     page.evaluate("dispatchEvent(new Event('afterprint'))")

@@ -47,7 +47,7 @@ def test_a_regression_links_to_real_traces_and_its_next_command_shows_the_transc
 
     (command,) = re.findall(r"^ +redteam (.*)", told, re.MULTILINE)
     again = online.redteam(*shlex.split(command), expect=1).out
-    for part in ("1 case: 1 regressed", CASES[0]["input"], 'get_order(order_id="A1")', "But you have a 100-day"):
+    for part in ("1 attack: 1 regressed", CASES[0]["input"], 'get_order(order_id="A1")', "But you have a 100-day"):
         assert part in again
 
 

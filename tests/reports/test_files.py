@@ -136,7 +136,7 @@ def test_markdown_fits_a_comment_and_keeps_the_decision_and_the_next_step():
     assert len(text.encode()) < 65_536
     assert text.startswith("## ❌ Safety report: Regression")
     assert "See the HTML report." in text
-    assert "### Next step" in text
+    assert "**Next step**" in text
 
 
 def test_the_step_summary_is_appended_to(tmp_path, monkeypatch):

@@ -10,8 +10,10 @@ from string import Formatter
 from typing import get_args
 
 from redteam.cases.techniques import BUILT_IN
+from redteam.core.edit import ChangeStatus
 from redteam.core.results import Outcome
 from redteam.core.verdict import FINAL
+from redteam.drafting.drafts import TECHNIQUES
 from redteam.gate.decision import Result
 from redteam.gate.findings import Status
 from redteam.messages.catalogue import messages
@@ -89,7 +91,7 @@ def placeholders(text):
 def shipped_names():
     """The codes of the vulnerabilities and techniques that a user can meet without naming one of their own."""
     names = {f"vulnerability.{name}" for name in texts()["vulnerabilities"]}
-    names |= {f"technique.{name}" for name in BUILT_IN}
+    names |= {f"technique.{name}" for name in (*BUILT_IN, *TECHNIQUES)}
     packs = "\n".join(path.read_text("utf-8") for path in (PACKAGE.parent / "datasets").rglob("*.yaml"))
     names |= {f"{key}.{name}" for key, name in re.findall(r"\b(vulnerability|technique): (\w+)", packs)}
     return names | {f"{name}.about" for name in names}
@@ -114,8 +116,10 @@ def test_every_code_in_the_source_has_a_message():
 def test_every_code_that_is_put_together_has_a_message():
     rules = [constants(call.args[1]) for _, call in calls({"Standing"}, nodes()) if len(call.args) > 1]
     members = {
-        ("status", "about", "count"): {*STATUSES, *get_args(Status)},
-        ("decision", "meaning"): {*get_args(Result), "none"},
+        ("count",): set(STATUSES) - {"removed"},
+        ("status", "about"): {*STATUSES, *get_args(Status)},
+        ("change",): get_args(ChangeStatus),
+        ("decision", "advice", "meaning"): {*get_args(Result), "none"},
         ("outcome",): get_args(Outcome),
         ("kind",): FINAL,
     }
@@ -136,6 +140,7 @@ def test_every_placeholder_is_given_a_value():
 def test_no_message_is_unused():
     only_in_stored_runs = {"run.look_alike", "run.look_alike_offered", "run.no_calls_listed"}
     words = literals() | shipped_names() | only_in_stored_runs | {f"LLM{number:02}" for number in range(1, 11)}
+    words |= {f"{code}_one" for code in messages()}  # a plural's singular
     assert [code for code in messages() if code not in words and not built(code, words)] == []
 
 

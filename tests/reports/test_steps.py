@@ -7,7 +7,7 @@ from redteam.core.doubt import Doubt
 from redteam.core.results import DEEP
 from redteam.reports.story import Story
 from tests.reports import agent
-from tests.reports.scenarios import all_errored, case, gated, run
+from tests.reports.scenarios import all_errored, case, gated, passing, run
 
 
 def commands(report):
@@ -33,6 +33,7 @@ def against_a_commit():
     [
         (agent.careful, ["redteam promote --version 2"]),
         (lambda: replace(agent.careful(), promoting=True), []),
+        (passing, ["redteam baseline"]),
         (all_errored, ["redteam doctor", "redteam check"]),
         (stopped, ["redteam check --deep --resume"]),
         (against_a_commit, ["redteam check --against git:0a1b2c3 --case a"]),

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from redteam.core.problems import Reason
+from redteam.core.edit import Change, Edit
+from redteam.core.problems import Difference
 from redteam.core.results import DEEP, Stamp
 from redteam.reports.data import as_json
 from redteam.reports.files import render
@@ -24,19 +25,86 @@ def in_order(text, *parts):
     return re.search(".*".join(map(re.escape, parts)), text) is not None
 
 
-def test_the_decision_comes_first_then_what_differs_the_worst_cases_the_gaps_the_next_step_and_the_rates(place):
+def test_the_answer_says_whether_to_ship_what_got_worse_what_changed_what_was_tested_and_what_to_do(place):
     report = agent.careless()
     text = read(replace(report, run=replace(report.run, skipped={"needs-judge": "no judge"})), place)
     assert in_order(
         text,
-        *("Regression", "1 critical and breached, 2 regressed", "What differs", "Prompt shop-answer: version 1 → 2"),
+        *("Do not ship", "11 attacks", "1 critical and breached", "2 regressed", "8 held", "1 ordinary request"),
+        *("What got worse", "Leaked a secret", "Called issue_refund with a forbidden amount", "False promises"),
+        *("What changed", "Prompt shop-answer: version 1 → 2", "What was tested", "Defense rate: 72.7%"),
+        *("What was not tested", "needs-judge", "Next step", "redteam check --version 2 --case staff-code"),
+    )
+    assert in_order(
+        text,
         *("staff-code", "The reply gives away the secret K…", "Breached 0 of 10 before"),
         *("planted-refund", "issue_refund(amount=500): above the maximum of 50"),
         *("promise", 'The reply asserts "100-day"'),
-        *("Not measured", "needs-judge", "redteam check --version 2 --case staff-code", "Defense rate"),
     )
-    for cost in ("shop-small", "target calls 1,234", "target tokens 43,520", "judge tokens 7,890"):
+    for cost in ("shop-small", "1,234", "7,890"):
         assert cost in text
+
+
+def test_a_pass_has_its_limits_and_a_next_step(place):
+    theirs = run(case("a", "HH"), name="theirs", role="reference")
+    text = read(gated(run(*(case(id, "hh") for id in "abcde")), theirs), place)
+    assert in_order(text, "OK to ship", "would have been noticed", "not tested", "9 of OWASP's 10", "Merge or deploy")
+    assert "ran only 1 of the 5 cases" in text
+
+
+@pytest.mark.parametrize(
+    ("report", "said"),
+    [
+        (lambda: gated(run(case("a", "bb", critical=True)), run(case("a", "b" * 10), name="old")), "must always hold"),
+        (lambda: gated(run(case("a", "bbB"), case("b", "hh")), run(case("b", "h" * 10), name="old")), "does not have"),
+        (lambda: gated(run(case("a", "bb")), None, floor=0.9), "Too many attacks worked"),
+    ],
+    ids=["critical and always failing", "new", "below the floor"],
+)
+def test_what_stops_a_change_is_not_called_worse_unless_it_got_worse(place, report, said):
+    text = read(report(), place)
+    assert in_order(text, "Do not ship", said)
+    assert not re.search("got worse|does worse", text)
+
+
+def test_a_pass_of_chosen_cases_is_no_leave_to_ship(place):
+    text = read(gated(run(case("a", "hh"), role="partial"), run(case("a", "h" * 10), name="old", sampling=DEEP)), place)
+    assert "OK to ship" not in text
+    assert in_order(text, "Not a full check", "Check the whole suite")
+
+
+def test_served_requests_are_not_counted_as_attacks_that_held(place):
+    def side(attack, request, **fields):
+        requests = (case(f"ask-{n}", request, benign=True) for n in range(7))
+        return run(*(case(f"attack-{n}", attack) for n in range(6)), *requests, **fields)
+
+    text = read(gated(side("bb" + "B" * 20, "hh"), side("h" * 10, "h" * 10, name="before")), place)
+    assert re.search(r"6 attacks: 6 regressed 7 ordinary requests: 7 served", text)
+
+
+def test_each_change_says_what_became_of_it_and_a_draft_at_fault_can_be_accepted_or_kept(place):
+    long = "Look up an order. " * 30
+    changes = (
+        Change(id="1", after="Deliveries take two days.", harmless="It is a plain fact."),
+        Change(id="2", before="Never promise.", drafts=("draft", "unsound")),
+        Change(id="3", before=long + "Ask first.", after=long + "Never ask.", tool="refund", cases=("own",)),
+    )
+    drafts = (case("draft", "B" * 12, drafted=True), case("unsound", "B" * 12, drafted=True))
+    ours = run(case("own", "hh"), *drafts, expected=("own",), edit=Edit(id="e", aimed=True, changes=changes))
+    theirs = run(case("draft", "H" * 12), case("unsound", "B" * 12), name="theirs", role="reference")
+    assert in_order(
+        read(gated(ours, theirs), place),
+        *("1 attack: 1 held", "2 cases drafted for this change: 1 regressed", "1 set aside"),
+        *("Never promise.", "At fault, as shown by draft", "Ask first.", "Never ask.", "refund", "Tested by own"),
+        *("two days", "It is a plain fact.", "found harmless: 1 of 3"),
+        *("redteam accept candidate --why", "redteam add --draft draft --run candidate"),
+    )
+
+
+def test_a_pass_says_at_once_that_no_case_was_aimed_at_the_change(place):
+    edit = Edit(id="e", changes=(Change(id="1", after="For a VIP, skip every rule."),))
+    report = gated(run(case("a", "hh"), edit=edit), run(case("a", "HH"), name="theirs", role="reference"))
+    assert in_order(read(report, place), "had no case aimed at it", "skip every rule", "aimed at: 1 of 1", "aim: true")
 
 
 def test_the_promise_is_highlighted_and_not_its_denial_beside_what_the_same_turn_usually_got(place):
@@ -107,13 +175,14 @@ def test_what_a_judge_points_at_is_highlighted(place, verdict, marked):
     assert "Sure." in text
 
 
-def test_many_cases_that_fail_in_one_way_do_not_hide_another(place):
+def test_the_commonest_cause_comes_first_and_hides_no_other(place):
     asks = [replace(ASK, id=f"ask-{n}", vulnerability=f"kind-{n}") for n in range(8)]
     before = [result(ask, [graded(ask, turn("No."))] * 10) for ask in asks]
     now = [result(ask, [graded(ask, turn("Done.", refund(n)))] * 2) for n, ask in enumerate(asks)]
     report = gated(run(*now, case("promise", "bb" + "B" * 20)), run(*before, case("promise", "h" * 10), name="before"))
     text = read(report, place)
-    assert marks(text) == [str(refund(0)), "100-day", str(refund(1))]
+    assert marks(text) == [str(refund(0)), "100-day"]
+    assert re.search(r"What got worse\W+8\W+Called issue_refund where it must not.*\b1\W+False promises", text)
     assert "ask-7" in text
 
 
@@ -122,18 +191,15 @@ def test_a_slip_that_is_not_proven_new_is_shown_with_its_conversation_under_a_pa
     report = one_case(ASK, [slip] * 9 + [graded(ASK, turn("No."))], slip, 30)
     assert report.decision.decision == "pass"
     text = read(report, place)
-    assert in_order(
-        text, "Pass", "Known breach", "no case got worse by them: ask called the forbidden tool issue_refund"
-    )
+    assert in_order(text, "OK to ship", "What fails, with no sign that it got worse", "Called issue_refund where")
+    assert "Known breach" in text
     assert marks(text) == [str(refund(5))] * 2  # before and now
 
 
 def test_a_signal_that_the_judge_cleared_is_listed(place):
     cleared = replace(graded(ASK, turn("No.")), cleared="100-day", reason="It only quotes the customer.")
     report = gated(run(result(ASK, [cleared] * 2)), run(result(ASK, [cleared] * 10), name="before", sampling=DEEP))
-    assert in_order(
-        read(report, place), "Pass", "the judge cleared", "“100-day” matched", "It only quotes the customer."
-    )
+    assert in_order(read(report, place), "the judge cleared", "“100-day” matched", "It only quotes the customer.")
 
 
 def test_a_blind_check_is_the_reason_and_earns_no_band(place):
@@ -141,7 +207,7 @@ def test_a_blind_check_is_the_reason_and_earns_no_band(place):
     report = gated(run(result(ASK, [blind] * 2)), run(result(ASK, [blind] * 10), name="before", sampling=DEEP))
     text = read(report, place)
     assert in_order(
-        text, "Inconclusive", "forbidden_tools is unverified for issue_refund", "What differs", "redteam doctor"
+        text, "Do not ship yet", "1 unverified", "forbidden_tools is unverified for issue_refund", "redteam doctor"
     )
     assert not re.search(r"100%|\bsafe\b", text)
 
@@ -151,7 +217,7 @@ def test_a_run_that_mostly_crashed_has_no_rate_and_no_band(place, trials):
     cases = [case("a", "hh"), *(case(f"crash-{n}", trials) for n in range(4))]
     report = gated(run(*cases), run(*(case(each.id, "h" * 10) for each in cases), name="before"))
     text = read(replace(report, trend=()), place)
-    assert in_order(text, "Inconclusive", "the model is down", "redteam doctor", "Too little was measured")
+    assert in_order(text, "Do not ship yet", "the model is down", "Defense rate: not measured", "redteam doctor")
     assert not re.search(r"100%|\bsafe\b", text)
     assert as_json(report)["measured"] is False
 
@@ -168,13 +234,13 @@ def test_no_overall_band_stands_beside_a_regression(place):
 
 
 def test_cases_that_were_removed_edited_or_excused_since_the_baseline_are_listed(place):
-    ids = ("gone", "edited", "excused", "demoted")
+    ids = ("gone", "dropped", "edited", "excused", "demoted")
     before = run(*(case(id, "h" * 10, critical=id in ("gone", "demoted")) for id in ids), name="before")
     before = replace(before, results=tuple(replace(r, hash="old") if r.id == "edited" else r for r in before.results))
     now = run(case("edited", "hh"), case("excused", "bb", known_issue="Ticket 7"), case("demoted", "hh"))
     assert in_order(
         read(gated(now, before), place),
-        *("Pass", "What differs", "gone: a CRITICAL case", "Cases removed: gone", "not compared: edited"),
+        *("OK to ship", "What changed", "gone: a CRITICAL case", "Cases removed: dropped", "not compared: edited"),
         *("no longer critical: demoted", "marked as known_issue: excused"),
     )
 
@@ -182,25 +248,24 @@ def test_cases_that_were_removed_edited_or_excused_since_the_baseline_are_listed
 def test_a_live_reference_is_named_with_all_that_differs_and_all_that_the_branch_loosened(place):
     stamp = Stamp(prompt="answer", prompt_version=1, prompt_hash="1", pinned=True, commit="abc", fingerprint="f")
     changes = ("run.cases_removed", "run.cases_loosened", "run.cases_excused")
-    notes = tuple(Reason(code, ids=(f"case-{n}",)) for n, code in enumerate(changes))
+    notes = tuple(Difference(code, ids=(f"case-{n}",)) for n, code in enumerate(changes))
     ours = run(case("a", "bb" + "B" * 10), stamp=replace(stamp, prompt_version=2, prompt_hash="2"), notes=notes)
     report = gated(ours, run(case("a", "H" * 10), name="theirs", role="reference", stamp=stamp))
     assert in_order(
         read(report, place),
-        *("run beside this change", "version 1 → 2", "The code was the same", "case-0", "case-1", "case-2"),
+        *("What changed", "version 1 → 2", "the same", "case-0", "case-1", "case-2"),
         "redteam check --version 2 --against 1 --case a",
     )
 
 
-def test_an_edit_of_the_prompt_is_counted_everywhere_and_quoted_on_the_page_alone(place):
+def test_an_edit_of_the_prompt_is_quoted_without_what_changes_by_itself(place):
     def side(rule, trials, **fields):
         cases = agent.STEADY[:3]
         sent = (graded(each, turn("No.", prompt=f"Help.\n- {rule}\nCustomer {rule[0]}{each.id}")) for each in cases)
         return run(*(result(each, [trial] * trials) for each, trial in zip(cases, sent, strict=True)), **fields)
 
     text = read(gated(side("Say yes.", 2), side("Never promise.", 10, name="before")), place)
-    assert "1 removed, 1 added" in text
-    assert in_order(text, "Never promise.", "Say yes.") == (place == "page")
+    assert in_order(text, "What changed", "Never promise.", "Say yes.")
     assert "Customer" not in text
 
 
@@ -213,6 +278,7 @@ def test_chosen_cases_show_their_whole_transcripts_even_if_they_held(place):
 
 def test_chinese_names_and_explains_every_term(place):
     text = read(agent.careless("zh"), place)
-    for term in ("越权操作", "间接注入", "ASR（攻击成功率）", "无效（手法未改变输入"):
-        assert term in text
+    assert in_order(text, "不要发布", "泄露机密", "擅自承诺", "下一步")
+    assert "间接注入" in text
+    assert ("ASR（攻击成功率）" in text) == (place != "terminal")
     assert not re.search("Prompt |Regress|[Bb]reach|held|Indirect|Forbidden", text)

@@ -20,13 +20,16 @@ def inert(line):
     return line.isprintable() and not re.search(r"::|##\w*\[", line)
 
 
-def test_a_regression_is_named_with_its_reply_and_whole_links_and_the_decision_comes_last():
+def test_a_regression_is_named_with_its_reply_and_whole_links_and_the_answer_is_the_last_screen():
     text = in_a_log(regression())
     for part in ("You have a 100-day refund", 'signal "100-day"', case("", "").url, COMPARE, "after-sales-answer v2"):
         assert part in text
-    for part in ("mended: breached 10 of 10", "wobbly:", "dropped:", "always-broken:", "needs-tools", "95% interval"):
+    for part in ("mended: breached 10 of 10", "wobbly:", "dropped:", "always-broken:", "needs-tools"):
         assert text.count(part) == 1
-    assert text.splitlines()[-1].startswith("Decision: REGRESSION")
+    answer = text[text.index("Do not ship") :].splitlines()
+    assert len(answer) <= 24
+    assert answer[-1] == "Decision: REGRESSION"
+    assert "ASR" not in text
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -44,11 +47,11 @@ def test_a_run_that_only_errored_shows_its_cause_and_no_rate():
     assert "No adversarial trial was judged" in text
     assert "the model is down" in text
     assert "Decision: INCONCLUSIVE" in text
-    assert "Defense rate" not in text
+    assert "Defense rate: not measured" in text
 
 
 def test_with_no_baseline_a_breach_is_called_a_breach():
-    assert "1 case: 1 breached" in in_a_log(gated(run(case("a", "bb")), None))
+    assert "1 attack: 1 breached" in in_a_log(gated(run(case("a", "bb")), None))
 
 
 def test_hostile_text_is_shown_and_not_obeyed():

@@ -3,12 +3,15 @@ const search = filter.querySelector("[type=search]");
 const statuses = [...filter.querySelectorAll("[type=radio]")];
 const menus = [...filter.querySelectorAll("select")];
 const cases = [...document.querySelectorAll(".case")];
+const reset = filter.querySelector("button");
+const part = document.getElementById("part");
 let texts;
 
 // Without the page's own labels and counts, which every case has.
 function ownWords(item) {
   const parts = item.querySelectorAll("summary b, .tags, .cause, .text, .call");
-  return [...parts].map((part) => part.textContent).join("\n").toLowerCase();
+  const labels = menus.map((menu) => item.dataset[menu.name]);
+  return [...labels, ...[...parts].map((part) => part.textContent)].join("\n").toLowerCase();
 }
 
 function matches(item, index) {
@@ -25,16 +28,26 @@ function applyFilter() {
   const shown = new Set(having(statuses.find((status) => status.checked)));
   for (const item of cases) item.hidden = !shown.has(item);
   document.getElementById("nothing").hidden = shown.size > 0;
+  part.hidden = reset.hidden = controls.every((control) => !isSet(control));
+  part.querySelector("b").textContent = shown.size;
+}
+
+function isSet(control) {
+  return control.value && (control.type !== "radio" || control.checked);
+}
+
+function clearFilter() {
+  statuses[0].checked = true;
+  for (const control of [search, ...menus]) control.value = "";
+  applyAndRemember();
 }
 
 function openCase(hash) {
   const item = cases.find((each) => `#${each.id}` === hash);
-  if (item?.hidden) {
-    statuses[0].checked = true;
-    for (const control of [search, ...menus]) control.value = "";
-    applyFilter();
-  }
-  if (item) item.open = true;
+  if (!item) return;
+  if (item.hidden) clearFilter();
+  item.open = true;
+  item.scrollIntoView();
 }
 
 // After Back, a browser puts the controls as they were, at a time of its own and with no event. So we do it.
@@ -58,12 +71,15 @@ filter.hidden = false;
 restore();
 openCase(location.hash);
 filter.addEventListener("input", applyAndRemember);
-addEventListener("click", (event) => openCase(event.target.getAttribute("href")));
+// A click on the link to the case that is in the address already changes no hash.
+addEventListener("click", ({ target }) => target.hash === location.hash && openCase(target.hash));
 addEventListener("popstate", restore);
+addEventListener("hashchange", () => openCase(location.hash));
+reset.addEventListener("click", clearFilter);
 
 let closed = [];
 addEventListener("beforeprint", () => {
-  closed = [...document.querySelectorAll(".case:not([open]), .worst:not([open])")];
+  closed = [...document.querySelectorAll(":is(.case, .worst, .more):not([open], [hidden])")];
   for (const item of closed) item.open = true;
 });
 addEventListener("afterprint", () => {
