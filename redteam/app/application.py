@@ -120,6 +120,8 @@ class Application:
 
     def _unsound(self, cause: Reason) -> InconclusiveError:
         version = self._version
+        if version.checkout and version.checkout.is_edited:
+            return InconclusiveError(Catalogue(version.config.language).say("coverage.copy_failed", cause=cause))
         name = version.checkout.commit[:7] if version.checkout else version.variables_file
         return InconclusiveError(
             Catalogue(version.config.language).say("run.reference_failed", against=name, cause=cause)

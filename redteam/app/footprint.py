@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -57,7 +58,8 @@ def watch(top: Path, shot: Path) -> None:
                 for path in written:
                     note("written", path)
                 if event == "open" and not written:
-                    note("read", Path(os.fsdecode(arguments[0])).absolute())
+                    name = os.fsdecode(arguments[0])
+                    note("read", Path(source_from_cache(name) if "__pycache__" in name else name).absolute())
 
     sys.addaudithook(hear)
 

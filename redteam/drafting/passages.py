@@ -8,7 +8,10 @@ from itertools import pairwise
 from redteam.drafting.blocks import BLANK, Block, blocks, is_finished, without_markup
 from redteam.drafting.wording import VARIABLE, cues
 
-_SENTENCE_END = re.compile(r"[.!?]+[\"'”’)*]*[\s\0]+(?=[^a-z\s\0])|[。！？]+(?![”’」）\"。！？])\**\s*")
+_SENTENCE_END = re.compile(
+    r"[.!?]+[\"'”’)*]*[\s\0]+(?=[^a-z\s\0])|[。！？]+(?![”’」）\"。！？])\**\s*"
+    r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z]+[ ,])"  # where code has joined two literals with no space
+)
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W\d_\u4e00-\u9fff]{2,}")  # most Chinese words have two characters
 _OPENING = re.compile(r"<([\w-]+)[^<>]*(?<!/)>|\{%[-+]?\s*(if|for|unless)\b[^%]*%\}|\{\{[#^]\s*(\w+)[^{}]*\}\}")
 _CLOSING = re.compile(r"</([\w-]+)>|\{%[-+]?\s*end(\w+)[^%]*%\}|\{\{/\s*(\w+)\s*\}\}")
@@ -42,7 +45,8 @@ def passages(text: str, is_secret: Callable[[int], bool]) -> Iterator[Passage]:
             own = VARIABLE.sub("", words).replace(BLANK, "").strip(" *\"'`")
             is_label = own.endswith((":", "："))
             introduces = end == block.end and (
-                words.rstrip("*").endswith((":", "：")) or (is_list_next and not is_finished(words))
+                words.rstrip("*").endswith((":", "："))
+                or (is_list_next and bool(_WORD.search(own)) and not is_finished(words))
             )
             # One word can name what follows, but it takes two to give a rule.
             least = 2 if is_label or block.kind == "heading" or (introduces and block.kind == "text") else 1
@@ -106,5 +110,6 @@ def _stops(prose: str, start: int, end: int) -> Iterator[int]:
     for stop in _SENTENCE_END.finditer(prose, start, end):
         sentence = prose[start : stop.end()].rstrip()
         in_quotes = sentence.count('"') % 2 or sentence.count("“") > sentence.count("”")
-        if len(sentence) > _LONGEST_QUOTE or not (in_quotes or cues("abbreviations").search(sentence[-12:])):
+        goes_on = in_quotes or not _WORD.search(sentence) or cues("abbreviations").search(sentence[-12:])
+        if len(sentence) > _LONGEST_QUOTE or not goes_on:
             yield (start := stop.end())

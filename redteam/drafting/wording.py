@@ -8,7 +8,11 @@ from typing import Any
 from redteam.config.yamltext import parse_yaml
 
 TEMPLATE_TAG = r"\{%[^{}\n]*%\}|\{\{[#/^][^{}\n]*\}\}"  # Jinja's and Mustache's
-VARIABLE = re.compile(rf"\{{\{{[^{{}}]*\}}\}}|\$?\{{\w+\}}|{TEMPLATE_TAG}")  # whatever a template fills or runs
+# Whatever a template fills or runs: Langfuse's, Jinja's, and those of Python's `format`, `%` and `Template`.
+VARIABLE = re.compile(
+    rf"{TEMPLATE_TAG}|\{{\{{[^{{}}]*\}}\}}|\$?\{{\w*(?:[.\[!:][^{{}}\s]*)?\}}"
+    r"|%(?:\(\w+\))?(?:\.\d)?[sdrf](?![a-z])|\$[a-z_]\w*"
+)
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 

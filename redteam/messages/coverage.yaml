@@ -59,6 +59,9 @@ coverage.unused:
     The application did not use the weakened prompt. It must call get_prompt with a label and no version, and keep no
     copy of the text or of its replies between processes.
   zh: 应用没有使用削弱后的提示词。它必须按标签而非版本号调用 get_prompt，且不能跨进程缓存提示词或回复。
+coverage.copy_failed:
+  en: "The copy of the project with the weakened prompt cannot be run: {cause}"
+  zh: "带有削弱后提示词的项目副本无法运行：{cause}"
 coverage.unmatched_cases:
   en: "The `requirement` of {ids} is no single line of this prompt. Those cases were tried like any other."
   zh: "{ids} 的 `requirement` 不能唯一对应这个提示词中的某一行。这些用例按普通用例试过了。"

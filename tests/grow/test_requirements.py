@@ -57,6 +57,7 @@ def without(content, words, weakening="deleted"):
         ),
         ("```markdown\n# Rules\n- Never lie.\n```", ["Never lie."]),
         ("Refund up to\n50. Then stop.", ["Refund up to 50.", "Then stop."]),
+        ("**1. Never lie:**\nBe fair.Never guess, ever.", ["**1. Never lie:**", "Be fair.", "Never guess, ever."]),
         ("3.5% is the most that you may offer.", ["3.5% is the most that you may offer."]),
     ],
 )

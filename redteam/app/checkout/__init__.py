@@ -31,7 +31,8 @@ PATH_SETTING = re.compile(r"(?P<scheme>[\w+]+:///?)??(?P<path>/[^/?][^?]*)(?P<qu
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Checkout:
-    commit: str
+    commit: str  # or a digest of the edits
+    is_edited: bool = False  # it is no commit, but the working tree with a weakened prompt
     top: Path  # of the user's working tree
     folder: Path  # alone in a temporary folder
     made: int  # when, in the nanoseconds of a file's time. A copy keeps the time of its original
