@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from redteam.app.checkout import Checkout
 from redteam.app.host.children import own_environment
+from redteam.app.host.process import GRACE
 from redteam.app.protocol import Conversation, Customer, Loaded, Move, Parent, Remote, State
 from redteam.app.targets.base import Gaps
 from redteam.app.version import AppVersion
@@ -46,6 +47,7 @@ class Application:
         else:
             self._worker = take_spare() or Worker()
         self._worker.home = self._home = _Home(allowance)
+        self._worker.patience = GRACE + version.config.timeout if version.config.fixture else 0
         load = Remote(SERVICE, "load", (version, tools, allowance.is_limited, own_environment()))
         self._loading = self._worker.submit(load, on_main_thread=True)
 
@@ -69,7 +71,10 @@ class Application:
 
     @cached_property
     def gaps(self) -> Gaps:
-        return replace(self.loaded.gaps, reads_trial=cache(partial(self.call, "reads_trial")))
+        gaps = replace(self.loaded.gaps, reads_trial=cache(partial(self.call, "reads_trial")))
+        if self._version.config.fixture:  # it may set or use any variable, and plant the context. Each trial tells.
+            return replace(gaps, context="", needed_variables=frozenset(), takes_other_variables=True)
+        return gaps
 
     def converse(self, case: Case, session_id: str, parent: Parent, customer: Customer | None = None) -> Conversation:
         """The one way to talk to an application. Its spans become children of `parent`. A goal needs a `customer`."""
