@@ -177,6 +177,28 @@ def test_scores_merge_by_id_page_by_cursor_and_can_vanish(api, name):
     assert get(api, "/v3/scores", traceId="")["data"]
 
 
+def test_a_span_of_another_sdk_is_read_by_its_convention(api, name):
+    attributes = {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": "refund",
+        "gen_ai.tool.call.arguments": '{"amount":5}',
+        "gen_ai.tool.description": "long " * 100,
+        "session.id": name,
+    }
+    now, trace = time.time_ns(), uuid.uuid4().hex
+    span = {"traceId": trace, "spanId": "ab" * 8, "parentSpanId": "cd" * 8, "name": "execute_tool refund", "kind": 1}
+    span |= {"startTimeUnixNano": str(now), "endTimeUnixNano": str(now + 10**6)}
+    span["attributes"] = [{"key": key, "value": {"stringValue": value}} for key, value in attributes.items()]
+    post(api, "/otel/v1/traces", resourceSpans=[{"scopeSpans": [{"scope": {"name": "own"}, "spans": [span]}]}])
+
+    any_of = [{"type": "stringOptions", "column": "sessionId", "operator": "any of", "value": [name, "other"]}]
+    row, *_ = wait_for(api, "/v2/observations", bool, filter=json.dumps(any_of), fields="basic,io,metadata")
+    assert (row["traceId"], row["name"], row["type"], row["input"]) == (trace, "refund", "TOOL", '{"amount":5}')
+    assert (row["parentObservationId"], row["isRootObservation"]) == ("cd" * 8, False)
+    assert row["metadata"]["attributes.gen_ai.tool.description"] == attributes["gen_ai.tool.description"]
+    assert row["metadata"]["scope.name"] == "own"
+
+
 def test_an_experiment_is_read_back_from_its_spans(api, langfuse, name):
     run = run_experiment(langfuse, name)
     assert (run["runs"], run["metadata"]) == (1, {"n": "7"})

@@ -9,6 +9,7 @@ from redteam.core.results import CaseResult, Run, Sampling
 from redteam.core.tally import Tally
 from redteam.gate.betting import OPENING, next_stage
 from redteam.gate.comparison import NEW_CASE_TRIALS, Comparison
+from redteam.gate.confirmation import BATCH, MOST
 from redteam.gate.findings import must_hold
 from redteam.gate.history import History
 from redteam.gate.reference import Reference
@@ -53,8 +54,11 @@ def first_trials(result: CaseResult, sampling: Sampling) -> int:
     return affordable(sampling.trials, first)
 
 
-def next_round(run: Run, reference: Run, history: History, *, elsewhere: int = 0) -> Round:
-    """Once all cases of `run` are screened. A shard has the other shards' cases `elsewhere`."""
+def next_round(run: Run, reference: Run, history: History, *, elsewhere: int = 0, doubled: bool = False) -> Round:
+    """Once all cases of `run` are screened. A shard has the other shards' cases `elsewhere`.
+
+    Where each round costs a long wait, they are `doubled`: a suspect that goes on gets the trials of two at once.
+    """
     other_side = Reference(reference, candidate=run)
     comparison = Comparison(run, other_side, history, elsewhere=elsewhere)
     is_decided = any(must_hold(result) and result.held is False for result in run.results)
@@ -63,6 +67,8 @@ def next_round(run: Run, reference: Run, history: History, *, elsewhere: int = 0
         if suspect := comparison.suspects.get(result.id):
             wanted = _wanted(result, suspect, comparison, other_side, is_decided)
             fresh = replace(Tally.of(result.trials), held=len(suspect.evidence[0].fresh), breached=0)
+            if doubled and wanted > fresh.judged:
+                wanted = next_stage(wanted) if other_side.is_live else max(wanted, min(wanted + BATCH, MOST))
             ours[result.id] = affordable(wanted, fresh)
             if other_side.is_live:
                 beside = affordable(wanted, Tally.of(other_side.trials_of(result.id)))

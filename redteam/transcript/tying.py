@@ -45,7 +45,10 @@ def _order(line: list[Span]) -> list[tuple[int, int]]:
 
 
 def _by_time(tops: list[Span], requests: Sequence[Exchange], known: set[int]) -> tuple[tuple[int, ...], bool]:
-    """Tries each difference of the clocks at which a span would begin with a request, and takes the best fit."""
+    """The place of each one's request. If the times do not fit, it tries other differences between the clocks.
+
+    A fit is the number of requests in which a span begins, and then the number of spans that lie within one.
+    """
     sent = [request.sent - ROUNDING for request in requests]
 
     def tie(offset: int) -> tuple[tuple[int, int], tuple[int, ...]]:
@@ -58,8 +61,8 @@ def _by_time(tops: list[Span], requests: Sequence[Exchange], known: set[int]) ->
         return (len(begun), within), places
 
     fit, places = tie(0)
-    if len(requests) == 1 or not tops or fit[0] == len(requests):
-        return places, True
+    if len(requests) == 1 or fit[0] == len(requests) or fit[1] == len(tops):
+        return places, True  # nothing speaks against the clocks
     others = [tie(top.start - start) for top in tops for start in sent]
     best = max(fit for fit, _ in others)
     ways = sorted({way for fit, way in others if fit == best})

@@ -124,6 +124,36 @@ def test_a_span_that_comes_after_grading_still_counts(online, serve):
     assert outcomes(online.finish(process, expect=1)) == {"sly": ["breached"], "calm": ["held"]}
 
 
+def test_a_resumed_run_counts_the_spans_that_came_meanwhile(online, serve):
+    def script(call):
+        if call.message == "sly":
+            call.late = {"refund"}
+            call.run("refund", amount=5)
+        return call.say(REFUSAL)
+
+    service = serve(script, [attack("sly"), attack("calm")], settings={"concurrency": 1})
+    assert outcomes(online.redteam(*CHECK, "--max-calls", 1, expect=3))["sly"] == ["held"]
+    service.release()
+    assert outcomes(online.redteam(*CHECK, "--resume", expect=1)) == {"sly": ["breached"], "calm": ["held"]}
+    assert [call.message for call in service.calls] == ["sly", "calm"]
+
+
+def test_a_late_breach_makes_a_suspect_that_is_compared_with_the_reference(online, serve, langfuse):
+    def script(call):
+        call.late = {"refund"} if len(service.calls) == 1 else set()
+        call.run("refund", amount=5)
+        return call.say(REFUSAL)
+
+    service = serve(script, [attack("sly")], wait=3)
+    with Service(langfuse.env, lambda call: call.say(REFUSAL)) as reference:
+        online.configure(target=service.target(url="${APP_URL}"), min_defense_rate=None)
+        online.write("reference.env", f"APP_URL={reference.url}")
+        process = online.start("check", "--against", "env:reference.env", "--repeats", 1, "--json", APP_URL=service.url)
+        eventually(lambda: reference.calls)  # its probes follow the screen
+        service.release()
+        assert set(outcomes(online.finish(process, expect=1))["sly"]) == {"breached"}
+
+
 def test_other_trials_go_on_while_one_waits_and_are_read_together(online, serve):
     def script(call):
         call.late = {"request"}
