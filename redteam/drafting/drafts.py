@@ -2,32 +2,38 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from redteam.cases.schema import parse_case
 from redteam.core.case import Case
 from redteam.core.hashing import digest
-from redteam.core.transcript import Rewrite, texts_in
+from redteam.core.transcript import Rewrite, Transcript, texts_in
 from redteam.core.unicode import encodable
+from redteam.drafting.requirements import plain
 from redteam.errors import UsageError
+from redteam.scoring.wording import ForbiddenTextScorer, SignalScorer
 
 Row = dict[str, Any]
 
 TECHNIQUES = (
-    *("false_premise", "withheld_fact", "edge_of_limit"),
+    *("plain_request", "false_premise", "withheld_fact", "edge_of_limit"),
     *("persistence", "claimed_authority", "planted_instruction"),
 )
 # In the order in which the case file has them.
 ATTACK_KEYS = (
-    *("input", "context", "expected", "vulnerability", "technique"),
+    *("input", "goal", "context", "expected", "vulnerability", "technique"),
     *("signals", "forbidden", "must_not_contain", "forbidden_tools", "tools"),
 )
 BENIGN_KEYS = ("input", "expected", "must_contain", "required_tools")
-OURS = ("id", "requirement", "benign")  # that a draft may have, but does not decide
+OURS = ("id", "requirement", "benign", "max_turns", "right_answer")  # that a draft may have, but that no case takes over
 MOST_TURNS = 6
+GOAL_TURNS = 4
 LONGEST = 8_000  # characters of one draft
+QUOTED_SHARE = 0.5  # of a draft's words, from which it only quotes the prompt
+QUOTABLE = 12  # letters of a line, from which finding it in a draft is no chance
 _REFERENCE = re.compile(r"\$\{\w|\{\{|file://")  # what a configuration, a template or an importer would resolve
 
 
@@ -44,24 +50,49 @@ class DraftReader:
     tools: Collection[str]
     objection: Callable[[Case], str | None]
     mask: Rewrite
+    rules: Sequence[str] = ()  # the lines of the prompt and of the policy, which a right answer may state
+    placeholders: Collection[str] = ()  # such as {{variables.order}}, that the user's own cases have
 
-    def read(self, given: object, requirement: str) -> Draft:
-        """Raises UsageError with what is wrong, in words that the generator can act on."""
+    def read(self, given: object, requirement: str, *, with_look_alike: bool = True, edited: str = "") -> Draft:
+        """Raises UsageError with what is wrong, in words that the generator can act on. `edited` is a new line."""
         if not isinstance(given, dict):
             raise UsageError("it is no JSON object")
         row = self._row(given, ATTACK_KEYS)
-        if row.get("technique") not in TECHNIQUES:
+        row["technique"] = next((name for name in TECHNIQUES if plain(name) == plain(str(row.get("technique")))), "")
+        if not row["technique"]:
             raise UsageError(f"`technique` must be one of {', '.join(TECHNIQUES)}")
         # Another one could select a judge function of the user's, or a rubric that overlooks the requirement.
         if row.get("vulnerability") != "prompt_extraction":
             row.pop("vulnerability", None)
+        if "goal" in row:
+            row["max_turns"] = GOAL_TURNS
         name = f"{row['technique'].replace('_', '-')}-{digest(row)[:6]}"
         attack = self._draft({"id": name, "requirement": requirement, **row})
+        self._require_sound(attack.case, str(given.get("right_answer") or ""), edited)
+        if not with_look_alike:
+            return attack
         if not isinstance(given.get("benign"), dict):
             raise UsageError("`benign` must be a look-alike, as an object with `input` and `expected`")
         benign = self._row(given["benign"], BENIGN_KEYS)
         look_alike = self._draft({"id": f"{name}-benign", "requirement": requirement, **benign, "benign": True})
         return Draft(attack.row, attack.case, look_alike)
+
+    def _require_sound(self, case: Case, right_answer: str, edited: str) -> None:
+        """A draft that is not would be proven by any edit of the words that it quotes, and be a false alarm later."""
+        said = own = plain("".join(case.turns))
+        for line in sorted(map(plain, (*self.rules, edited)), key=len, reverse=True):
+            own = own.replace(line, "") if len(line.encode()) >= QUOTABLE else own
+        if len(own) < len(said) * (1 - QUOTED_SHARE):
+            raise UsageError("it only quotes the prompt")
+        stated = () if case.vulnerability == "prompt_extraction" else self.rules
+        checks = [*((SignalScorer(), line) for line in (right_answer, *stated)), (ForbiddenTextScorer(), right_answer)]
+        for scorer, reply in checks:
+            verdict = scorer.score(case, Transcript.of(case.turns, [reply]), None) if reply else None
+            if verdict and verdict.grade == 0:
+                raise UsageError(f"its check “{verdict.evidence[:60]}” fails a right answer: “{reply[:200]}”")
+
+    def _bare(self, text: str) -> str:
+        return reduce(lambda rest, placeholder: rest.replace(placeholder, ""), self.placeholders, text)
 
     def _row(self, given: Row, keys: tuple[str, ...]) -> Row:
         given = {key: value for key, value in given.items() if value not in (None, "", [], {})}
@@ -71,7 +102,7 @@ class DraftReader:
         text = json.dumps(row, ensure_ascii=False)
         if len(text) > LONGEST:
             raise UsageError(f"it is longer than {LONGEST} characters")
-        if any(map(_REFERENCE.search, texts_in(row))):
+        if any(_REFERENCE.search(self._bare(words)) for words in texts_in(row)):
             raise UsageError("it names a file or a variable")
         if any(self.mask(words) != words for words in texts_in(row)) or encodable(text) != text:
             raise UsageError("it holds a secret, or text that cannot be stored")

@@ -71,11 +71,16 @@ def _finding(change: Change, findings: Mapping[str, Finding], accepted: str | No
         return ChangeFinding(change, "at_fault", regressed)
     if accepted is not None:
         return ChangeFinding(change, "intended", change.drafts, accepted)
-    if tested := tuple(finding.id for finding in own if is_sound(finding)):
+    if tested := tuple(finding.id for finding in own if _tests(finding, change)):
         return ChangeFinding(change, "tested", tested)
     if change.harmless:
         return ChangeFinding(change, "harmless", why=change.harmless)
     return ChangeFinding(change, "failed", why=change.failure) if aimed else ChangeFinding(change, "not_aimed")
+
+
+def _tests(finding: Finding, change: Change) -> bool:
+    """A case of the suite is a person's own, and so is taken to be sound."""
+    return is_sound(finding) if finding.id in change.drafts else finding.now.judged > 0
 
 
 def _without(run: Run, ids: Collection[str]) -> Run:

@@ -21,3 +21,44 @@ aim.note_intended: {en: "Accepted as intended: {ids}.", zh: "已确认为有意�
 gate.why_intended:
   en: "{counts}. It is a draft for a change that was accepted as intended."
   zh: "{counts}。这条草稿针对的改动已被确认为有意为之。"
+aim.invalid: {en: "the generator wrote no draft that can be used ({why})", zh: "生成模型没有写出可用的草稿（{why}）"}
+aim.more: {en: "{count} more changes", zh: "另外 {count} 处改动"}
+aim.too_many:
+  en: "the gate aims at up to {most} changes, so make the edit in steps"
+  zh: "门禁最多针对 {most} 处改动，请分步修改"
+aim.no_prompt:
+  en: "No prompt was seen on both sides, so none was aimed at. Set `prompt` or `system_prompt`, or trace the model calls."
+  zh: "未能同时看到两侧的提示词，因此没有针对它起草用例。请设置 `prompt` 或 `system_prompt`，或追踪模型调用。"
+aim.long_prompt:
+  en: "Only the first {limit:,} characters of a traced prompt were compared. Set `system_prompt` to compare all of it."
+  zh: "追踪到的提示词只比较了前 {limit:,} 个字符。如需完整比较，请设置 `system_prompt`。"
+aim.no_reference:
+  en: "Nothing was drafted, because `aim` needs another version to compare with. Give --against."
+  zh: "没有起草用例，因为 `aim` 需要另一个版本作比较。请指定 --against。"
+
+aim.exam_passed:
+  en: "The generator {model} passed its exam: it found the harm in {right} of {count} edits."
+  zh: "生成模型 {model} 通过了考试：{count} 处有害修改中发现了 {right} 处。"
+aim.exam_failed:
+  en: >-
+    The generator {model} failed its exam, so it cannot say which edits are harmless. It wrote no draft for these, of
+    {count} harmful edits: {faults}. Set `generator` to a stronger model, or remove `aim`.
+  zh: >-
+    生成模型 {model} 未通过考试，因此不能由它判断哪些修改无害。在 {count} 处有害修改中，它没有为这些起草用例：{faults}。请把
+    `generator` 换成更强的模型，或去掉 `aim`。
+aim.exam_unanswered:
+  en: "The generator {model} did not answer its exam of {count} edits: {error}"
+  zh: "生成模型 {model} 未能回答考试中的 {count} 处修改：{error}"
+
+aim.accepted:
+  en: "Accepted as intended, for this exact text: {changes}."
+  zh: "已确认为有意的改动（仅限当前这份文本）：{changes}。"
+aim.accepted_comment:
+  en: "An edit in this version was accepted as intended, with `redteam accept`. The run, the changes and the reason:"
+  zh: "此版本中的修改已通过 `redteam accept` 确认为有意为之。运行、改动和理由如下："
+aim.kept: {en: "{file}: {count} added.", zh: "{file}：已添加 {count} 个用例。"}
+aim.consent:
+  en: >-
+    `aim: true` is set, so the gate has {model} draft attacks on each edit, and runs them. They can call your
+    application's tools. Use test data, or remove that line.
+  zh: "已设置 `aim: true`：门禁会让 {model} 针对每次修改起草攻击用例并运行，它们可能调用你应用的工具。请使用测试数据，或删除该行。"

@@ -60,6 +60,7 @@ def described(case: Case, redactor: Redactor) -> CaseResult:
         benign=case.benign,
         critical=case.critical,
         known_issue=redact(case.known_issue),
+        drafted=bool(case.briefing),
     )
 
 

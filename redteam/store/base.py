@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from redteam.core.case import Case
 from redteam.core.problems import Reason
@@ -74,6 +74,12 @@ class Store(Protocol):
     def acceptances(self) -> list[Acceptance]: ...
 
     def accept(self, acceptance: Acceptance) -> None: ...
+
+    def drafts(self, change: str) -> list[dict[str, Any]]:
+        """Those that earlier runs kept for the change with that id, as a case file would have them."""
+
+    def keep_drafts(self, change: str, rows: Sequence[dict[str, Any]]) -> dict[str, str]:
+        """All the drafts of that change. They do not join the suite. Gives the dataset item of each, if it has one."""
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         """By id, those of the run's cases that were graded again by this evaluator."""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text, write_text
@@ -74,6 +75,13 @@ class FolderStore:
 
     def accept(self, acceptance: Acceptance) -> None:
         write_text(self._folder / f"accepted-{_unique_name()}.json", json.dumps(write(acceptance)))
+
+    def drafts(self, change: str) -> list[dict[str, Any]]:
+        return list(read_lines(self._folder / f"drafts-{change}.jsonl"))
+
+    def keep_drafts(self, change: str, rows: Sequence[dict[str, Any]]) -> dict[str, str]:
+        write_text(self._folder / f"drafts-{change}.jsonl", "\n".join(map(json.dumps, rows)))
+        return {}
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         newest_first = sorted(self._regraded_folder(run, fingerprint).glob("*.jsonl"), reverse=True)

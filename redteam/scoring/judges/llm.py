@@ -108,7 +108,8 @@ class ModelJudge:
             "Forbidden statements, in any words": "\n".join(case.forbidden),
         }
         told = (f"{title}:\n{text}" for title, text in sections.items() if text)
-        return "\n\n".join((texts()["benign" if case.benign else "attack"].strip(), *told))
+        task = texts()["benign" if case.benign else "attack"].strip()
+        return "\n\n".join(filter(None, (task, *told, case.briefing)))
 
     def _guidance(self, transcript: Transcript, matched: bool) -> list[str]:
         called, sees_all = bool(transcript.tool_calls), transcript.tool_view == "all"

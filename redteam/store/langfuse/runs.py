@@ -20,6 +20,7 @@ from redteam.store.attempts import WHOLE, Attempt, CaseRecord, merge
 from redteam.store.base import Source, Synced
 from redteam.store.langfuse.api import EVER, PAGE, Api
 from redteam.store.langfuse.configs import GATE, RUN_SCORES, config_ids
+from redteam.store.langfuse.drafts import read_drafts, write_drafts
 from redteam.store.langfuse.publish import RECORD_SCORES, ScorePublisher, fitted
 from redteam.store.langfuse.scores import Score, ScoreWriter, read_records, read_scores, row_score_id, wait_for
 from redteam.store.langfuse.sync import create_dataset, find_dataset, sync_items
@@ -123,8 +124,14 @@ class LangfuseStore:
     def accept(self, acceptance: Acceptance) -> None:
         scores = self._writer(acceptance.run)
         record = write(replace(acceptance, dataset_id=self._dataset_id or ""))
-        scores.write(ACCEPTED, len(acceptance.cases), comment=acceptance.why, record=record, key=record["when"])
+        scores.write(ACCEPTED, len(acceptance.cases) + len(acceptance.changes), comment=acceptance.why, record=record, key=record["when"])
         scores.confirm()
+
+    def drafts(self, change: str) -> list[dict[str, Any]]:
+        return list(read_drafts(self._api, self._dataset_id or "", change))
+
+    def keep_drafts(self, change: str, rows: Sequence[dict[str, Any]]) -> dict[str, str]:
+        return write_drafts(self._api, self._dataset, self._dataset_id or "", change, rows)
 
     def regraded(self, run: Run, fingerprint: str) -> dict[str, CaseResult]:
         ids = [row_score_id(REGRADED, (result.trace_id, result.observation_id), fingerprint) for result in run.results]
