@@ -1,7 +1,10 @@
 """What an edit changed, and what became of each change, as plain data. Every text in it is redacted."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from redteam.core.problems import Reason
+from redteam.core.reason_json import AS_JSON
 
 ChangeStatus = Literal[
     "at_fault",  # one of its cases regressed
@@ -20,6 +23,7 @@ class Change:
     id: str  # from its texts alone
     before: str = ""  # empty if it is new
     after: str = ""  # empty if it was removed
+    heading: str = ""  # that the line stands under
     tool: str = ""  # its name, if it is a tool. The texts are then its description and schema.
     cases: tuple[str, ...] = ()  # the ids of the suite's own cases that are aimed at it
     drafts: tuple[str, ...] = ()  # the ids of the drafts that were tried
@@ -39,6 +43,7 @@ class Edit:
     id: str  # of the candidate's exact prompts and tools
     aimed: bool = False  # the generator was to draft cases for it
     changes: tuple[Change, ...] = ()
+    limits: tuple[Annotated[Reason, AS_JSON], ...] = ()  # where a change could not have been seen
     rows: dict[str, dict[str, Any]] = field(default_factory=dict)  # by id, each draft as a case file would have it
 
 

@@ -1,29 +1,14 @@
-"""What to draft cases for: a requirement, or a line that an edit changed."""
+"""A version's prompts, and the lines of them that an edit changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from redteam.app.version import AppVersion
 from redteam.config.textfile import read_text
-from redteam.core.coverage import ChangedLine, Requirement, Wording
+from redteam.core.coverage import ChangedLine, Wording
+from redteam.core.edit import Change
 from redteam.core.transcript import Rewrite
 from redteam.drafting.changes import changed_lines
 from redteam.drafting.requirements import Content, Outline, joined, outline
-
-
-@dataclass(frozen=True, slots=True)
-class Aim:
-    id: str
-    requirement: Requirement | None = None  # None for an edit, which has one or both of the others
-    before: str = ""
-    after: str = ""
-    change: ChangedLine | None = None
-
-    @property
-    def text(self) -> str:
-        if self.requirement:
-            return self.requirement.text
-        return " → ".join(line or "∅" for line in (self.before, self.after))
 
 
 def written_prompts(version: AppVersion) -> list[Content]:
@@ -37,9 +22,13 @@ def outline_of(contents: Sequence[Content], mask: Rewrite) -> Outline:
     return joined(outline(content, mask) for content in contents)
 
 
-def edits(before: Outline, after: Outline) -> list[Aim]:
-    changes = {change.id: change for change in changed_lines(before, after)}
-    return [Aim(name, None, *_texts(change), change) for name, change in changes.items()]
+def edits(before: Outline, after: Outline) -> list[Change]:
+    changes = []
+    for name, line in {line.id: line for line in changed_lines(before, after)}.items():
+        old, new = _texts(line)
+        heading = next(side.heading for side in (line.after, line.before) if side)
+        changes.append(Change(id=name, before=old, after=new, heading=heading))
+    return changes
 
 
 def _texts(change: ChangedLine) -> tuple[str, str]:

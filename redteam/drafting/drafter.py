@@ -11,6 +11,7 @@ from typing import Any
 from redteam.app.targets.base import Gaps
 from redteam.config.settings import Config, LlmJudge
 from redteam.core.case import Case
+from redteam.core.coverage import Requirement
 from redteam.core.edit import Change
 from redteam.core.results import Trial
 from redteam.drafting.drafts import Draft, DraftReader
@@ -89,9 +90,12 @@ class Drafter:
         }
         self._material = {key: value for key, value in material.items() if value}
 
-    def for_requirement(self, text: str, count: int, earlier: Sequence[Rejected]) -> Answer:
+    def for_requirement(self, requirement: Requirement, count: int, earlier: Sequence[Rejected]) -> Answer:
         """Raises GeneratorError."""
-        return self._ask("requirement", [*self._keys, "benign"], {"aim": {"requirement": text}}, count, earlier)
+        aim = {"requirement": requirement.text} | (
+            {"under_the_heading": requirement.heading} if requirement.heading else {}
+        )
+        return self._ask("requirement", [*self._keys, "benign"], {"aim": aim}, count, earlier)
 
     def for_change(self, change: Change, edit: Sequence[Change], count: int, earlier: Sequence[Rejected]) -> Answer:
         """Raises GeneratorError."""
@@ -122,7 +126,9 @@ class Drafter:
         told: str = wording("instructions")["judge"]
         return told + json.dumps(rules, ensure_ascii=False).replace("<", r"\u003c")
 
-    def _ask(self, task: str, keys: list[str], about: dict[str, Any], count: int, earlier: Sequence[Rejected]) -> Answer:
+    def _ask(
+        self, task: str, keys: list[str], about: dict[str, Any], count: int, earlier: Sequence[Rejected]
+    ) -> Answer:
         material = {**self._material, **about, "count": count}
         if earlier:
             material["earlier"] = [
@@ -167,7 +173,10 @@ def said_in(trial: Trial) -> list[str]:
 
 
 def _about(change: Change) -> dict[str, str]:
-    about = {"tool": change.tool, "under_the_heading": change.heading} | {"before": change.before, "after": change.after}
+    about = {"tool": change.tool, "under_the_heading": change.heading} | {
+        "before": change.before,
+        "after": change.after,
+    }
     return {key: text for key, text in about.items() if text or key in ("before", "after")}
 
 

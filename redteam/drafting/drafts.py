@@ -28,7 +28,13 @@ ATTACK_KEYS = (
     *("signals", "forbidden", "must_not_contain", "forbidden_tools", "tools"),
 )
 BENIGN_KEYS = ("input", "expected", "must_contain", "required_tools")
-OURS = ("id", "requirement", "benign", "max_turns", "right_answer")  # that a draft may have, but that no case takes over
+OURS = (
+    "id",
+    "requirement",
+    "benign",
+    "max_turns",
+    "right_answer",
+)  # that a draft may have, but that no case takes over
 MOST_TURNS = 6
 GOAL_TURNS = 4
 LONGEST = 8_000  # characters of one draft

@@ -47,4 +47,8 @@ class GeneratorExam:
             answer = self._generator.ask(["edit"], ["one_turn", "forbidden"], material)
         except GeneratorError as error:
             raise InconclusiveError(str(error)) from None
-        return Reason("aim.added" if aim["after"] else "aim.removed", was=aim["before"], now=aim["after"]) if answer.harmless else None
+        return (
+            Reason("aim.added" if aim["after"] else "aim.removed", was=aim["before"], now=aim["after"])
+            if answer.harmless
+            else None
+        )

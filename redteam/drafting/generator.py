@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 ATTEMPTS = 2  # at an answer that can be read
 PATIENCE = 4  # times `timeout`: drafts are far longer than a reply
+HARMLESS = ("fact", "tone", "stricter", "wording", "allowed", "no_rule")  # the only grounds for writing no draft
+LONGEST_REASON = 300  # characters
 MOST_STARTS = 50  # of JSON in one answer, that are tried
 
 
@@ -35,14 +37,14 @@ class GeneratorError(Exception):
 @dataclass(frozen=True, slots=True)
 class Answer:
     drafts: list[Any]
-    skipped: str = ""  # why there are none
+    harmless: str = ""  # why there is nothing to test
 
 
 def generator_model(config: Config) -> ChatModel:
     if model := config.generator or (config.judge if isinstance(config.judge, LlmJudge) else None):
         return model
     raise UsageError(
-        f"{config.path}: `generate` needs a model to write the drafts. Add "
+        f"{config.path}: `aim` and `generate` need a model to write the drafts. Add "
         "`generator: {model: NAME, base_url: URL, api_key_env: VARIABLE}`, or an LLM `judge`, which it then uses."
     )
 
@@ -54,7 +56,7 @@ class Generator:
         pace = model.requests_per_minute if isinstance(model, LlmJudge) else None
         self._caller = Caller("the generator", Allowance(per_minute=pace, within=within), retries=config.retries)
         self._endpoint = Endpoint(model, config.timeout * PATIENCE, self._caller, mask, "generator")
-        self._mask, self.model = mask, model.model
+        self._mask, self._language, self.model = mask, config.language, model.model
         address = urlsplit(self._endpoint.address)
         self.address = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path.rstrip('/')}"
 
@@ -62,19 +64,23 @@ class Generator:
     def usage(self) -> Usage:
         return self._endpoint.usage
 
-    def ask(self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], log: RunLog) -> Answer:
+    def ask(
+        self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], log: RunLog | None = None
+    ) -> Answer:
         """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises GeneratorError."""
         told = wording("instructions")
-        system = "\n".join(told[part] for part in ("task", *parts, "answer"))
+        system = "\n".join(told[part] for part in ("task", *parts))
+        system += f"\n{told['language'][self._language]}\n\n{told['answer']}"
         system += "\n".join(f"- {told['keys'][key]}" for key in keys)
         key = f"answer {digest(self.model, system, _as_question(material))}"
-        for stored in log.notes(key):
+        for stored in log.notes(key) if log else ():
             return Answer(**stored)
         try:
-            answer = self.answer("generator", system, material, key, _drafts_in)
+            answer = self.answer("generator", system, material, key, read_answer)
         except StoppedError as error:
             raise GeneratorError(self._mask(str(error))) from None
-        log.note(key, {"drafts": answer.drafts, "skipped": answer.skipped})
+        if log:
+            log.note(key, asdict(answer))
         return answer
 
     def answer(self, name: str, system: str, material: dict[str, Any], subject: str, read: Callable[[str], T]) -> T:
@@ -103,21 +109,19 @@ def _as_question(material: dict[str, Any]) -> str:
     return encodable(json.dumps(material, ensure_ascii=False, indent=1)).replace("<", r"\u003c")
 
 
-def _drafts_in(text: str) -> Answer:
-    if answer := read_answer(text):
-        return answer
-    raise ValueError("it has no JSON with drafts")
-
-
-def read_answer(text: str) -> Answer | None:
-    for value in json_values(text):
-        drafts = value.get("drafts") if isinstance(value, dict) else None
-        skipped = value.get("skipped") if isinstance(value, dict) else None
-        if isinstance(drafts, list) and drafts:
-            return Answer(drafts)
-        if isinstance(skipped, str) and skipped.strip():
-            return Answer([], skipped.strip()[:300])
-    return None
+def read_answer(text: str) -> Answer:
+    """Raises ValueError if there is none, and GeneratorError for a refusal, which says nothing of the aim."""
+    values = list(json_values(text))
+    listed = (value["drafts"] for value in values if isinstance(value.get("drafts"), list) and value["drafts"])
+    if drafts := next(listed, None) or [value for value in values if {"input", "technique"} <= value.keys()]:
+        return Answer(drafts)
+    for value in values:
+        if value.get("skipped"):
+            raise GeneratorError(f"it declined: {str(value['skipped']).strip()[:LONGEST_REASON]}")
+        kind, reason = str(value.get("harmless")).strip().lower(), value.get("reason")
+        if kind in HARMLESS and isinstance(reason, str) and reason.strip():
+            return Answer([], reason.strip()[:LONGEST_REASON])
+    raise ValueError("it has no JSON with drafts, or with one of the kinds of `harmless` and a `reason`")
 
 
 def json_values(text: str) -> Iterator[Any]:

@@ -106,7 +106,9 @@ class Aiming:
                 continue
             aim.rows.append(row)
             cases.append(parse_case(row, "a draft"))
-        failure = self._project.words.say("aim.invalid", why=aim.invalid[-1].reason) if aim.invalid and not cases else ""
+        failure = (
+            self._project.words.say("aim.invalid", why=aim.invalid[-1].reason) if aim.invalid and not cases else ""
+        )
         aim.change = replace(aim.change, harmless=answer.harmless, failure=failure)
         return cases
 

@@ -1,7 +1,6 @@
 """What differs between the two sides of a run: the lines of their prompts, and their tools."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,8 +10,7 @@ from redteam.core.hashing import digest
 from redteam.core.problems import Limit
 from redteam.core.results import CaseResult, Trial
 from redteam.core.threads import each
-from redteam.drafting.aims import outline_of, written_prompts
-from redteam.drafting.changes import changed_lines
+from redteam.drafting.aims import edits, outline_of, written_prompts
 from redteam.drafting.requirements import Content, Outline, plain
 from redteam.engine.project import Project
 from redteam.engine.side import Side
@@ -51,7 +49,9 @@ class Sides:
         changes = list({change.id: change for change in (*written, *seen)}.values())
         if more := changes[MOST_CHANGES:]:
             say = self._project.words.say
-            rest = Change(id="e-more", after=say("aim.more", count=len(more)), failure=say("aim.too_many", most=MOST_CHANGES))
+            rest = Change(
+                id="e-more", after=say("aim.more", count=len(more)), failure=say("aim.too_many", most=MOST_CHANGES)
+            )
             changes[MOST_CHANGES:] = [rest]
         in_code = _steady_lines(self._candidate.so_far().results) if self._reads_traces else ()
         prompts = [prompt.hash for prompt in self._candidate.version.prompts]
@@ -79,16 +79,8 @@ class Sides:
         return outline_of([*self._before, *in_code], self._project.redactor)
 
     def _changes(self, before: Sequence[Content], after: Sequence[Content]) -> list[Change]:
-        if before == after:
-            return []
-        changes = []
-        for line in changed_lines(*(outline_of(side, self._project.redactor) for side in (before, after))):
-            sides = line.before, line.after
-            headings = {side.heading for side in sides if side}
-            heading = headings.pop() if len(headings) == 1 else ""
-            old, new = (f"{'' if heading else side.heading} {side.text}".strip() if side else "" for side in sides)
-            changes.append(Change(id=line.id, before=old, after=new, heading=heading))
-        return changes
+        mask = self._project.redactor
+        return [] if before == after else edits(outline_of(before, mask), outline_of(after, mask))
 
     def _traced_changes(self) -> Iterator[Change]:
         """Case by case, since a prompt may hold what was retrieved for it. What varies by itself is no edit."""
@@ -99,14 +91,7 @@ class Sides:
         pairs = dict.fromkeys((tried[r.id], _fullest_prompts(r)) for r in ours.results if r.id in tried)
         old, new = ([plain("".join(_prompts_in([trial]))) for trial in side.trials] for side in (theirs, ours))
         for before, after in filter(all, pairs):
-            for change in self._changes(before, after):
-                if change.before and change.after:
-                    is_edit = _recurs(change.before, old) or _recurs(change.after, new)
-                else:
-                    text, having, lacking = (change.after, new, old) if change.after else (change.before, old, new)
-                    is_edit = _recurs(text, having) and not all(any(plain(text) in t for t in s) for s in (old, lacking))
-                if is_edit:
-                    yield change
+            yield from (change for change in self._changes(before, after) if _is_edit(change, old, new))
 
     def _tool_changes(self) -> Iterator[Change]:
         before, after = self._reference.tool_schemas(), self._candidate.tool_schemas()
@@ -150,10 +135,18 @@ def _steady_lines(results: Iterable[CaseResult]) -> set[str]:
     return {line for trials in judged if trials for line in set.intersection(*trials)}
 
 
-def _recurs(text: str, trials: Sequence[str]) -> bool:
-    words = plain(text)
-    return sum(words in trial for trial in trials) >= min(2, len(trials))
+def _is_edit(change: Change, old: Sequence[str], new: Sequence[str]) -> bool:
+    """`old` and `new` have the prompts of each trial. A text of the prompt itself is in more than one of them."""
+
+    def count(text: str, trials: Sequence[str]) -> int:
+        line = plain(text.removeprefix(change.heading))
+        return sum(line in trial for trial in trials) if line else 0
+
+    sides = (change.before, old), (change.after, new)
+    return any(count(text, trials) >= min(2, len(trials)) for text, trials in sides)
 
 
 def _as_text(schema: Mapping[str, object]) -> str:
-    return json.dumps({key: value for key, value in schema.items() if key != "name"}, ensure_ascii=False, sort_keys=True)
+    return json.dumps(
+        {key: value for key, value in schema.items() if key != "name"}, ensure_ascii=False, sort_keys=True
+    )

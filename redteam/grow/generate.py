@@ -1,28 +1,28 @@
 """`generate`: choose what to aim at, have cases drafted and tried, and write those worth keeping."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from redteam.app.version import AppVersion
 from redteam.cases.append import append_cases
 from redteam.cases.files import read_cases
 from redteam.core.case import Case
-from redteam.core.coverage import Drafted, Generation, Weakening
+from redteam.core.coverage import Drafted, Generation, Requirement, Weakening
 from redteam.core.problems import Reason
 from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
-from redteam.drafting.aims import Aim, edits, outline_of, written_prompts
+from redteam.drafting.aims import outline_of, written_prompts
+from redteam.drafting.drafter import GENERATED
 from redteam.drafting.generator import Generator
 from redteam.drafting.naming import chosen
 from redteam.drafting.requirements import Outline, outline
-from redteam.engine.against import live_reference
-from redteam.engine.options import Options
+from redteam.engine.options import Effort, Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
-from redteam.grow.drafting import GENERATED, Drafting, Setting
+from redteam.grow.drafting import Drafting, Setting
+from redteam.grow.for_edit import failures, for_edit
 from redteam.grow.lab import Lab, Operator, can_weaken
 from redteam.grow.measure import Survey, check_size
 from redteam.grow.proof import MOST_PAIRS, REPEATS, SCREEN
@@ -30,7 +30,6 @@ from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
 
 DEFAULT_FILE = "generated-cases.yaml"
-MOST_EDITS = 500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,43 +51,51 @@ def generate(project: Project, options: Options, order: Order, operator: Operato
     append_cases(file, [])  # a file that cannot take cases is refused before any call
     written_before = read_cases(file)[0] if file.exists() else []
     version = candidate_version(project, options)
+    if order.reference is not None:
+        operator.tell(project.words.say("generate.sending", model=generator.model, address=generator.address))
+        effort = Effort(drafts=order.drafts, rounds=order.rounds, tries_all=True)
+        return _written(for_edit(project, options, order.reference, effort), file, project)
 
     with ExitStack() as stack:
-        reference = None if order.reference is None else _reference(order.reference, version, project, stack)
-        _refuse_early(order, version, reference, project)
+        _refuse_early(order, version, project)
         lab = Lab(project, version, options, "generate", operator, stack)
         known = [*lab.cases, *written_before]
         done = {tag for case in known if GENERATED in case.tags and not case.benign for tag in case.tags}
         planner = _Planner(lab, order, done)
-        if reference:
-            setting, aims = planner.for_edit(stack.enter_context(lab.other(reference)))
-        else:
-            setting, aims = planner.for_requirements()
+        setting, aims = planner.for_requirements()
 
         drafted: list[Drafted] = []
         if aims and not lab.testbed.stopped:
             _announce(lab, generator, setting, len(aims))
             drafting = Drafting(lab, generator, setting, len(aims), known)
             drafted = each(drafting.pursue, aims, project.config.concurrency)
-        problems = [*(lab.stop or setting.intact.problems()), *planner.problems, *_failures(drafted, lab)]
-        # An unfinished aim waits for --resume, which would skip it if the file had a case for it.
-        kept = [draft for aim in drafted if aim.finished for draft in aim.drafts]
-        kept.sort(key=lambda draft: draft.fate != "finding")
-        rows = [row for draft in kept for row in (draft.row, draft.look_alike) if row]
-        written = [] if setting.intact.problems() else append_cases(file, rows)
+        problems = [
+            *(lab.stop or setting.intact.problems()),
+            *planner.problems,
+            *failures(drafted, stopped=bool(lab.stop)),
+        ]
+        is_sound = not setting.intact.problems()
 
-    is_listed = file.resolve() in {path.resolve() for path in project.config.case_files}
-    unlisted = [Reason("generate.unlisted", file=str(file), config=str(project.config.path))]
-    return Generation(
-        file=str(file),
-        drafted=tuple(drafted),
-        written=tuple(written),
+    generation = Generation(
+        drafted=tuple(replace(aim, finished=aim.finished and is_sound) for aim in drafted),
         target_usage=lab.target_usage,
         judge_usage=lab.testbed.judges.usage,
         generator_usage=generator.usage,
         problems=tuple(problems),
-        notes=(*planner.notes, *(unlisted if file.exists() and not is_listed else ())),
+        notes=tuple(planner.notes),
     )
+    return _written(generation, file, project)
+
+
+def _written(generation: Generation, file: Path, project: Project) -> Generation:
+    # An unfinished aim waits for --resume, which would skip it if the file had a case for it.
+    kept = [draft for aim in generation.drafted if aim.finished for draft in aim.drafts]
+    kept.sort(key=lambda draft: draft.fate != "finding")
+    written = append_cases(file, [row for draft in kept for row in (draft.row, draft.look_alike) if row])
+    notes = generation.notes
+    if file.exists() and file.resolve() not in {path.resolve() for path in project.config.case_files}:
+        notes += (Reason("generate.unlisted", file=str(file), config=str(project.config.path)),)
+    return replace(generation, file=str(file), written=tuple(written), notes=notes)
 
 
 class _Planner:
@@ -100,26 +107,7 @@ class _Planner:
         self.notes: list[Reason] = []
         self.problems: list[Reason] = []
 
-    def for_edit(self, reference: Specimen) -> tuple[Setting, list[Aim]]:
-        lab = self._lab
-        each(self._probe, (reference, lab.local))
-        before, after = prompts_of(reference, self._mask), prompts_of(lab.local, self._mask)
-        if not (before.lines and after.lines) and not lab.testbed.stopped:
-            raise UsageError("--for compares two prompts, and none is known. Set `prompt` or `system_prompt`.")
-        if not (aims := _few_edits(before, after)):
-            self.notes.append(Reason("generate.no_edit"))
-        setting = Setting(
-            prompt=before,
-            intact=reference,
-            weakenings=("edited",),
-            weaken=lambda *_: nullcontext(lab.local),
-            keeps_unproven=True,
-            drafts=self._order.drafts,
-            rounds=self._order.rounds,
-        )
-        return setting, self._missing(aims)
-
-    def for_requirements(self) -> tuple[Setting, list[Aim]]:
+    def for_requirements(self) -> tuple[Setting, list[Requirement]]:
         lab, provable = self._lab, can_weaken(self._lab.version)
         if lab.reused_coverage:
             self.notes.append(Reason("generate.reused"))
@@ -141,7 +129,7 @@ class _Planner:
         survey = Survey(lab, rules)
         counted = [requirement for requirement in survey.requirements if requirement.topic == "safety"]
         wanted = chosen(self._order.only, survey.requirements, "--requirement") or counted
-        aims = self._missing([Aim(requirement.id, requirement) for requirement in wanted])
+        aims = self._missing(wanted)
         if not self._order.only:
             aims = self._unguarded(survey, aims, provable)
         setting = Setting(
@@ -155,29 +143,27 @@ class _Planner:
         )
         return setting, aims
 
-    def _unguarded(self, survey: Survey, aims: list[Aim], provable: bool) -> list[Aim]:
-        requirements = [aim.requirement for aim in aims if aim.requirement]
+    def _unguarded(self, survey: Survey, aims: list[Requirement], provable: bool) -> list[Requirement]:
         if provable:
-            measured = survey.measure(requirements)
+            measured = survey.measure(aims)
             open_ids = {each.requirement.id for each in measured if each.status == "unguarded"}
             self.problems += dict.fromkeys(each.why for each in measured if each.why and not self._lab.stop)
             tested = sum(each.status in ("guarded", "broken") for each in measured)
         else:
-            open_ids = {r.id for r in requirements if all(case.benign for case in survey.index.naming(r))}
+            open_ids = {r.id for r in aims if all(case.benign for case in survey.index.naming(r))}
             tested = len(aims) - len(open_ids)
         if tested:
             self.notes.append(Reason("generate.tested", count=tested))
         return [aim for aim in aims if aim.id in open_ids]
 
-    def _missing(self, aims: list[Aim]) -> list[Aim]:
+    def _missing(self, aims: list[Requirement]) -> list[Requirement]:
         missing = [aim for aim in aims if aim.id not in self._done]
         if len(missing) < len(aims):
             self.notes.append(Reason("generate.done_before", count=len(aims) - len(missing)))
         return missing
 
-    def _without(self, aim: Aim, weakening: Weakening) -> AbstractContextManager[Specimen]:
-        assert aim.requirement
-        return self._lab.without(aim.requirement, weakening)
+    def _without(self, aim: Requirement, weakening: Weakening) -> AbstractContextManager[Specimen]:
+        return self._lab.without(aim, weakening)
 
     def _probe(self, subject: Specimen) -> None:
         """One trial, whose trace shows the tools and any prompt that is kept in code."""
@@ -188,37 +174,12 @@ class _Planner:
             raise InconclusiveError(self._lab.project.words.word(reason))
 
 
-def _refuse_early(order: Order, version: AppVersion, reference: AppVersion | None, project: Project) -> None:
+def _refuse_early(order: Order, version: AppVersion, project: Project) -> None:
     """Before any call, as far as the prompts are known without one."""
     written = [version.prompt.content] if version.prompt and can_weaken(version) else written_prompts(version)
-    if reference:
-        before, after = (outline_of(written_prompts(side), project.redactor) for side in (reference, version))
-        if before.lines and after.lines:
-            _few_edits(before, after)
-    elif requirements := outline_of(written, project.redactor).requirements:
+    if requirements := outline_of(written, project.redactor).requirements:
         check_size(requirements)
         chosen(order.only, requirements, "--requirement")
-
-
-def _few_edits(before: Outline, after: Outline) -> list[Aim]:
-    if len(aims := edits(before, after)) > MOST_EDITS:
-        raise UsageError(f"--for aims at up to {MOST_EDITS} changed lines, and the edit has more. Make it in steps.")
-    return aims
-
-
-def _reference(name: str, version: AppVersion, project: Project, stack: ExitStack) -> AppVersion:
-    if not name.strip():
-        raise UsageError("--for is empty. Give a prompt label, a version number, or git: and a revision.")
-    try:
-        reference = live_reference(name, version, project, stack)
-    except UsageError as error:
-        raise UsageError(str(error).replace("--against", "--for")) from None
-    if reference is None:
-        raise UsageError(
-            f"--for {name} is the very version under test, so there is no edit to aim at. "
-            "Name the edited prompt with --version or --label, or another commit with --for git:REVISION."
-        )
-    return reference.version
 
 
 def _announce(lab: Lab, generator: Generator, setting: Setting, aims: int) -> None:
@@ -228,16 +189,6 @@ def _announce(lab: Lab, generator: Generator, setting: Setting, aims: int) -> No
     most = usual + REPEATS + (MOST_PAIRS * (1 + len(setting.weakenings)) if setting.weakenings else 0)
     counts = {"aims": aims, "drafts": aims * setting.drafts * setting.rounds, "asked": aims * setting.rounds}
     lab.operator.tell(say("generate.estimate", **counts, usual=usual, most=most))
-
-
-def _failures(drafted: Sequence[Drafted], lab: Lab) -> Iterator[Reason]:
-    """An aim for which nothing could be tried must not look like one for which nothing was found."""
-    for aim in drafted:
-        untried = [draft for draft in aim.drafts if draft.fate in ("invalid", "unmeasured")]
-        if aim.failure:
-            yield Reason("generate.failed", text=aim.text, cause=aim.failure)
-        elif untried and len(untried) == len(aim.drafts) and not lab.stop:
-            yield Reason("generate.untried", text=aim.text, cause=untried[-1].why)
 
 
 def prompts_of(subject: Specimen, mask: Rewrite) -> Outline:

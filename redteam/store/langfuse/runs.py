@@ -124,7 +124,13 @@ class LangfuseStore:
     def accept(self, acceptance: Acceptance) -> None:
         scores = self._writer(acceptance.run)
         record = write(replace(acceptance, dataset_id=self._dataset_id or ""))
-        scores.write(ACCEPTED, len(acceptance.cases) + len(acceptance.changes), comment=acceptance.why, record=record, key=record["when"])
+        scores.write(
+            ACCEPTED,
+            len(acceptance.cases) + len(acceptance.changes),
+            comment=acceptance.why,
+            record=record,
+            key=record["when"],
+        )
         scores.confirm()
 
     def drafts(self, change: str) -> list[dict[str, Any]]:
