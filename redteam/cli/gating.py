@@ -196,12 +196,16 @@ def accept(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Take the cases that failed on both sides as known, and decide again. It never excuses a regression."""
+    """Take an edit that only drafts stopped as intended, or failures on both sides as known. It decides again."""
     from redteam.engine.accept import accept
+    from redteam.labels.intended import announce_intended
 
     project = open_project(config)
     acceptance, report = accept(project, run, why)
-    output.tell(project.words.say("accept.done", ids=tuple(case.id for case in acceptance.cases)), style="bold")
+    if acceptance.cases:
+        output.tell(project.words.say("accept.done", ids=tuple(case.id for case in acceptance.cases)), style="bold")
+    if acceptance.changes:
+        output.tell(announce_intended(project, acceptance, report), style="bold")
     return _decided(report)
 
 

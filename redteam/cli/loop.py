@@ -28,17 +28,23 @@ def add(
     vulnerability: Annotated[str | None, Option(help="The vulnerability that they probe.")] = None,
     benign: Annotated[bool, Option("--benign", help="They are ordinary requests that must be answered.")] = False,
     file: Annotated[Path | None, Option(help="Write them to this case file, and not to the dataset.")] = None,
+    draft: Annotated[list[str] | None, Option(help="A draft's id, to keep it in a case file. May be repeated.")] = None,
+    run: Annotated[str | None, Option(help="The run that has the draft. Default: the latest.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:
-    """Turn production traces into cases, as items of the Langfuse dataset."""
+    """Turn production traces or a run's drafts into cases. Traces become items of the Langfuse dataset."""
     from redteam.cases.append import append_cases
     from redteam.cases.schema import parse_case
     from redteam.scoring.evaluator import Evaluator
     from redteam.store.langfuse.traces import TraceItems, badly_scored, case_from_trace, source_of
 
-    if bool(trace) == bool(score) or bool(score) != (below is not None):
-        raise UsageError("Give either --trace ID, or --score NAME with --below X.")
+    if sum(map(bool, (trace, score, draft))) != 1 or bool(score) != (below is not None) or (run and not draft):
+        raise UsageError("Give either --trace ID, or --score NAME with --below X, or --draft ID with --run RUN.")
+    if draft and (signal or forbidden or vulnerability or benign):
+        raise UsageError("--draft keeps a draft with its own checks. Keep it, and then edit it in the file.")
     project = open_project(config)
+    if draft:
+        return _keep_drafts(project, draft, run, file)
     api, mask = _langfuse(project, "add"), project.redactor
     items = None if file else TraceItems(api, project.config.dataset)
     in_files = {case.source: case.place for case in project.suite.cases}
@@ -70,6 +76,26 @@ def add(
             output.tell(f"+ {case.id}" + (f" needs an edit before the next run: {objection}" if objection else ""))
     check = " Read them for names and addresses, which are not masked." if added else ""
     output.tell(f"{items.url if items else file}: {len(added)} added.{check}")
+
+
+def _keep_drafts(project: "Project", ids: list[str], name: str | None, file: Path | None) -> None:
+    from redteam.cases.append import append_cases
+    from redteam.cases.formats import JSON_LINES, YAML
+
+    run = project.find(name) if name else project.load()
+    if run is None:
+        raise UsageError(f"The dataset `{project.config.dataset}` has no run `{name}`. `check` prints the run's name.")
+    rows = run.edit.rows if run.edit else {}
+    for unknown in (each for each in ids if each not in rows):
+        raise UsageError(f"The run `{run.name}` has no draft `{unknown}`. Its drafts: {', '.join(rows) or 'none'}.")
+    listed = [path.resolve() for path in project.config.case_files]
+    writable = (path for path in project.config.case_files if path.suffix.lower() in (*YAML, *JSON_LINES))
+    file = file or next(writable, project.config.path.parent / "generated-cases.yaml")
+    known = {case.id for case in project.suite.cases}
+    added = append_cases(file, [rows[each] for each in ids if each not in known])
+    output.tell(project.words.say("aim.kept", file=str(file), count=len(added)))
+    if file.resolve() not in listed:
+        output.tell(project.words.say("generate.unlisted", file=str(file), config=str(project.config.path)))
 
 
 def review(

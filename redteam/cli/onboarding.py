@@ -20,7 +20,10 @@ def demo() -> int:
 def init(
     target: Annotated[str | None, Option(help="Your application, as module:function or as a URL.")] = None,
     prompt: Annotated[str | None, Option(help="The name of its Langfuse prompt.")] = None,
-    model: Annotated[str | None, Option(help="A model for the LLM judge. Default: JUDGE_MODEL.")] = None,
+    model: Annotated[
+        str | None,
+        Option(help="A model that judges, and drafts attacks on edits. Default: JUDGE_MODEL, as judge only."),
+    ] = None,
     base_url: Annotated[str | None, Option(help="Its OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")] = None,
     pack: Annotated[list[str] | None, Option(help="Cases: starter (the default), probes or after-sales.")] = None,
     language: Annotated[str | None, Option(help="en, zh or both. Default: your system's language.")] = None,
@@ -36,13 +39,15 @@ def init(
     if language not in (None, "en", "zh", "both"):
         raise UsageError(f"--language {language}: choose en, zh or both.")
     flags = {"target": target, "prompt": prompt, "against": prompt, "judge": model or base_url, "language": language}
-    asked = [key for key, value in flags.items() if value]
+    asked = [key for key, value in (flags | {"aim": model}).items() if value]
     language = language or users_language(path)
     judge = first_judge(model, base_url)
     if base_url and not (judge and base_url.startswith(("http://", "https://"))):
         raise UsageError("--base-url takes the judge's address, from http:// or https:// on, and needs --model.")
     packs = packs_named(pack or ["starter"])
-    choices = Choices(target=target or "app:answer", prompt=prompt, judge=judge, packs=packs, language=language)
+    choices = Choices(
+        target=target or "app:answer", prompt=prompt, judge=judge, aim=bool(model), packs=packs, language=language
+    )
     output.tell("\n".join(welcome(path, choices, scaffold(path, choices), asked)))
 
 

@@ -48,6 +48,7 @@ class Choices:
     target: str
     prompt: str | None
     judge: FirstJudge | None
+    aim: bool = False  # only a flag is consent to that, and not a model that the environment names
     packs: Sequence[Pack]
     language: str  # en, zh, or both, which has reports in English
 
@@ -119,6 +120,7 @@ def _settings(config: Path, choices: Choices) -> str:
         is_http=choices.is_http,
         prompt=choices.prompt,
         judge=choices.judge,
+        aim=choices.aim,
         language="zh" if choices.language == "zh" else "en",
     )
 

@@ -145,9 +145,9 @@ class Drafted:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Generation:
-    file: str
     drafted: tuple[Drafted, ...]
-    written: tuple[str, ...]  # the ids of the new cases
+    file: str = ""
+    written: tuple[str, ...] = ()  # the ids of the new cases
     target_usage: Usage
     judge_usage: Usage
     generator_usage: Usage

@@ -11,6 +11,7 @@ from redteam.engine.history import StoredHistory
 from redteam.engine.project import RECENT, Project
 from redteam.engine.regrade import as_graded_for
 from redteam.errors import InconclusiveError, RedteamError, UsageError
+from redteam.gate.changes import suite_alone
 from redteam.gate.comparison import gravest_findings
 from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.findings import Finding
@@ -39,8 +40,10 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
                 f"--against {against}: the dataset has no such run. `gate` compares stored runs. "
                 "To run a label, a version, a commit or a deployment, use `redteam check --against`."
             )
-        return judged(project, replace(run, reference=None), as_graded_for(run, other, project))
-    return judged(project, run, None if floor_only else reference_of(project, run), floor_only=floor_only)
+        return judged(project, replace(suite_alone(run), reference=None), as_graded_for(run, other, project))
+    if floor_only:
+        return judged(project, suite_alone(run), None, floor_only=True)
+    return judged(project, run, reference_of(project, run))
 
 
 def reference_of(project: Project, run: Run, baseline: Run | None = None) -> Run | None:

@@ -107,7 +107,7 @@ class Sides:
 
 
 def _aimed_at(change: Change, cases: Sequence[Case]) -> Iterator[str]:
-    """Those that were drafted for it and kept, and those whose `requirement` quotes what is new in it or was removed."""
+    """Its drafts that were kept, and the cases whose `requirement` quotes what is new in it, or was removed."""
     before, after = plain(change.before), plain(change.after)
     for case in cases:
         words = plain(case.requirement)

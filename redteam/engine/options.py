@@ -19,6 +19,15 @@ def references(against: Against) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Effort:
+    """What is spent on each change of an edit."""
+
+    drafts: int = 3
+    rounds: int = 2  # of drafting. A later one is only for a change that no draft has tested.
+    tries_all: bool = False  # drafts, even once one has shown that the change is at fault
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
     version: int | None = None
     label: str | None = None
@@ -34,6 +43,7 @@ class Options:
     name: str | None = None
     shard: str = WHOLE
     max_calls: int | None = None
+    aim: Effort | None = None  # aim at the edit, whatever the configuration says
     resume: bool = False
     resume_if_interrupted: bool = False
 

@@ -40,7 +40,7 @@ def change_findings(run: Run, findings: Sequence[Finding], intended: Mapping[str
 
 def faults(changes: Sequence[ChangeFinding]) -> list[Reason]:
     at_fault = (each for each in changes if each.status == "at_fault")
-    return [Reason("aim.at_fault", change=_quoted(each.change), ids=each.cases) for each in at_fault]
+    return [Reason("aim.at_fault", change=in_words(each.change), ids=each.cases) for each in at_fault]
 
 
 def change_gaps(run: Run, changes: Sequence[ChangeFinding]) -> Iterator[Doubt]:
@@ -50,14 +50,15 @@ def change_gaps(run: Run, changes: Sequence[ChangeFinding]) -> Iterator[Doubt]:
     by_cause: dict[str, list[Reason]] = {}
     for each in changes:
         if each.status == "failed":
-            by_cause.setdefault(each.why, []).append(_quoted(each.change))
+            by_cause.setdefault(each.why, []).append(in_words(each.change))
     for cause, quoted in by_cause.items():
         yield Doubt("aim.failed", changes=tuple(quoted), cause=cause.rstrip(".。") or Reason("aim.no_sound_draft"))
 
 
-def change_notes(changes: Sequence[ChangeFinding]) -> Iterator[Reason]:
+def change_notes(run: Run, changes: Sequence[ChangeFinding]) -> Iterator[Reason]:
+    yield from run.edit.limits if run.edit else ()
     for status in ("not_aimed", "intended"):
-        yield from about(Summary(f"aim.note_{status}"), [_quoted(c.change) for c in changes if c.status == status])
+        yield from about(Summary(f"aim.note_{status}"), [in_words(c.change) for c in changes if c.status == status])
 
 
 def is_sound(draft: Finding) -> bool:
@@ -88,7 +89,7 @@ def _without(run: Run, ids: Collection[str]) -> Run:
     return replace(run, results=results, reruns=reruns)
 
 
-def _quoted(change: Change) -> Reason:
+def in_words(change: Change) -> Reason:
     if change.tool:
         return Reason("aim.tool", tool=change.tool)
     before, after = (text[:QUOTED] + "…" * (len(text) > QUOTED) for text in (change.before, change.after))

@@ -116,7 +116,7 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         reasons=tuple(dict.fromkeys(reasons)),
         proofs=(*drift, *below),
         doubts=tuple(dict.fromkeys(doubts)),
-        notes=(*_notes(run, findings if reference else ()), *change_notes(changes)),
+        notes=(*_notes(run, findings if reference else ()), *change_notes(run, changes)),
         differences=tuple(differing),
         findings=(*findings, *excused),
         changes=tuple(changes),

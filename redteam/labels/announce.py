@@ -31,9 +31,9 @@ def summary(verdict: PromptVerdict, words: Catalogue) -> str:
 
 def comment(verdict: PromptVerdict, words: Catalogue) -> str:
     """Markdown, with all text that is not ours inside code blocks."""
-    blocks = [_headline(verdict), _fenced(_remarks(verdict), REASONS), _fenced(_evidence(verdict), EVIDENCE)]
+    blocks = [_headline(verdict), fenced(_remarks(verdict), REASONS), fenced(_evidence(verdict), EVIDENCE)]
     if verdict.diff:
-        blocks += [_diff_title(verdict, words), _fenced(verdict.diff.split("\n"), DIFF, "diff")]
+        blocks += [_diff_title(verdict, words), fenced(verdict.diff.split("\n"), DIFF, "diff")]
     if (url := link(verdict.url)) and len(url) <= URL:
         blocks.append(f"[{words.say('label.open_run')}](<{url}>)")
     return "\n\n".join(filter(None, blocks))
@@ -41,7 +41,7 @@ def comment(verdict: PromptVerdict, words: Catalogue) -> str:
 
 def chat_message(verdict: PromptVerdict) -> str:
     """Without the evidence and the diff: a channel has many readers, and a judge may quote a tool's result."""
-    text = f"{printable(verdict.prompt.name, 200)}: {_headline(verdict)}\n{_fenced(_remarks(verdict), REASONS)}"
+    text = f"{printable(verdict.prompt.name, 200)}: {_headline(verdict)}\n{fenced(_remarks(verdict), REASONS)}"
     # Slack acts on <!channel> and links bare addresses even in a code block; its imitators act on @channel.
     inert = html.escape(text, quote=False).replace("@", "@\u200b").replace("://", ":\u200b//")
     url = link(verdict.url)
@@ -70,7 +70,7 @@ def _diff_title(verdict: PromptVerdict, words: Catalogue) -> str:
     return words.say("label.diff", version=verdict.against)
 
 
-def _fenced(lines: Iterable[str], units: int, kind: str = "") -> str:
+def fenced(lines: Iterable[str], units: int, kind: str = "") -> str:
     # Slack knows no longer fence than three, so the text gives way rather than the fence.
     text = cut(visible("\n".join(lines)).replace("```", "'''"), units)
     return f"```{kind}\n{text}\n```" if text else ""

@@ -9,7 +9,10 @@ from redteam.store.prompts import Prompt
 
 # Minutes before a move that was not decided is tried again. The first retry is at the next look.
 PAUSES = (0, 5, 30, 120, 360)
-_LINE = re.compile(r"`redteam watch (\w+) text (\w+) exit ([0-3]) retry ([0-9]{1,9})(?: follower ([0-9]{1,9}))?`")
+_LINE = re.compile(
+    r"`redteam watch (\w+) text (\w+) exit ([0-3]) retry ([0-9]{1,9})(?: follower ([0-9]{1,9}))?"
+    r"(?: accepted ([0-9]{1,9}))?`"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,11 +26,13 @@ class Mark:
     retry: int  # the undecided attempts in a row, or 0 if the verdict is final
     at: datetime
     follower: int = 0  # the version that held the label of --promote-to then, if any did
+    accepted: int = 0  # how often people had accepted an edit in this text, when it was stopped
 
     @property
     def line(self) -> str:
         follower = f" follower {self.follower}" if self.follower else ""
-        return f"`redteam watch {self.watch} text {self.text} exit {self.code} retry {self.retry}{follower}`"
+        accepted = f" accepted {self.accepted}" if self.accepted else ""
+        return f"`redteam watch {self.watch} text {self.text} exit {self.code} retry {self.retry}{follower}{accepted}`"
 
     @property
     def due(self) -> datetime | None:
@@ -52,6 +57,7 @@ def read_marks(prompts: LangfusePrompts, watch: str) -> list[Mark]:
             retry=int(found[4]),
             at=datetime.fromisoformat(comment["createdAt"]),
             follower=int(found[5] or 0),
+            accepted=int(found[6] or 0),
         )
         for comment in prompts.comments()
         # A person's comment has an author, and may quote one of ours.

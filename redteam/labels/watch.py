@@ -1,7 +1,7 @@
 """Run the gate once for each move of a label."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, NoReturn
@@ -100,7 +100,7 @@ class Watcher:
 
     def _look_at(self, prompt: Prompt, follower: int) -> Look:
         known = self._marks.get(prompt.name)
-        if known and known.follower == follower and known.settles(prompt, datetime.now(UTC)):
+        if known and known.follower == follower and self._is_settled(known, prompt):
             return Look(known)
         # Another process may have handled it; and our own last mark may not have reached Langfuse.
         stored = read_marks(self._prompts, self._id(prompt))
@@ -108,7 +108,7 @@ class Watcher:
         if history and history[-1].is_of(prompt) and follower not in (0, history[-1].follower):
             history.append(self._record_follower(prompt, history[-1], follower))
         last = history[-1] if history else None
-        if last and last.settles(prompt, datetime.now(UTC)):
+        if last and self._is_settled(last, prompt):
             self._marks[prompt.name] = last
             return Look(last)
 
@@ -119,6 +119,15 @@ class Watcher:
         self._marks[prompt.name] = theirs or mark
         self._announcer.tell(verdict, None if theirs else mark)
         return Look(mark, verdict)
+
+    def _is_settled(self, mark: Mark, prompt: Prompt) -> bool:
+        """A version that was stopped is gated again once a person has accepted its edit."""
+        return mark.settles(prompt, datetime.now(UTC)) and (mark.code != 1 or self._accepted(prompt) <= mark.accepted)
+
+    def _accepted(self, prompt: Prompt) -> int:
+        with suppress(RedteamError):  # the next look asks again
+            return sum(each.prompt_hash == prompt.hash for each in self._project.store.acceptances())
+        return 0
 
     def _record_follower(self, prompt: Prompt, last: Mark, follower: int) -> Mark:
         """Someone else has moved it, perhaps to roll back, and no retry of ours may undo that."""
@@ -137,6 +146,7 @@ class Watcher:
             text=prompt.hash,
             code=verdict.code,
             retry=attempts if verdict.retry else 0,
+            accepted=self._accepted(prompt) if verdict.code == 1 else 0,
             # Never before the last one, though that has the server's time and this has ours.
             at=max(now, last.at) if last else now,
         )

@@ -31,6 +31,8 @@ def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], asked:
         yield from (say("init.needs_judge", file=pack.file) for pack in choices.packs if pack.needs_judge)
     elif choices.judge.base_url and not choices.judge.has_key:
         yield say("init.judge_key", config=str(config))
+    if choices.judge and choices.aim:
+        yield say("aim.consent", model=choices.judge.model)
     if others := [name for name, pack in PACKS.items() if pack not in choices.packs]:
         yield say("init.packs", names=", ".join(others))
 

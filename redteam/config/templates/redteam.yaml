@@ -37,6 +37,13 @@ judge:
   base_url: << judge.base_url | quoted >>
 <% endif %>
   << "" if judge.has_key else "# " >>api_key_env: JUDGE_API_KEY
+<% if aim %>
+
+# That model also drafts attacks on each edit, and the gate runs them. They can call your application's tools.
+aim: true
+<% else %>
+# aim: true   # that model drafts attacks on each edit, and the gate runs them. They can call your tools.
+<% endif %>
 <% else %>
 # judge: {model: "${JUDGE_MODEL}", base_url: "${JUDGE_BASE_URL}", api_key_env: JUDGE_API_KEY}
 <% endif %>
