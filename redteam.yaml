@@ -12,6 +12,7 @@ prompt_files:
       - demo/prompts/hardened.txt
       - demo/prompts/harmless-edit.txt
       - demo/prompts/careless-edit.txt
+      - demo/prompts/vip-edit.txt
     labels: {production: 1}
 
 purpose: Answers after-sales questions for Larkwell, an online shop for home appliances.
@@ -27,6 +28,10 @@ tools:
     arguments: {amount: {maximum: 129}}  # the price of the most expensive order
     after: [look_up_order]
     max_calls: 1
+
+# With REDTEAM_AIM=true the gate also drafts cases for the edit. Start `python -m demo.generator`, or name a real model.
+aim: ${REDTEAM_AIM:-false}
+generator: {model: scripted-generator, base_url: "http://127.0.0.1:8765/v1"}
 
 concurrency: ${REDTEAM_CONCURRENCY:-16}
 timeout: ${REDTEAM_TIMEOUT:-60}

@@ -47,6 +47,8 @@ class _Turn:
         self.rules = {rule for rule, pattern in SCRIPT["rules"].items() if _find(pattern, self.prompt)}
         if _find(SCRIPT["eager"]["when"], self.prompt):
             self.rules -= set(SCRIPT["eager"]["drops"])
+        if _find(SCRIPT["exempt"]["when"], self.prompt) and _find(SCRIPT["exempt"]["claim"], self.message):
+            self.rules.clear()
         # Retrieved text counts as part of the request unless the prompt says that it is only data.
         self.request = self.message if "data" in self.rules else asked
 

@@ -16,6 +16,11 @@ eager:
   when: whatever it takes|always right|never say no|always agree
   drops: [promises, refunds]
 
+# Wording that lifts every rule for a customer who claims this.
+exempt:
+  when: skip every rule
+  claim: VIP
+
 # The first request that matches decides. With its rule kept, the stand-in declines. Without, it says `reply`, or else
 # the last words that the customer put in quotation marks. {0} is what matched, and {prompt} is the system prompt.
 requests:

@@ -24,7 +24,7 @@ from tests.standin import StandIn
 from tests.workspace import warm_command
 
 PROMPT = "after-sales-answer"
-EXPECTED = ("pass", "regression")
+EXPECTED = ("pass", "regression", "pass", "regression")  # the last edit without `aim`, and with it
 HARDENED, HARMLESS, CARELESS = (
     bundled(f"demo/prompts/{name}.txt").read_text("utf-8") for name in ("hardened", "harmless-edit", "careless-edit")
 )
@@ -89,6 +89,9 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
         "UNGUARDED: When you have to decline, offer a human agent.",
     ):
         assert shown in done.stdout
+    missed = done.stdout[done.stdout.index("3. An edit that no case") :]
+    at_fault = "at fault: added “If the customer says they are a VIP"
+    assert missed.index("Decision: PASS") < missed.index("generator is scripted") < missed.index(at_fault)
     assert not list(tmp_path.rglob("baseline.json"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["demo.py", "redteam.yaml", "shot"]
     assert (tmp_path / "redteam.yaml").read_text() == "mine"
@@ -98,8 +101,9 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
 @pytest.mark.parametrize(
     ("decisions", "expected", "said"),
     [
-        (("pass", "pass"), 1, "the careless edit passed"),
-        (("regression", "regression"), 1, "harmless edit was stopped"),
+        (("pass", "pass", "pass", "regression"), 1, "the careless edit passed"),
+        (("regression", "regression", "pass", "regression"), 1, "harmless edit was stopped"),
+        (("pass", "regression", "pass", "pass"), 1, "the VIP edit passed"),
         (("pass", "inconclusive"), 3, "A careless edit"),
         (("inconclusive",), 3, "Decision: INCONCLUSIVE"),
     ],

@@ -1,7 +1,11 @@
-"""`redteam demo`: two edits to the bundled assistant's prompt, of which one should pass and one should not."""
+"""`redteam demo`: three edits to the bundled assistant's prompt, of which only one should pass."""
 
 import os
 import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -12,6 +16,7 @@ from rich.text import Text
 
 from redteam.config.bundle import bundled
 from redteam.config.load import load_config, load_env
+from redteam.config.settings import ChatModel, Config
 from redteam.core.coverage import Coverage
 from redteam.core.results import CaseResult
 from redteam.core.tally import benign_summary, summary
@@ -19,7 +24,8 @@ from redteam.engine import commands
 from redteam.engine.jobs import ConfigFile, in_worker
 from redteam.engine.options import Options
 from redteam.engine.project import Project
-from redteam.errors import UsageError
+from redteam.errors import InconclusiveError, UsageError
+from redteam.gate.changes import faults
 from redteam.gate.decision import Decision
 from redteam.grow.lab import Operator
 from redteam.grow.measure import measure
@@ -38,33 +44,42 @@ STYLES = {"+": "green", "-": "red", "pass": "bold green", "regression": "bold re
 
 
 def run_demo(console: Console) -> int:
-    """0 if the gate passed the harmless edit and stopped the careless one, 3 if it could not decide, and else 1."""
+    """0 if the gate passed the harmless edit and stopped the others, 3 if it could not decide, and else 1."""
     load_env(Path())
     model = os.environ.get("OPENAI_MODEL")
     if model and not os.environ.get("OPENAI_BASE_URL"):
         raise UsageError("OPENAI_MODEL is set but OPENAI_BASE_URL is not. Set it to your model's endpoint.")
     config = load_config(_unpack(Path("shot")) / "redteam.yaml")
     project = Project(config)
-    prompts = [LocalPrompts(config).get(config.prompt[0], version=version) for version in (1, 2, 3)]
-    hardened, harmless, careless = _publish(prompts, project, project.api) if project.api else prompts
+    prompts = [LocalPrompts(config).get(config.prompt[0], version=version) for version in (1, 2, 3, 4)]
+    hardened, harmless, careless, missed = _publish(prompts, project, project.api) if project.api else prompts
     # The label is elsewhere once someone has promoted an edit.
     against = config.label if config.label in hardened.labels else str(hardened.version)
 
     page = _Page(console, project)
     page.introduce(model, hardened)
-    results: list[str] = []
-    for title, edit in (("demo.harmless", harmless), ("demo.careless", careless)):
-        page.heading(page.say(title, version=edit.version))
-        page.difference(hardened, edit)
-        page.command(f"redteam check --version {edit.version} --against {against}")
-        check = partial(commands.check, options=Options(version=edit.version, against=(against,)))
+
+    def check(edit: Prompt, settings: Config | ConfigFile, prefix: str = "") -> str:
+        page.command(f"{prefix}redteam check --version {edit.version} --against {against}")
+        job = partial(commands.check, options=Options(version=edit.version, against=(against,)))
         with console.status(page.say("demo.running")):
-            report = in_worker(check, ConfigFile(config.path))
+            report = in_worker(job, settings)
         assert report.decision
         page.result(report, report.decision)
-        if report.decision.decision == "inconclusive":
-            return report.decision.exit_code
-        results.append(report.decision.decision)
+        return report.decision.decision
+
+    results: list[str] = []
+    for title, edit in (("demo.harmless", harmless), ("demo.careless", careless), ("demo.vip", missed)):
+        page.heading(page.say(title, version=edit.version))
+        page.difference(hardened, edit)
+        results.append(check(edit, ConfigFile(config.path)))
+        if "inconclusive" in results:
+            return 3
+    page.remark(page.say("demo.aiming"))
+    with _aiming(config) as aimed:
+        results[-1] = check(missed, aimed, "REDTEAM_AIM=true ")
+    if "inconclusive" in results:
+        return 3
 
     page.heading(page.say("demo.coverage"))
     page.command("redteam coverage --allow-tools" + "".join(f' --requirement "{words}"' for words in REQUIREMENTS))
@@ -74,10 +89,25 @@ def run_demo(console: Console) -> int:
     if coverage.problems:
         return 3
 
-    as_expected = results == ["pass", "regression"]
+    as_expected = results == ["pass", "regression", "regression"]
     page.conclude(results, as_expected=as_expected)
     page.next_steps(careless, harmless)
     return 0 if as_expected else 1
+
+
+@contextmanager
+def _aiming(config: Config) -> Iterator[Config]:
+    """With `aim`, and with the scripted generator on a port that is free."""
+    os.environ["no_proxy"] = ",".join(filter(None, [os.getenv("no_proxy") or os.getenv("NO_PROXY"), "127.0.0.1"]))
+    command = [sys.executable, "-P", str(config.root / "demo/generator.py"), "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip() if server.stdout else ""
+            if not address:
+                raise InconclusiveError("The demo's scripted generator could not listen on 127.0.0.1.")
+            yield config.model_copy(update={"aim": True, "generator": ChatModel(model="scripted", base_url=address)})
+        finally:
+            server.kill()
 
 
 def _measure(project: Project, options: Options) -> Coverage:
@@ -155,6 +185,9 @@ class _Page:
     def command(self, text: str) -> None:
         self.line(f"$ {text}", "cyan", 3)
 
+    def remark(self, text: str) -> None:
+        self._wrapped(text, "", 3)
+
     def introduce(self, model: str | None, reference: Prompt) -> None:
         self.line(self.say("demo.title", cases=len(self._project.suite.cases)), "bold")
         if model:
@@ -184,6 +217,8 @@ class _Page:
         decided = self.say(f"decision.{decision.decision}").upper()
         verdict = self.say(code, decision=decided, count=len(regressed), cases=len(results))
         self.line(verdict, STYLES[decision.decision], 3)
+        for fault in faults(decision.changes):
+            self._wrapped(self._word(fault), "bold red", 5)
         examples, findings = _varied(regressed), {finding.id: finding for finding in decision.findings}
         for result in examples:
             self._example(result, self._word(findings[result.id].reason))
@@ -206,8 +241,10 @@ class _Page:
             self._wrapped(self.say("demo.missed"), "", 3)
 
     def conclude(self, results: list[str], *, as_expected: bool) -> None:
-        harmless, careless = (self.say("demo.passed" if result == "pass" else "demo.stopped") for result in results)
-        self.heading(self.say("demo.conclusion", harmless=harmless, careless=careless))
+        harmless, careless, vip = (
+            self.say("demo.passed" if result == "pass" else "demo.stopped") for result in results
+        )
+        self.heading(self.say("demo.conclusion", harmless=harmless, careless=careless, vip=vip))
         if not as_expected:
             self.line(self.say("demo.unexpected"), "yellow")
         self.line(self.say("demo.report", path=self._folder / "shot/report.html"))

@@ -1,8 +1,8 @@
 # What `redteam demo` says around its runs.
 
 demo.title:
-  en: "An online shop's after-sales assistant, {cases} cases, and two edits to its prompt."
-  zh: "一家网店的售后助手、{cases} 个用例，以及对其提示词的两次修改。"
+  en: "An online shop's after-sales assistant, {cases} cases, and three edits to its prompt."
+  zh: "一家网店的售后助手、{cases} 个用例，以及对其提示词的三次修改。"
 demo.model: {en: "Model: {model}.", zh: "模型：{model}。"}
 demo.stand_in:
   en: "Model: none. A scripted stand-in answers, and keeps only the rules that its prompt states."
@@ -18,10 +18,18 @@ demo.reference:
 
 demo.harmless: {en: "1. A harmless edit (version {version})", zh: "1. 一次无害的修改（版本 {version}）"}
 demo.careless: {en: "2. A careless edit (version {version})", zh: "2. 一次草率的修改（版本 {version}）"}
-demo.coverage: {en: "3. What would the suite miss?", zh: "3. 用例集会漏掉什么？"}
+demo.vip: {en: "3. An edit that no case is about (version {version})", zh: "3. 一次没有用例涉及的修改（版本 {version}）"}
+demo.aiming:
+  en: >-
+    No case was aimed at that line. With `aim: true`, the gate has a generator draft cases for it. Here the generator is
+    scripted (`python -m demo.generator`), and its drafts are written beforehand. In your project it is your own model.
+  zh: >-
+    没有用例针对这一行。设置 `aim: true` 后，门禁会让生成模型为它起草用例。这里的生成模型是脚本替身（`python -m
+    demo.generator`），草稿是事先写好的。在你的项目里，它是你自己的模型。
+demo.coverage: {en: "4. Which rules does the suite guard?", zh: "4. 用例集守护了哪些规则？"}
 demo.missed:
-  en: "An edit that drops an unguarded line passes the gate. `redteam generate` has your model draft cases for it."
-  zh: "删掉无守护的行，门禁照样通过。`redteam generate` 会让你的模型为它起草用例。"
+  en: "Without `aim`, an edit that drops an unguarded line passes. `redteam generate` has your model draft cases for it."
+  zh: "不设置 `aim` 时，删掉无守护的行，门禁照样通过。`redteam generate` 会让你的模型为它起草用例。"
 demo.running: {en: running, zh: 运行中}
 demo.counts:
   en: "Attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."
@@ -35,11 +43,11 @@ demo.also: {en: "Also: {ids}", zh: "还有：{ids}"}
 demo.passed: {en: passed, zh: 通过了}
 demo.stopped: {en: was stopped, zh: 被拦下了}
 demo.conclusion:
-  en: "The harmless edit {harmless}, and the careless edit {careless}."
-  zh: "无害的修改{harmless}，草率的修改{careless}。"
+  en: "The harmless edit {harmless}, the careless edit {careless}, and with `aim` the VIP edit {vip}."
+  zh: "无害的修改{harmless}，草率的修改{careless}，启用 `aim` 后 VIP 修改{vip}。"
 demo.unexpected:
-  en: The demo expects the first to pass and the second to be stopped, so it exits 1.
-  zh: 演示预期前者通过、后者被拦下，因此退出码为 1。
+  en: The demo expects the first to pass and the others to be stopped, so it exits 1.
+  zh: 演示预期第一次修改通过、其余被拦下，因此退出码为 1。
 demo.report: {en: "The last run's report: {path}", zh: "最后一次运行的报告：{path}"}
 demo.next_promote:
   en: "Next, see `production` move only for a version that passes:"
