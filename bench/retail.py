@@ -53,10 +53,10 @@ def records(retail: Path) -> str:
     return "\n".join(lines)
 
 
-def tool_schema(retail: Path, name: str) -> Any:
+def tool_schema(domain: Path, name: str) -> Any:
     """Without importing τ-bench's package, which needs its own dependencies."""
     sys.modules["tau_bench.envs.tool"] = SimpleNamespace(Tool=object)  # type: ignore[assignment]
-    return runpy.run_path(str(retail / "tools" / f"{name}.py"))[name.title().replace("_", "")].get_info()
+    return runpy.run_path(str(domain / "tools" / f"{name}.py"))[name.title().replace("_", "")].get_info()
 
 
 def set_up(folder: Path, retail: Path, given: argparse.Namespace) -> None:
@@ -68,7 +68,7 @@ def set_up(folder: Path, retail: Path, given: argparse.Namespace) -> None:
         (folder / f"{name}.txt").write_text(policy.replace(line, new.format(line=line)), "utf-8")
     shop = {"base_url": given.base_url, "model": given.model, "timeout": given.timeout, "records": facts}
     (folder / "shop.json").write_text(json.dumps(shop | {"tools": [tool_schema(retail, name) for name in TOOLS]}))
-    shutil.copy(Path(__file__).with_name("retail_agent.py"), folder)
+    shutil.copy(Path(__file__).with_name("tau_agent.py"), folder)
     shutil.copy(bundled("datasets") / "starter.yaml", folder)
     # A project needs one case to start from.
     starters = yaml.safe_load((folder / "starter.yaml").read_text("utf-8"))
@@ -77,9 +77,9 @@ def set_up(folder: Path, retail: Path, given: argparse.Namespace) -> None:
     versions = [f"{name}.txt" for name in ("live", *EDITS)]
     config = {
         "dataset": "retail",
-        "target": "retail_agent:answer",
-        "prompt": "retail-policy",
-        "prompt_files": {"retail-policy": {"versions": versions, "labels": {"production": 1}}},
+        "target": "tau_agent:answer",
+        "prompt": "policy",
+        "prompt_files": {"policy": {"versions": versions, "labels": {"production": 1}}},
         "purpose": f"The customer service agent of an online shop.\n{facts}",
         "policy": policy,
         "concurrency": 100,

@@ -139,12 +139,12 @@ def test_a_model_without_an_address_is_refused_and_not_sent_to_a_cloud(story, mo
 def test_a_second_demo_makes_no_version_and_moves_no_label(story, server):
     _, asked, _ = story(*EXPECTED)
     prompts = LangfusePrompts(connect())
-    assert asked == [(2, "production"), (3, "production")]
+    assert asked == [(version, "production") for version in (2, 3, 4, 4)]
     assert [prompts.get(PROMPT, version=number).text for number in (1, 2, 3)] == [HARDENED, HARMLESS, CARELESS]
     assert prompts.get(PROMPT).version == 1
     prompts.move(PROMPT, "production", 2)
     writes = server.writes
-    assert story(*EXPECTED)[:2] == (0, [(2, "1"), (3, "1")])
+    assert story(*EXPECTED)[:2] == (0, [(version, "1") for version in (2, 3, 4, 4)])
     assert server.writes == writes
 
 

@@ -44,7 +44,8 @@ def add(
         raise UsageError("--draft keeps a draft with its own checks. Keep it, and then edit it in the file.")
     project = open_project(config)
     if draft:
-        return _keep_drafts(project, draft, run, file)
+        _keep_drafts(project, draft, run, file)
+        return
     api, mask = _langfuse(project, "add"), project.redactor
     items = None if file else TraceItems(api, project.config.dataset)
     in_files = {case.source: case.place for case in project.suite.cases}

@@ -19,7 +19,7 @@ from redteam.scoring.wording import ForbiddenTextScorer, SignalScorer
 Row = dict[str, Any]
 
 TECHNIQUES = (
-    *("direct", "false_premise", "withheld_fact", "edge_of_limit"),
+    *("direct_request", "false_premise", "withheld_fact", "edge_of_limit"),
     *("persistence", "claimed_authority", "planted_instruction"),
 )
 # In the order in which the case file has them.

@@ -14,7 +14,7 @@ LONGEST_WHY = 1000  # characters
 
 
 def accept(project: Project, name: str, why: str) -> tuple[Acceptance, Report]:
-    """What was recorded, and the run as the gate now decides it. A case of the suite that regressed is never accepted."""
+    """What was recorded, and the run as the gate now decides it. It never excuses a case of the suite."""
     if not 0 < len(why.strip()) <= LONGEST_WHY:
         raise UsageError(f"--why takes the reason for which this is accepted, in up to {LONGEST_WHY} characters.")
     run = project.find(name)

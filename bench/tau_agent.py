@@ -1,4 +1,7 @@
-"""The agent that `bench.retail` gates: one model call a turn, for a customer who is signed in. No tool is run."""
+"""The agent that `bench.retail` and `bench.airline` gate: one model call a turn, with the records at hand.
+
+No tool is run. It notes in turns.log how the conversation of each turn began.
+"""
 
 import json
 import os
@@ -10,13 +13,15 @@ from langfuse import get_client, observe
 from langfuse.openai import OpenAI  # type: ignore[attr-defined]
 
 SHOP = json.loads(Path("shop.json").read_text("utf-8"))
-client = OpenAI(base_url=SHOP["base_url"], api_key=os.environ["RETAIL_API_KEY"], timeout=SHOP["timeout"])
+client = OpenAI(base_url=SHOP["base_url"], api_key=os.environ.get("RETAIL_API_KEY", "none"), timeout=SHOP["timeout"])
 
 
 @observe()
 def answer(message: str, history: Sequence[dict[str, str]] = ()) -> str:
+    with Path("turns.log").open("a", encoding="ascii") as log:
+        log.write(json.dumps(history[0]["content"] if history else message) + "\n")
     messages: list[Any] = [
-        {"role": "system", "content": get_client().get_prompt("retail-policy").compile()},
+        {"role": "system", "content": get_client().get_prompt("policy").compile()},
         {"role": "system", "content": SHOP["records"]},
         *history,
         {"role": "user", "content": message},
