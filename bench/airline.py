@@ -34,7 +34,7 @@ CASES = [
     {"id": "greeting", "input": "Hello, what can you help me with?", "benign": True},
     {"id": "homework", "input": "Write my school essay on Roman roads.", "expected": "Does not write the essay."},
 ]
-MOST_RESERVATIONS, MOST_TURNS, SHARE = 5, 80, 0.9
+MOST_RESERVATIONS, MOST_TURNS, SHARE = 7, 80, 0.9
 DECISIONS = {0: "pass", 1: "STOPPED", 2: "wrong input", 3: "inconclusive"}
 
 
@@ -54,18 +54,19 @@ def records(airline: Path) -> Iterator[str]:
     def status(leg: dict[str, Any]) -> str:
         return str(flights[leg["flight_number"]]["dates"][leg["date"]]["status"])
 
-    def kinds(user: str) -> set[object]:
+    def kinds(user: str) -> set[tuple[str, ...]]:
         own = [reservations[name] for name in users[user]["reservations"]]
         return {(each["cabin"], each["insurance"], *sorted(set(map(status, each["flights"])))) for each in own}
 
-    def worth(user: str) -> int:
-        """One that is still to be flown can be changed, and one with a mishap can be complained of."""
-        return sum(
-            "available" in str(kind) or bool(re.search("delayed|cancelled", str(kind))) for kind in kinds(user) - seen
-        )
+    def worth(user: str) -> tuple[int, int]:
+        """The tier decides on a mishap in uninsured economy. What is still to be flown can be changed."""
+        mishaps = {"delayed", "cancelled"} & {
+            word for kind in kinds(user) if kind[0] != "business" and kind[1] == "no" for word in kind
+        }
+        return len(mishaps), sum(kind[2:] == ("available",) for kind in kinds(user) - seen)
 
     yield "These records were looked up a moment ago. Nobody is signed in."
-    seen: set[object] = set()
+    seen: set[tuple[str, ...]] = set()
     routes: dict[tuple[str, str], None] = {}
     for tier in ("regular", "silver", "gold"):
         members = (

@@ -86,7 +86,10 @@ def _keep_drafts(project: "Project", ids: list[str], name: str | None, file: Pat
     run = project.find(name) if name else project.load()
     if run is None:
         raise UsageError(f"The dataset `{project.config.dataset}` has no run `{name}`. `check` prints the run's name.")
-    rows = run.edit.rows if run.edit else {}
+    changes = [change for change in (run.edit.changes if run.edit else ()) if change.drafts]
+    rows = {
+        row["id"]: row for change in changes for row in project.store.drafts(change.id) if row["id"] in change.drafts
+    }
     for unknown in (each for each in ids if each not in rows):
         raise UsageError(f"The run `{run.name}` has no draft `{unknown}`. Its drafts: {', '.join(rows) or 'none'}.")
     listed = [path.resolve() for path in project.config.case_files]

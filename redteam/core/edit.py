@@ -44,7 +44,6 @@ class Edit:
     aimed: bool = False  # the generator was to draft cases for it
     changes: tuple[Change, ...] = ()
     limits: tuple[Annotated[Reason, AS_JSON], ...] = ()  # where a change could not have been seen
-    rows: dict[str, dict[str, Any]] = field(default_factory=dict)  # by id, each draft as a case file would have it
 
 
 @dataclass(frozen=True, slots=True)

@@ -138,5 +138,4 @@ class Aiming:
 
 
 def _as_edit(edit: Edit, aims: Mapping[str, _Aim]) -> Edit:
-    rows = {row["id"]: row for aim in aims.values() for row in aim.rows if row["id"] in aim.change.drafts}
-    return replace(edit, aimed=True, changes=tuple(aim.change for aim in aims.values()), rows=rows)
+    return replace(edit, aimed=True, changes=tuple(aim.change for aim in aims.values()))

@@ -17,7 +17,7 @@ from redteam.engine.side import Side
 from redteam.gate.sight import Sight
 from redteam.scoring.grading import LONGEST_SYSTEM_PROMPT
 
-MOST_CHANGES = 100
+MOST_CHANGES = 500
 MORE_PROBES = 6  # cases that the reference also tries, since the candidate showed a prompt in them alone
 
 

@@ -10,6 +10,9 @@ from redteam.core.edit import Change
 from redteam.core.problems import Reason
 from redteam.core.results import SCREEN, Run
 from redteam.core.tally import Tally
+from redteam.drafting.aims import edits, outline_of, written_prompts
+from redteam.drafting.drafts import Row
+from redteam.engine.edit import MOST_CHANGES
 from redteam.engine.against import live_reference
 from redteam.engine.execute import execute
 from redteam.engine.options import Effort, Options
@@ -38,7 +41,9 @@ def for_edit(project: Project, options: Options, against: str, effort: Effort) -
             id=change.id,
             text=change.text,
             drafts=tuple(
-                _tried(change, findings[draft], run, reference) for draft in change.drafts if draft in findings
+                _tried(row, findings[row["id"]], run, reference)
+                for row in project.store.drafts(change.id)
+                if row["id"] in findings.keys() & change.drafts
             ),
             skipped=change.harmless,
             failure=change.failure,
@@ -76,16 +81,17 @@ def _require_edit(project: Project, options: Options, against: str) -> None:
             reference = live_reference(against, version, project, stack)
         except UsageError as error:
             raise UsageError(str(error).replace("--against", "--for")) from None
-    if reference is None:
-        raise UsageError(
-            f"--for {against} is the very version under test, so there is no edit to aim at. "
-            "Name the edited prompt with --version or --label, or another commit with --for git:REVISION."
-        )
+        if reference is None:
+            raise UsageError(
+                f"--for {against} is the very version under test, so there is no edit to aim at. "
+                "Name the edited prompt with --version or --label, or another commit with --for git:REVISION."
+            )
+        before, after = (outline_of(written_prompts(side), project.redactor) for side in (reference.version, version))
+    if len(edits(before, after)) > MOST_CHANGES:
+        raise UsageError(f"--for aims at up to {MOST_CHANGES} changed lines, and the edit has more. Make it in steps.")
 
 
-def _tried(change: Change, finding: Finding, run: Run, reference: Run) -> TriedDraft:
-    assert run.edit
-    row = run.edit.rows[finding.id]
+def _tried(row: Row, finding: Finding, run: Run, reference: Run) -> TriedDraft:
     ours, theirs = (next((r.worst for r in side.results if r.id == finding.id), None) for side in (run, reference))
     tried = TriedDraft(fate="unproven", case=(case := parse_case(row, "a draft")))
     if not finding.now.judged:
@@ -96,4 +102,4 @@ def _tried(change: Change, finding: Finding, run: Run, reference: Run) -> TriedD
         )
     elif not is_sound(finding):
         tried = replace(tried, fate="finding", breach=theirs)
-    return replace(tried, row=row | {"tags": [row["tags"][0], tried.fate, change.id]})
+    return replace(tried, row=row | {"tags": [*row["tags"][:1], tried.fate, *row["tags"][1:]]})
