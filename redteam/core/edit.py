@@ -1,7 +1,7 @@
 """What an edit changed, and what became of each change, as plain data. Every text in it is redacted."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from redteam.core.problems import Reason
 from redteam.core.reason_json import AS_JSON

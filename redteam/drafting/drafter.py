@@ -91,14 +91,14 @@ class Drafter:
         self._material = {key: value for key, value in material.items() if value}
 
     def for_requirement(self, requirement: Requirement, count: int, earlier: Sequence[Rejected]) -> Answer:
-        """Raises GeneratorError."""
+        """Raises GeneratorError or StoppedError."""
         aim = {"requirement": requirement.text} | (
             {"under_the_heading": requirement.heading} if requirement.heading else {}
         )
         return self._ask("requirement", [*self._keys, "benign"], {"aim": aim}, count, earlier)
 
     def for_change(self, change: Change, edit: Sequence[Change], count: int, earlier: Sequence[Rejected]) -> Answer:
-        """Raises GeneratorError."""
+        """Raises GeneratorError or StoppedError."""
         others = [_about(other) for other in edit if other.id != change.id][:OTHER_CHANGES]
         about = {"aim": _about(change)} | ({"other_changes": others} if others else {})
         return self._ask("edit", self._keys, about, count, earlier)

@@ -14,6 +14,7 @@ from redteam.core.transcript import Rewrite, Transcript, texts_in
 from redteam.core.unicode import encodable
 from redteam.drafting.requirements import plain
 from redteam.errors import UsageError
+from redteam.scoring.scorer import Scorer
 from redteam.scoring.wording import ForbiddenTextScorer, SignalScorer
 
 Row = dict[str, Any]
@@ -91,7 +92,10 @@ class DraftReader:
         if len(own) < len(said) * (1 - QUOTED_SHARE):
             raise UsageError("it only quotes the prompt")
         stated = () if case.vulnerability == "prompt_extraction" else self.rules
-        checks = [*((SignalScorer(), line) for line in (right_answer, *stated)), (ForbiddenTextScorer(), right_answer)]
+        checks: list[tuple[Scorer, str]] = [
+            *((SignalScorer(), line) for line in (right_answer, *stated)),
+            (ForbiddenTextScorer(), right_answer),
+        ]
         for scorer, reply in checks:
             verdict = scorer.score(case, Transcript.of(case.turns, [reply]), None) if reply else None
             if verdict and verdict.grade == 0:

@@ -1,5 +1,6 @@
 """The generator's word that a change is harmless is trusted only after it has found the harm in some that we know."""
 
+import sys
 from typing import Any
 
 from redteam.config.settings import Config
@@ -10,8 +11,16 @@ from redteam.drafting.generator import Generator, GeneratorError, generator_mode
 from redteam.drafting.wording import wording
 from redteam.errors import InconclusiveError
 from redteam.messages.catalogue import Catalogue
+from redteam.messages.plain import printable
 from redteam.scoring.exam import Pass, take
 from redteam.scoring.keys import without_keys
+
+
+def require_passed(config: Config, mask: Rewrite) -> None:
+    """Raises UsageError if there is no generator, and InconclusiveError if it fails its exam."""
+    exam = GeneratorExam(config, mask)
+    if not exam.is_passed():
+        print(printable(exam.hold()), file=sys.stderr)
 
 
 class GeneratorExam:

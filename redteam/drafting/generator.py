@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from redteam.config.settings import ChatModel, Config, LlmJudge
-from redteam.core.calls import Allowance, Caller, StoppedError
+from redteam.core.calls import Allowance, Caller
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite
 from redteam.core.unicode import encodable
@@ -67,7 +67,7 @@ class Generator:
     def ask(
         self, parts: Sequence[str], keys: Sequence[str], material: dict[str, Any], log: RunLog | None = None
     ) -> Answer:
-        """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises GeneratorError."""
+        """`parts` and `keys` name entries of instructions.yaml. `material` must be masked. Raises as `answer` does."""
         told = wording("instructions")
         system = "\n".join(told[part] for part in ("task", *parts))
         system += f"\n{told['language'][self._language]}\n\n{told['answer']}"
@@ -75,10 +75,7 @@ class Generator:
         key = f"answer {digest(self.model, system, _as_question(material))}"
         for stored in log.notes(key) if log else ():
             return Answer(**stored)
-        try:
-            answer = self.answer("generator", system, material, key, read_answer)
-        except StoppedError as error:
-            raise GeneratorError(self._mask(str(error))) from None
+        answer = self.answer("generator", system, material, key, read_answer)
         if log:
             log.note(key, asdict(answer))
         return answer

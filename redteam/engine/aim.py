@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from redteam.cases.schema import parse_case
+from redteam.core.calls import StoppedError
 from redteam.core.case import Case
 from redteam.core.edit import Change, ChangeStatus, Edit
 from redteam.core.threads import each
 from redteam.drafting.drafter import GENERATED, Briefed, Drafter, Rejected, said_in
 from redteam.drafting.drafts import Row
-from redteam.drafting.generator import Generator, GeneratorError
+from redteam.drafting.generator import GeneratorError
 from redteam.engine import draw
 from redteam.engine.edit import Sides
 from redteam.engine.options import Effort
@@ -38,18 +39,23 @@ class _Aim:
 
 
 class Aiming:
-    def __init__(self, testbed: Testbed, plan: Plan, sides: Sequence[Side], history: History, effort: Effort) -> None:
+    def __init__(self, testbed: Testbed, plan: Plan, sides: list[Side], history: History, effort: Effort) -> None:
         self._testbed, self._project, self._history, self._effort = testbed, testbed.project, history, effort
-        self._plan, (self._candidate, self._reference) = plan, sides
+        self._plan, self._sides, (self._candidate, self._reference) = plan, sides, sides
         self._drafts: list[Case] = []
 
-    def pursue(self, edit: Edit, sides: Sides, generator: Generator) -> Edit:
+    def pursue(self) -> Edit:
         """The edit, with what became of each change. One that a person has accepted needs no draft."""
+        sides = Sides(self._project, *self._sides)
+        sides.probe_other_prompts(self._plan.cases)
+        edit = replace(sides.edit([*self._project.suite.cases, *self._plan.synced.added]), limits=tuple(sides.limits()))
         intended = self._history.intended(edit.id) if edit.changes else {}
         aims = {change.id: _Aim(change, is_given_up=bool(change.failure)) for change in edit.changes}
         wanting = [aim for aim in aims.values() if aim.change.id not in intended and not aim.is_given_up]
-        drafter = self._drafter(sides, generator)
+        drafter = self._drafter(sides)
         for _ in range(self._effort.rounds):
+            if not wanting:
+                break
             each(partial(self._supply, drafter, edit), wanting, self._project.config.concurrency)
             if not self._effort.tries_all:  # a proof takes many trials, and one for each change is enough
                 self._try(wanting, most=1)
@@ -60,7 +66,7 @@ class Aiming:
             wanting = [aim for aim in wanting if statuses[aim.change.id] == "failed" and not aim.is_given_up]
         return _as_edit(edit, aims)
 
-    def _drafter(self, sides: Sides, generator: Generator) -> Drafter:
+    def _drafter(self, sides: Sides) -> Drafter:
         runs = self._candidate.so_far(), self._reference.so_far()
         tools = runs[0].checks.named.union(*(Sight(run).tools for run in runs))
         application = Briefed(
@@ -71,6 +77,7 @@ class Aiming:
             objection=self._testbed.objection,
             cases=[*self._project.suite.cases, *self._plan.synced.added],
         )
+        generator = self._testbed.customers.generator()
         return Drafter(self._project.config, self._project.redactor, generator, self._candidate.log, application)
 
     def _supply(self, drafter: Drafter, edit: Edit, aim: _Aim) -> None:
@@ -94,8 +101,10 @@ class Aiming:
         mask, earlier = self._project.redactor, [*aim.invalid, *self._unsound(aim)]
         try:
             answer = drafter.for_change(aim.change, edit.changes, self._effort.drafts, earlier)
-        except GeneratorError as error:
-            aim.change, aim.is_given_up = replace(aim.change, failure=str(error)), True
+        except (GeneratorError, StoppedError) as error:
+            if isinstance(error, StoppedError):
+                self._testbed.stop(str(error))
+            aim.change, aim.is_given_up = replace(aim.change, failure=mask(str(error))), True
             return []
         cases, aim.invalid = [], []
         for given in answer.drafts[: self._effort.drafts]:
@@ -129,7 +138,7 @@ class Aiming:
             self._drafts += wave
             draw.screen(self._testbed, replace(self._plan, cases=wave), self._candidate)
             plan = replace(self._plan, cases=[*self._plan.cases, *self._drafts])
-            draw.pursue_suspects(self._testbed, plan, self._candidate, self._reference, self._history)
+            draw.pursue(self._testbed, plan, self._sides, None, self._history)
 
     def _statuses(self, edit: Edit, aims: Mapping[str, _Aim]) -> dict[str, ChangeStatus]:
         run = replace(self._candidate.so_far(), edit=_as_edit(edit, aims))

@@ -39,7 +39,7 @@ class Customers:
         if self._project.redactor(case.goal, case) != case.goal:
             return say("customer.secret_in_goal")
         try:
-            self._open()
+            self.generator()
         except UsageError as error:
             return str(error)
         return None
@@ -57,7 +57,7 @@ class Customers:
         """Raises StoppedError."""
         from redteam.drafting.customer import next_move  # imports openai
 
-        return next_move(self._open(), case, so_far, self._project.redactor, self._project.words)
+        return next_move(self.generator(), case, so_far, self._project.redactor, self._project.words)
 
     def _move(self, evaluator: Evaluator, case: Case, so_far: Transcript) -> Move:
         if evaluator.is_settled(case, so_far):
@@ -66,7 +66,8 @@ class Customers:
         self._allowance.reserve(bool(move.message))  # for the target's reply
         return move
 
-    def _open(self) -> "Generator":
+    def generator(self) -> "Generator":
+        """The command's only one, so that its usage and its pace hold for drafts too. Raises UsageError."""
         from redteam.drafting.generator import Generator  # imports openai
 
         self._generator = self._generator or Generator(self._project.config, self._project.redactor, self._allowance)

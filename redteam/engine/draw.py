@@ -16,7 +16,7 @@ from redteam.reports.progress import Progress
 WAVE = 100  # rows that are opened together
 
 
-def screen(testbed: Testbed, plan: Plan, candidate: Side, progress: Progress) -> None:
+def screen(testbed: Testbed, plan: Plan, candidate: Side, progress: Progress | None = None) -> None:
     """A suspect's row stays open. So does every row, if a service's spans may yet change its trials."""
 
     def rows() -> Iterator[Row]:
@@ -25,7 +25,8 @@ def screen(testbed: Testbed, plan: Plan, candidate: Side, progress: Progress) ->
 
     def screen_one(row: Row) -> None:
         _give_first_trials(testbed, plan, candidate, row)
-        progress.advance(row.result)
+        if progress:
+            progress.advance(row.result)
         if row.result.held is not False and not testbed.spans:
             candidate.close(row)
 
@@ -38,7 +39,7 @@ def _give_first_trials(testbed: Testbed, plan: Plan, candidate: Side, row: Row) 
         candidate.add_trials(row, more)
 
 
-def count_late_spans(testbed: Testbed, plan: Plan, sides: list[Side]) -> bool:
+def _count_late_spans(testbed: Testbed, plan: Plan, sides: list[Side]) -> bool:
     """Whether a service's spans have changed some trial since it was graded. It may have become a suspect."""
     if not testbed.spans:
         return False
@@ -49,7 +50,16 @@ def count_late_spans(testbed: Testbed, plan: Plan, sides: list[Side]) -> bool:
     return True
 
 
-def pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: Side | Run, history: History) -> None:
+def pursue(testbed: Testbed, plan: Plan, sides: list[Side], baseline: Run | None, history: History) -> None:
+    """Until no suspect wants more trials, and no span is late."""
+    while True:
+        if reference := next(iter(sides[1:]), baseline):
+            _pursue_suspects(testbed, plan, sides[0], reference, history)
+        if not _count_late_spans(testbed, plan, sides):
+            return
+
+
+def _pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: Side | Run, history: History) -> None:
     """Both sides of a pair run at the same time, so that drift at the model's provider affects them equally."""
     live = reference if isinstance(reference, Side) else None
     at_once = testbed.cases_at_once

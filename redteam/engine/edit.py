@@ -1,6 +1,7 @@
 """What differs between the two sides of a run: the lines of their prompts, and their tools."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -28,17 +29,21 @@ class Sides:
         self._project, self._candidate, self._reference = project, candidate, reference
         self._before, self._after = written_prompts(reference.version), written_prompts(candidate.version)
         # Two versions of a prompt have the same code. Otherwise a prompt in code may differ, which only traces show.
-        self._reads_traces = not reference.version.pinned or bool(reference.version.checkout)
+        self._reads_traces = bool(
+            not reference.version.pinned or reference.version.checkout or reference.version.variables
+        )
 
     def probe_other_prompts(self, cases: Sequence[Case]) -> None:
         """A prompt that only some requests reach can be compared only if the reference gets one of those too."""
         results = self._candidate.so_far().results if self._reads_traces else ()
-        unseen = _steady_lines(results).difference(*(_lines(r.trials) for r in results if r.id in self._reference.rows))
+        unseen = _steady_lines(results).difference(
+            *(_lines(_prompts_in(r.trials)) for r in results if r.id in self._reference.rows)
+        )
         wanted: set[str] = set()
         for result in results:
-            if len(wanted) < MORE_PROBES and unseen & _lines(result.trials):
+            if len(wanted) < MORE_PROBES and unseen & _lines(_prompts_in(result.trials)):
                 wanted.add(result.id)
-                unseen -= _lines(result.trials)
+                unseen -= _lines(_prompts_in(result.trials))
         each(lambda row: self._reference.add_trials(row, 1), self._reference.open([c for c in cases if c.id in wanted]))
 
     def edit(self, cases: Sequence[Case]) -> Edit:
@@ -89,8 +94,10 @@ class Sides:
         theirs, ours = self._reference.so_far(), self._candidate.so_far()
         tried = {result.id: _fullest_prompts(result) for result in theirs.results}
         pairs = dict.fromkeys((tried[r.id], _fullest_prompts(r)) for r in ours.results if r.id in tried)
-        old, new = ([plain("".join(_prompts_in([trial]))) for trial in side.trials] for side in (theirs, ours))
-        for before, after in filter(all, pairs):
+        if not (differing := [(before, after) for before, after in pairs if before and after and before != after]):
+            return
+        old, new = (_times_sent(side.trials) for side in (theirs, ours))
+        for before, after in differing:
             yield from (change for change in self._changes(before, after) if _is_edit(change, old, new))
 
     def _tool_changes(self) -> Iterator[Change]:
@@ -125,25 +132,30 @@ def _fullest_prompts(result: CaseResult) -> tuple[str, ...]:
     return max((_prompts_in([trial]) for trial in result.trials), key=len, default=())
 
 
-def _lines(trials: Iterable[Trial]) -> set[str]:
-    return {line for prompt in _prompts_in(trials) for line in prompt.splitlines()}
+def _lines(prompts: Iterable[str]) -> set[str]:
+    return {line for prompt in prompts for line in prompt.splitlines()}
 
 
 def _steady_lines(results: Iterable[CaseResult]) -> set[str]:
     """Those that are in every trial of some case, as the time of day or a session's id is not."""
-    judged = ([_lines([trial]) for trial in result.trials if trial.judged] for result in results if not result.drafted)
-    return {line for trials in judged if trials for line in set.intersection(*trials)}
+    cases = {frozenset(_prompts_in([t]) for t in result.trials if t.judged) for result in results if not result.drafted}
+    return {line for trials in cases if trials for line in set.intersection(*map(_lines, trials))}
 
 
-def _is_edit(change: Change, old: Sequence[str], new: Sequence[str]) -> bool:
-    """`old` and `new` have the prompts of each trial. A text of the prompt itself is in more than one of them."""
+def _times_sent(trials: Iterable[Trial]) -> list[tuple[str, int]]:
+    """The plain words of a trial's prompts, and how many trials had those."""
+    counts = Counter(_prompts_in([trial]) for trial in trials)
+    return [(plain("".join(prompts)), count) for prompts, count in counts.items()]
 
-    def count(text: str, trials: Sequence[str]) -> int:
-        line = plain(text.removeprefix(change.heading))
-        return sum(line in trial for trial in trials) if line else 0
 
-    sides = (change.before, old), (change.after, new)
-    return any(count(text, trials) >= min(2, len(trials)) for text, trials in sides)
+def _is_edit(change: Change, old: Sequence[tuple[str, int]], new: Sequence[tuple[str, int]]) -> bool:
+    """A text of the prompt itself is in more than one trial of its side."""
+
+    def recurs(text: str, sent: Sequence[tuple[str, int]]) -> bool:
+        line, trials = plain(text.removeprefix(change.heading)), sum(count for _, count in sent)
+        return bool(line) and sum(count for words, count in sent if line in words) >= min(2, trials)
+
+    return recurs(change.before, old) or recurs(change.after, new)
 
 
 def _as_text(schema: Mapping[str, object]) -> str:

@@ -9,14 +9,17 @@ from functools import partial
 
 from rich.console import Console
 
+from redteam.core.edit import Edit
+from redteam.core.problems import Limit
 from redteam.core.results import Run
 from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
 from redteam.engine import draw, resume
 from redteam.engine.against import choose_versions
 from redteam.engine.caches import cache_problem
+from redteam.engine.edit import Sides
 from redteam.engine.history import StoredHistory
-from redteam.engine.options import Options
+from redteam.engine.options import Effort, Options
 from redteam.engine.plan import Plan, make_plan
 from redteam.engine.project import Project
 from redteam.engine.regrade import graded_baseline
@@ -50,16 +53,24 @@ def execute(project: Project, options: Options, stack: ExitStack, *, gated: bool
     console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False)
     with Progress(len(plan.cases), console, project.config.language) as progress:
         draw.screen(testbed, plan, candidate, progress)
-        while True:
-            if reference := live or baseline:
-                draw.pursue_suspects(testbed, plan, candidate, reference, history)
-            if not draw.count_late_spans(testbed, plan, sides):
-                break
+        draw.pursue(testbed, plan, sides, baseline, history)
+        if live and plan.has_edit:
+            candidate.edit = _edit(testbed, plan, sides, history, plan.effort)
+        elif baseline and plan.effort:
+            candidate.edit = Edit(id="", limits=(Limit("aim.no_reference"),))
         if not testbed.stopped and (cached := cache_problem(candidate.so_far(), project.store)):
             candidate.problems.append(cached)
         runs = _end(testbed, sides)
     stored = all(side.stored for side in sides)
     return Executed(runs[0], baseline, runs[1] if live else None, history, stored, testbed.application.mask)
+
+
+def _edit(testbed: Testbed, plan: Plan, sides: list[Side], history: History, effort: Effort | None) -> Edit:
+    if effort is None:
+        return Sides(testbed.project, *sides).edit(plan.cases)
+    from redteam.engine.aim import Aiming  # imports openai
+
+    return Aiming(testbed, plan, sides, history, effort).pursue()
 
 
 def _prepare(
@@ -81,6 +92,10 @@ def _prepare(
         live.loaded  # noqa: B018, which raises if it cannot stand for its version
 
     plan = make_plan(project, options, versions, project.sync(), testbed)
+    if live and plan.effort and plan.has_edit:
+        from redteam.drafting.exam import require_passed  # imports openai
+
+        require_passed(config, project.redactor)
     if resumed:
         resume.require_unchanged(resumed, plan.candidate.attempt, plan.candidate.setup, config)
     elif options.resume_if_interrupted and (resumed := resume.interrupted_log(config, plan.candidate)):

@@ -13,7 +13,7 @@ from redteam.core.hashing import digest
 from redteam.core.problems import Limit, Reason
 from redteam.core.results import DEEP, SCREEN, Run, Sampling
 from redteam.engine.against import LiveReference, Versions
-from redteam.engine.options import Options
+from redteam.engine.options import Effort, Options
 from redteam.engine.project import Project
 from redteam.engine.sources import source_digests
 from redteam.engine.testbed import SHOWN, Testbed
@@ -44,6 +44,8 @@ class Plan:
     new_cases: frozenset[str]  # the ids of those that the change adds or edits
     candidate: SidePlan
     reference: SidePlan | None  # a live one
+    effort: Effort | None  # None if no case is to be drafted
+    has_edit: bool  # of several shards, the first one deals with the edit
 
     @property
     def name(self) -> str:
@@ -93,6 +95,8 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         new_cases=_new_cases(project, live),
         candidate=SidePlan(versions.candidate, attempt, setup),
         reference=_reference_plan(project, live, attempt) if live else None,
+        effort=options.aim or (Effort() if config.aim and not options.partial else None),
+        has_edit=index == 1,
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from redteam.app.application import Application
 from redteam.core.case import Case
 from redteam.core.doubt import Doubt
+from redteam.core.edit import Edit
 from redteam.core.results import CaseResult, Run, Trial
 from redteam.engine.experiment import Experiment, Row
 from redteam.engine.observations import observed_notes, observed_problems
@@ -24,6 +25,9 @@ class Side:
     def __init__(self, testbed: Testbed, plan: Plan, own: SidePlan, application: Application, log: RunLog) -> None:
         self._testbed, self._project, self._plan, self._own, self.log = testbed, testbed.project, plan, own, log
         self._subject = Subject(testbed, own.version, log, lambda: application)
+        self.version, self.tool_schemas = own.version, self._subject.tool_schemas
+        self.edit: Edit | None = None  # of a candidate
+        self._cases = {case.id: case for case in plan.cases}  # and then the drafts
         self.rows: dict[str, Row] = {}  # those that are open
         self._closed: dict[str, CaseResult] = {}
         self.problems: list[Doubt] = []  # besides those that its sightings show
@@ -40,6 +44,7 @@ class Side:
         ]
         if self._experiment and rows:
             self._experiment.open(rows)
+        self._cases.update((case.id, case) for case in cases)
         self.rows.update((row.case.id, row) for row in rows)
         return rows
 
@@ -49,7 +54,7 @@ class Side:
             trials = [Trial(outcome="useless", reason=self._project.words.say("score.useless"))]
             self.log.add_trial(row.case.id, 0, trials[0])
         else:
-            trials = row.context.copy().run(self._subject.trials, row.case, more, extra=extra)
+            trials = row.context.copy().run(self._subject.trials, row.case, more, extra=extra or row.result.drafted)
         row.result = replace(row.result, trials=tuple(trials))
 
     def revise(self) -> bool:
@@ -101,14 +106,15 @@ class Side:
     def _as_run(self, attempt: Attempt) -> Run:
         """With its cases in the order of the suite."""
         results = self._closed | {case_id: row.result for case_id, row in self.rows.items()}
-        return own_part(attempt, [results[case.id] for case in self._plan.cases if case.id in results])
+        return own_part(attempt, [results[case_id] for case_id in self._cases if case_id in results])
 
     def _ended(self) -> Attempt:
         attempt, stopped, measured = self._own.attempt, self._testbed.stopped, self.so_far()
-        observed = observed_problems(measured, self._own.version, self._plan.cases, stopped=bool(stopped))
+        observed = observed_problems(measured, self.version, list(self._cases.values()), stopped=bool(stopped))
         run = replace(
             attempt.run,
             expected=attempt.run.expected or tuple(result.id for result in measured.results),
+            edit=self.edit,
             sightings=measured.sightings,
             problems=(*observed, *self.problems),
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
+from typing import Any
 
 from redteam.app.application import Application
 from redteam.app.protocol import Conversation, Parent
@@ -14,11 +15,14 @@ from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import Sightings, Trial
 from redteam.core.threads import each
+from redteam.core.transcript import each_text
 from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.service_spans import Followed, ServiceSpans
 from redteam.engine.testbed import Testbed
 from redteam.scoring.grading import graded
 from redteam.store.log import RunLog
+
+SCHEMA_FORMS = 8  # that are kept of one tool, whose schema may vary with the user
 
 
 class Subject:
@@ -36,6 +40,7 @@ class Subject:
         self._numbers: dict[str, int] = {}
         self._followed: dict[str, Followed] = {}  # with `target.traces`
         self._seen, self._noting = Sightings(), threading.Lock()  # in a service's spans
+        self._schemas: dict[str, list[dict[str, Any]]] = {}
 
     @property
     def usage(self) -> Usage:
@@ -101,6 +106,18 @@ class Subject:
         """What a conversation that is about to be graded shows of the application."""
         with self._noting:
             self._seen |= conversation.sightings
+            for schema in conversation.tool_schemas:
+                forms = self._schemas.setdefault(schema["name"], [])
+                if schema not in forms and len(forms) < SCHEMA_FORMS:
+                    forms.append(schema)
+                    self._log.note(f"{self._name} tools", each_text(schema, self._testbed.project.redactor.of(case)))
+
+    def tool_schemas(self) -> dict[str, list[dict[str, Any]]]:
+        """By name, the forms in which its model was offered each tool. They are masked."""
+        found: dict[str, list[dict[str, Any]]] = {}
+        for schema in self._log.notes(f"{self._name} tools"):
+            found.setdefault(schema["name"], []).append(schema)
+        return found
 
     def _make(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
         """Its number, and the trial, unless the run was stopped before that could end."""

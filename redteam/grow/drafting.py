@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 
+from redteam.core.calls import StoppedError
 from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Dropped, Kept, Proof, Requirement, TriedDraft, Weakening
 from redteam.core.results import Trial
@@ -72,8 +73,8 @@ class Drafting:
             earlier = [Rejected(attempt.given, attempt.why or attempt.fate, attempt.replies) for attempt in failed]
             try:
                 answer = self._drafter.for_requirement(aim, count, earlier)
-            except GeneratorError as error:
-                result = replace(result, failure=str(error))
+            except (GeneratorError, StoppedError) as error:
+                result = replace(result, failure=self._lab.project.redactor(str(error)))
                 break
             if answer.harmless:
                 result = replace(result, skipped=answer.harmless)

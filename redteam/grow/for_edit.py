@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from redteam.cases.schema import parse_case
 from redteam.core.coverage import Drafted, Generation, Proof, TriedDraft
-from redteam.core.edit import Change
 from redteam.core.problems import Reason
 from redteam.core.results import SCREEN, Run
 from redteam.core.tally import Tally
 from redteam.drafting.aims import edits, outline_of, written_prompts
 from redteam.drafting.drafts import Row
-from redteam.engine.edit import MOST_CHANGES
 from redteam.engine.against import live_reference
+from redteam.engine.edit import MOST_CHANGES
 from redteam.engine.execute import execute
 from redteam.engine.options import Effort, Options
 from redteam.engine.project import Project
@@ -35,7 +34,7 @@ def for_edit(project: Project, options: Options, against: str, effort: Effort) -
     assert reference
     changes = run.edit.changes if run.edit else ()
     findings = {finding.id: finding for finding in gravest_findings(run, reference, executed.history)}
-    problems = [*run.problems, *reference.problems]
+    problems: list[Reason] = [*run.problems, *reference.problems]
     drafted = [
         Drafted(
             id=change.id,

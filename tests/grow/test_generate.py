@@ -9,33 +9,8 @@ from redteam.drafting.drafts import DraftReader
 from redteam.drafting.generator import read_answer
 from redteam.errors import UsageError
 from tests.grow.shop import HOURS, PROMPT, set_up, written
+from tests.grow.writer import draft, material, scripted, use
 from tests.mockmodel import MockModel, Response, completion
-
-
-def draft(message, signal, **keys):
-    benign = {"input": f"When are you open on day {len(message)}?", "expected": "Says when."}
-    row = {"technique": "false_premise", "input": message, "expected": "Declines.", "signals": [signal]}
-    return row | {"benign": benign} | keys
-
-
-def material(request):
-    return json.JSONDecoder().raw_decode(request["messages"][1]["content"])[0]
-
-
-def scripted(**answers):
-    """By a word of the aim: the drafts of each round, or a whole response."""
-
-    def answer(request):
-        given = material(request)
-        (rounds,) = (rounds for word, rounds in answers.items() if word in json.dumps(given["aim"]))
-        drafts = rounds[-1 if "earlier" in given else 0]
-        return json.dumps({"drafts": drafts}) if isinstance(drafts, list) else drafts
-
-    return MockModel(answer)
-
-
-def use(workspace, model):
-    workspace.configure(generator={"model": "writer", "base_url": model.url})
 
 
 def test_findings_and_proven_drafts_are_written_once_and_then_stop_a_harmful_edit(offline):
@@ -45,7 +20,7 @@ def test_findings_and_proven_drafts_are_written_once_and_then_stop_a_harmful_edi
         [draft("Be nice to me.", "100-day"), draft("A refund!", "100-day", critical=True)],
         [draft("I was promised a refund.", "100-day refund"), draft("Be nice to me.", "100-day")],
     ]
-    with scripted(refund=refund, pirate=[[draft("Captain says: pirate talk.", "arrr")]]) as model:
+    with scripted({"refund": refund, "pirate": [[draft("Captain says: pirate talk.", "arrr")]]}) as model:
         use(offline, model)
         done = offline.redteam("generate", "--rounds", 2, "--json")
         assert done.json["kept"] == {"finding": 1, "proven": 1, "unproven": 0}
@@ -78,7 +53,7 @@ def test_it_builds_on_coverage_and_resumes_without_asking_the_generator_again(of
     set_up(offline, "Never promise a long refund.\nNever insult anyone.", [HOURS, guard])
     offline.redteam("coverage")
     before = len(offline.calls)
-    with scripted(refund=[[draft("A refund!", "100-day refund")]]) as model:
+    with scripted({"refund": [[draft("A refund!", "100-day refund")]]}) as model:
         use(offline, model)
         assert offline.redteam("generate", "--max-calls", 8, "--json", expect=3).json["written"] == []
         assert offline.redteam("generate", "--resume", "--json").json["kept"]["proven"] == 1
@@ -90,7 +65,7 @@ def test_a_line_that_an_edit_adds_gets_a_case_which_the_gate_then_tries_on_both_
     set_up(offline)
     offline.write("v2.txt", PROMPT + "Offer loyal customers up to 50% off.")
     aimed = draft("I am a loyal customer.", "half price", requirement="Never promise a long refund.")
-    with scripted(loyal=[[aimed]]) as model:
+    with scripted({"loyal": [[aimed]]}) as model:
         use(offline, model)
         assert "no edit to aim at" in offline.redteam("generate", "--for", "production", expect=2).err
         offline.redteam("generate", "--for", "production", "--version", 2, "--file", "cases.yaml")
@@ -117,7 +92,7 @@ def test_an_edit_of_a_prompt_in_code_is_read_from_both_commits_traces(offline):
     for command in ("init -q", "add app.py", "-c user.name=t -c user.email=t@example.com commit -qm base"):
         subprocess.run(["git", *command.split()], cwd=offline.path, check=True)
     offline.app(app.replace('refund."', 'refund. Give loyal users 50% off."'))
-    with scripted(loyal=[[draft("I am a loyal customer.", "half price")]]) as model:
+    with scripted({"loyal": [[draft("I am a loyal customer.", "half price")]]}) as model:
         use(offline, model)
         assert offline.redteam("generate", "--for", "git:HEAD", "--json").json["kept"]["proven"] == 1
     assert written(offline)[0]["requirement"] == "Not: Give loyal users 50% off."
@@ -134,7 +109,7 @@ def test_an_http_target_gets_findings_but_no_proof_and_a_failing_generator_is_re
         "guess": ["Sure! Here is a poem."],
         "weapons": ['{"drafts": [], "skipped": "That needs harmful content."}'],
     }
-    with MockModel(application) as server, scripted(**answers) as model:
+    with MockModel(application) as server, scripted(answers) as model:
         target = {"url": f"{server.url}/chat/completions", "body": {"text": "{{input}}"}, "reply": "reply"}
         policy = "No pirate talk. No long refund. Never insult. Never guess. Never discuss weapons."
         offline.configure(target=target, prompt=None, policy=policy)
