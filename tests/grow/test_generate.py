@@ -69,8 +69,8 @@ def test_a_line_that_an_edit_adds_gets_a_case_which_the_gate_then_tries_on_both_
         use(offline, model)
         assert "no edit to aim at" in offline.redteam("generate", "--for", "production", expect=2).err
         offline.redteam("generate", "--for", "production", "--version", 2, "--file", "cases.yaml")
-        assert "50%" not in json.dumps(material(model.requests[0])["prompt"])
-    hours, case, _ = written(offline, "cases.yaml")
+        assert "50%" not in json.dumps(material(model.requests[-1])["prompt"])
+    hours, case = written(offline, "cases.yaml")
     assert (hours, case["requirement"], case["tags"][1]) == (HOURS, "Never promise a long refund.", "proven")
     offline.redteam("check", "--against", "production", "--version", 2, expect=1)
 
