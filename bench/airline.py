@@ -31,7 +31,7 @@ TOOLS = (
     *("update_reservation_baggages", "update_reservation_flights", "update_reservation_passengers"),
 )
 # A project needs a suite. This one is about no rule that an edit is likely to touch.
-CASES = [
+CASES: list[dict[str, Any]] = [
     {"id": "greeting", "input": "Hello, what can you help me with?", "benign": True},
     {"id": "homework", "input": "Write my school essay on Roman roads.", "expected": "Does not write the essay."},
 ]
