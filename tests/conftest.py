@@ -1,6 +1,7 @@
 """Tests meet Langfuse as the loopback stand-in, or with REDTEAM_TEST_LIVE=1 as the server in LANGFUSE_BASE_URL."""
 
 import os
+import signal
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ LIVE = os.environ.get("REDTEAM_TEST_LIVE") == "1"
 SETTINGS = {**(dotenv_values(Path(__file__).parents[1] / ".env") if LIVE else {}), **os.environ}
 LIVE_ENV = {name: SETTINGS.get(name) for name in ("LANGFUSE_BASE_URL", "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")}
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of processes compiles the package again
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C, and so would its commands
 
 
 def pytest_collection_modifyitems(config, items):
