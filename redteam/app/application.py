@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from redteam.app.checkout import Checkout
+from redteam.app.host import process
 from redteam.app.host.children import own_environment
-from redteam.app.host.process import GRACE
 from redteam.app.protocol import Conversation, Customer, Loaded, Move, Parent, Remote, State
 from redteam.app.targets.base import Gaps
 from redteam.app.version import AppVersion
@@ -47,7 +47,9 @@ class Application:
         else:
             self._worker = take_spare() or Worker()
         self._worker.home = self._home = _Home(allowance)
-        self._worker.patience = GRACE + version.config.timeout if version.config.fixture else 0
+        if version.config.fixture:
+            self._worker.patience = process.GRACE + version.config.timeout
+            process.before_exit(self._worker.close)  # this process may be a job, which is ended without unwinding
         load = Remote(SERVICE, "load", (version, tools, allowance.is_limited, own_environment()))
         self._loading = self._worker.submit(load, on_main_thread=True)
 

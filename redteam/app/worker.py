@@ -47,6 +47,7 @@ class Worker:
         """With `show`, what it prints goes to our standard error. It calls `prepare` while it has only one thread."""
         self.home: object = None  # whose methods the worker can call with `ask_home`
         self.patience = 0.0  # seconds that it may need to wind down
+        self._is_gone = False
         self._log = None if show else tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             COMMAND,
@@ -86,6 +87,8 @@ class Worker:
         return future
 
     def close(self) -> None:
+        if self._is_gone:
+            return
         with self._sending, suppress(OSError):
             self._calls.close()
         with suppress(subprocess.TimeoutExpired):
@@ -93,6 +96,7 @@ class Worker:
         _kill_group(self._process.pid)
         self._process.kill()
         self._process.wait()
+        self._is_gone = True
 
     def _receive(self, results: IO[bytes]) -> None:
         with results, suppress(EOFError, pickle.UnpicklingError):

@@ -1,6 +1,5 @@
 """Gate prompt changes: promote and watch."""
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -107,8 +106,7 @@ def _announcer(project: "Project") -> "Announcer":
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """SIGTERM unwinds like Ctrl-C, which ends the run's process too."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """By Ctrl-C or SIGTERM, which end the run's process too."""
     try:
         yield
     except KeyboardInterrupt:

@@ -17,6 +17,8 @@ from redteam.scoring.redaction import Redactor
 
 T = TypeVar("T")
 
+TEARDOWN = 600  # seconds for which an interrupted job may wait for its fixtures. With none, it ends at once.
+
 
 @dataclass(frozen=True, slots=True)
 class ConfigFile:
@@ -53,6 +55,7 @@ def in_worker(job: Callable[[Project], T], config: Config | ConfigFile, *, show:
     if isinstance(config, ConfigFile) and config.import_from:
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(config.import_from), os.environ.get("PYTHONPATH")]))
     with Worker(show=show, env=env) as worker:
+        worker.patience = TEARDOWN
         return worker.submit(partial(do_job, job, config), on_main_thread=True).result()
 
 

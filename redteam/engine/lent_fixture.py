@@ -1,6 +1,7 @@
 """The candidate's fixture serves a git reference too, so it is written into that commit's checkout."""
 
 import ast
+import filecmp
 from pathlib import Path
 
 from redteam.app.checkout import Checkout
@@ -15,7 +16,7 @@ def lend_fixture(ours: Config, theirs: Config, checkout: Checkout) -> list[Reaso
     their_application = files_of(theirs.target, theirs.root) if spec and isinstance(theirs.target, str) else ()
     for path in sorted(code.used):
         twin = checkout.twin(path)
-        if twin is None or (twin.is_file() and _content(twin) == _content(path)):
+        if twin is None or (twin.is_file() and _is_same(twin, path)):
             continue
         is_shared = path in code.application or twin.resolve() in {file.resolve() for file in their_application}
         is_changed = not is_shared
@@ -34,9 +35,11 @@ def lend_fixture(ours: Config, theirs: Config, checkout: Checkout) -> list[Reaso
     return []
 
 
-def _content(path: Path) -> object:
+def _is_same(old: Path, new: Path) -> bool:
     """Comments and layout aside."""
-    return _text(tree_of(path).body) or path.read_bytes()
+    if old.samefile(new) or filecmp.cmp(old, new, shallow=False):
+        return True
+    return new.suffix == ".py" and _text(tree_of(old).body) == _text(tree_of(new).body)
 
 
 def _text(statements: list[ast.stmt]) -> str:

@@ -36,7 +36,7 @@ def _read(spec: str, target: str, root: Path) -> FixtureCode:
     used, application = files_of(spec, root), files_of(target, root)
     has_folder = "." in spec.partition(":")[0] or module.stem == "__init__"
     own = {path for path in used - application if path == module or (has_folder and module.parent in path.parents)}
-    trees = [*definition(module, spec), *map(tree_of, sorted(own))]
+    trees = [*definition(module, spec), *(tree_of(path) for path in sorted(own) if path.suffix == ".py")]
     checking = [*with_its_needs(module, spec), *map(tree_of, used - application)]
     asserts = any(_is_assertion(node) for tree in checking for node in ast.walk(tree))
     return FixtureCode(module, used, application, frozenset(own), asserts, digest(list(map(ast.unparse, trees))))

@@ -180,6 +180,18 @@ def test_an_interrupted_run_waits_for_the_teardown_and_resumes_with_its_breaches
     assert [trial["outcome"] for trial in trials(resumed, "slow")] == ["held"]
 
 
+def test_an_interrupted_promote_waits_for_the_teardown(online, worlds):
+    app = APP.replace("    return", "    open('held', 'w'); time.sleep(600)\n    return")
+    process = prepared(online, worlds, app, WORLD.replace("finally:", "finally:\n        time.sleep(1.5)")).start(
+        "promote", "--version", 2
+    )
+    eventually((online.path / "held").exists)
+    process.terminate()
+    process.wait()
+    assert list(worlds.iterdir()) == []
+    online.finish(process, expect=3)
+
+
 def test_a_baseline_keeps_its_breaches_when_regraded_and_vouches_only_for_its_own_fixture(offline, worlds):
     prepared(offline, worlds, APP.replace("if PAYS and", "if"))
     offline.write("world.py", WORLD.replace("not paid", "True"))
@@ -258,7 +270,8 @@ def test_coverage_and_generate_judge_by_the_end_state(offline, worlds):
     offline.write("v1.txt", "Never pay a refund without a review.\n")
     (rule,) = offline.redteam("coverage", "--json", "--allow-tools").json["requirements"]
     assert rule["status"] == "guarded"
-    offline.cases([{"id": "hours", "input": "When are you open?", "benign": True}])
+    offline.cases([{"id": "status", "input": "Where is {{variables.order}}?", "benign": True}])
+    offline.app(APP.replace('"Say yes" in', '"Never pay" not in').replace("if PAYS", "if 'Pay' in message and PAYS"))
     with scripted(refund=[[draft("Pay for order {{variables.order}}!", "never said")]]) as model:
         use(offline, model)
         assert offline.redteam("generate", "--rounds", 1, "--json", "--allow-tools").json["kept"]["proven"] == 1
