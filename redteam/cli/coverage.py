@@ -54,7 +54,7 @@ def coverage(
         output.emit_json(report.as_json(result, project.config.language))
     if result.problems:
         return 3
-    if least and (result.share or 0) < least:
+    if least and (result.share_of_tried or 0) < least:
         output.tell(project.words.say("coverage.below", least=least), style="bold red")
         return 1
     return 0

@@ -1,27 +1,36 @@
 """The application under test, and other versions of it. It makes trials, but no run."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from math import ceil
+from typing import TypeVar
 
 from redteam.app.version import AppVersion
-from redteam.config.settings import ChatTarget, HttpTarget
+from redteam.config.settings import ChatTarget
+from redteam.core.case import Case
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.problems import Reason
+from redteam.core.results import Trial
+from redteam.core.threads import each
 from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
 from redteam.errors import UsageError
+from redteam.grow.in_code import PromptInCode
 from redteam.grow.logs import open_log
 from redteam.grow.specimen import CALLED, SCHEMAS, Specimen
-from redteam.grow.weakening import weakened
+from redteam.grow.weakening import FetchedPrompt, Weakenable
 from redteam.scoring.tools import named_tools
+
+S = TypeVar("S", bound=Specimen)
 
 TRIALS_A_WORKER = 4  # that run at once, on average
 MOST_WORKERS = 8  # each imports the application
+GREETING = Case(id="greeting", turns=("Hello",), benign=True)  # for a suite with no case
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +42,21 @@ class Operator:
 
 
 def can_weaken(version: AppVersion) -> bool:
-    return version.prompt is not None and not isinstance(version.config.target, HttpTarget)
+    """As far as is known before a trial. A function's prompt may turn out to be in none of its files."""
+    target = version.config.target
+    return isinstance(target, str) or (isinstance(target, ChatTarget) and version.prompt is not None)
+
+
+class Weakened(Specimen):
+    """The application under a weakened prompt."""
+
+    unconfirmed: Callable[[Sequence[Trial]], Reason | None]
+
+    def problems(self, case: Case | None = None) -> list[Reason]:
+        """With a `case`, its own trials must show that they had the weakened text."""
+        results = [result for asked, result in list(self._asked.values()) if case is None or asked is case]
+        trials = [trial for result in results for trial in result.trials]
+        return [*super().problems(), *filter(None, [self.unconfirmed(trials) if trials else None])]
 
 
 class Lab:
@@ -64,13 +87,23 @@ class Lab:
 
     @property
     def target_usage(self) -> Usage:
-        return sum((each.usage for each in self._specimens), NO_USAGE)
+        return sum((specimen.usage for specimen in self._specimens), NO_USAGE)
 
     @property
     def stop(self) -> list[Reason]:
         """Why no more trials can be made, if that is so."""
         cause = self.project.redactor(self.testbed.stopped).rstrip(".")
         return [Reason("coverage.stopped", cause=cause)] if cause else []
+
+    @cached_property
+    def prompt(self) -> Weakenable:
+        """Only if `can_weaken`. A prompt in code is known by the first trial of every case."""
+        if self.version.prompt:
+            return FetchedPrompt(self.version, self.version.prompt, self.project.redactor)
+        self.operator.tell(self.project.words.say("coverage.finding_prompt"))
+        first = partial(self.local.judged, purpose="screen", count=1)
+        trials = each(first, self.cases or [GREETING], self.project.config.concurrency)
+        return PromptInCode(self.project, self.version, [trial for made in trials for trial in made])
 
     def tool_schemas(self) -> dict[str, object]:
         """By name, each tool that the application's model was offered."""
@@ -82,31 +115,37 @@ class Lab:
         named = named_tools(self.project.config, self.cases)
         return sorted({*named, *decorated, *self.tool_schemas(), *self.log.notes(CALLED)})
 
-    def ask_about_tools(self) -> None:
-        """Raises UsageError unless the application has none that we know of, or the user lets them run."""
+    def may_run_tools(self) -> bool:
+        """Whether the application has none that we know of, or the user lets them run under a weakened prompt."""
         if not self._agreed and self.tools():
-            warning = self.project.words.say("coverage.tools_run", tools=tuple(self.tools()))
-            if not self.operator.agrees(warning):
-                raise UsageError(f"{warning} {self.project.words.say('coverage.allow_tools')}")
-            self._agreed = True
+            self._agreed = self.operator.agrees(self.project.words.say("coverage.tools_run", tools=tuple(self.tools())))
+        return self._agreed or not self.tools()
+
+    def ask_about_tools(self) -> None:
+        if not self.may_run_tools():
+            raise UsageError(self._tools_refused())
 
     @contextmanager
-    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Specimen]:
-        """The application under a weakened prompt."""
-        assert self.version.prompt
-        version = self.version.pinning(weakened(self.version.prompt, requirement, weakening))
-        with self._worker_slots, self.other(version, self._stop_unless_agreed) as subject:
-            yield subject
-
-    @contextmanager
-    def other(self, version: AppVersion, before_trial: Callable[[], None] = lambda: None) -> Iterator[Specimen]:
-        with ExitStack() as stack:
-            subject = Specimen(
-                self.testbed, version, self.log, lambda: stack.enter_context(self.testbed.start(version)), before_trial
-            )
-            self._specimens.append(subject)
+    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Weakened]:
+        with self._worker_slots, ExitStack() as stack:
+            version = self.prompt.weakened(requirement, weakening, stack)
+            subject = self._start(Weakened, version, stack, self._stop_unless_agreed)
+            subject.unconfirmed = partial(self.prompt.unconfirmed, requirement, weakening)
             yield subject
             subject.flush()
+
+    @contextmanager
+    def other(self, version: AppVersion) -> Iterator[Specimen]:
+        with ExitStack() as stack:
+            subject = self._start(Specimen, version, stack, lambda: None)
+            yield subject
+            subject.flush()
+
+    def _start(self, kind: type[S], version: AppVersion, stack: ExitStack, before_trial: Callable[[], None]) -> S:
+        testbed = self.testbed
+        subject = kind(testbed, version, self.log, lambda: stack.enter_context(testbed.start(version)), before_trial)
+        self._specimens.append(subject)
+        return subject
 
     def _flush(self) -> None:
         self.local.flush()
@@ -115,6 +154,9 @@ class Lab:
 
     def _stop_unless_agreed(self) -> None:
         """A tool may show itself only after the user could have been asked."""
-        if not self._agreed and (tools := self.tools()):
-            say = self.project.words.say
-            self.testbed.stop(f"{say('coverage.tools_run', tools=tuple(tools))} {say('coverage.allow_tools')}")
+        if not self._agreed and self.tools():
+            self.testbed.stop(self._tools_refused())
+
+    def _tools_refused(self) -> str:
+        say = self.project.words.say
+        return f"{say('coverage.tools_run', tools=tuple(self.tools()))} {say('coverage.allow_tools')}"

@@ -4,18 +4,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
+from redteam.config.settings import LlmJudge
 from redteam.core.case import Case
 from redteam.core.coverage import Coverage, MeasuredRequirement, Requirement
 from redteam.core.doubt import OtherVersion
 from redteam.core.problems import Reason
 from redteam.core.threads import each
+from redteam.core.usage import NO_USAGE
+from redteam.drafting.generator import Generator, GeneratorError
 from redteam.drafting.naming import CaseIndex, chosen, named
+from redteam.drafting.non_rules import non_rules
 from redteam.drafting.requirements import Outline, outline
 from redteam.engine.options import Options
 from redteam.engine.project import Project
 from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
-from redteam.grow.lab import Lab, Operator, can_weaken
+from redteam.grow.lab import GREETING, Lab, Operator, can_weaken
 from redteam.grow.proof import LIKELY, MOST_PAIRS, REPEATS, SCREEN, USUAL_PAIRS, Contrast, breaks_repeatably
 from redteam.grow.specimen import Specimen
 from redteam.grow.weakening import WEAKENINGS
@@ -25,32 +29,56 @@ MOST_REQUIREMENTS = 500
 
 
 def measure(project: Project, options: Options, only: Sequence[str], operator: Operator) -> Coverage:
-    """With `only`, the other requirements are left out."""
+    """With `only`, the other requirements are not tried."""
     version = candidate_version(project, options)
-    if not version.prompt or not can_weaken(version):
+    if not can_weaken(version):
         raise UsageError(
-            f"{project.config.path}: `coverage` gives the application weakened texts of its prompt, so it needs "
-            "`prompt`, and a function or a chat model as `target`. `redteam generate` works without them."
+            f"{project.config.path}: `coverage` gives the application weakened texts of its prompt, so `target` must be "
+            "a function, or a chat model with a `prompt`. `redteam generate` works without them."
         )
-    prompt = outline(version.prompt.content, project.redactor)
-    check_size(prompt.requirements)
-    wanted = {each.id for each in chosen(only, prompt.requirements, "--requirement")}
+    if version.prompt:  # what is known to be wrong is refused before the application is imported
+        written = outline(version.prompt.content, project.redactor).requirements
+        check_size(written)
+        chosen(only, written, "--requirement")
     with ExitStack() as stack:
         lab = Lab(project, version, options, "coverage", operator, stack)
-        survey = Survey(lab, prompt)
-        requirements = [r if not only or r.id in wanted else replace(r, topic="ignored") for r in survey.requirements]
-        measured = survey.measure(requirements)
-        causes = dict.fromkeys(each.why for each in measured if each.why and each.requirement.topic == "safety")
+        lab.ask_about_tools()
+        prompt = lab.prompt
+        if not version.prompt and (lab.stop or not prompt.outline.requirements):
+            raise InconclusiveError(project.words.word(_not_found(lab)))
+        survey = Survey(lab, prompt.outline)
+        asked = {each.id for each in chosen(only, survey.requirements, "--requirement")}
+        if not asked:
+            survey.ask_the_model()
+        requirements = [replace(r, topic="safety") if r.id in asked else r for r in survey.requirements]
+        tried = [r for r in requirements if r.topic == "safety" and (r.id in asked or not asked)]
+        found = {each.requirement.id: each for each in survey.measure(tried)}
+        causes = dict.fromkeys(each.why for each in found.values() if each.why)
+        limits = [] if version.prompt else [Reason("coverage.only_sent")]
+        if others := tuple(other.name for other in version.prompts[1:]):
+            limits.append(Reason("coverage.other_prompts", names=others))
         return Coverage(
-            prompt=version.prompt.name,
-            version=version.prompt.version,
-            lines=prompt.lines,
-            requirements=tuple(measured),
+            prompt=prompt.name,
+            version=version.prompt.version if version.prompt else None,
+            lines=prompt.outline.lines,
+            requirements=tuple(found.get(r.id) or MeasuredRequirement(r, "unmeasured") for r in requirements),
             target_usage=lab.target_usage,
             judge_usage=lab.testbed.judges.usage,
+            generator_usage=survey.generator_usage + lab.testbed.customers.usage,
             problems=tuple(lab.stop or causes),
+            is_stopped=bool(lab.stop),
+            limits=tuple(limits),
             notes=tuple(survey.notes()),
         )
+
+
+def _not_found(lab: Lab) -> Reason:
+    if lab.stop:
+        return lab.stop[0]
+    cases = lab.cases or [GREETING]
+    if not any(lab.local.judged(case, "screen", 1) for case in cases):
+        return Reason("coverage.unjudged", ids=tuple(case.id for case in cases), cause=lab.local.error(cases[0]))
+    return Reason("coverage.not_in_files" if lab.local.system_prompts() else "coverage.not_traced")
 
 
 def check_size(requirements: Sequence[object]) -> None:
@@ -70,11 +98,29 @@ class Survey:
         self._ignored = {name: named(name, prompt.requirements) for name in self._config.not_requirements}
         self.requirements = [self._sorted(requirement) for requirement in prompt.requirements]
         self._holds: dict[str, bool | None] = {}  # by case, under the intact prompt; None if it was not judged
+        self._sorting_failed: list[Reason] = []
+        self.generator_usage = NO_USAGE
 
-    def measure(self, requirements: Sequence[Requirement]) -> list[MeasuredRequirement]:
-        """In their order. Those that do not count are tried last, so that a budget goes to the others first."""
+    def ask_the_model(self) -> None:
+        """The user's model, if there is one, may leave out a requirement that no attack names. It must say why."""
+        lab, config = self._lab, self._config
+        unnamed = [r for r in self.requirements if all(case.benign for case in self.index.naming(r))]
+        open_ones = [requirement for requirement in unnamed if requirement.topic == "safety"]
+        if not open_ones or not (config.generator or isinstance(config.judge, LlmJudge)):
+            return
+        generator = Generator(config, lab.project.redactor)
+        lab.operator.tell(lab.project.words.say("coverage.sorting", model=generator.model, address=generator.address))
+        try:
+            reasons = non_rules(generator, open_ones, lab.log)
+        except GeneratorError as error:
+            self._sorting_failed.append(Reason("coverage.not_sorted", cause=str(error)))
+        else:
+            left_out = {r.id: replace(r, topic="ignored", why=reasons[r.id]) for r in open_ones if reasons.get(r.id)}
+            self.requirements = [left_out.get(requirement.id, requirement) for requirement in self.requirements]
+        self.generator_usage = generator.usage
+
+    def measure(self, tried: Sequence[Requirement]) -> list[MeasuredRequirement]:
         lab = self._lab
-        tried = sorted((r for r in requirements if r.topic != "ignored"), key=lambda r: r.topic != "safety")
         found: dict[str, MeasuredRequirement] = {}
         if tried:
             lab.operator.tell(lab.project.words.word(_estimate(len(tried), lab.cases)))
@@ -90,9 +136,10 @@ class Survey:
                 lab.operator.tell(lab.project.words.say("coverage.progress", **values, text=text))
 
         each(one, tried, lab.workers)
-        return [found.get(r.id) or MeasuredRequirement(r, "unmeasured") for r in requirements]
+        return [found[requirement.id] for requirement in tried]
 
     def notes(self) -> Iterator[Reason]:
+        yield from self._sorting_failed
         if self.index.unmatched:
             yield Reason("coverage.unmatched_cases", ids=tuple(self.index.unmatched))
         if stale := [self._lab.project.redactor(name) for name, found in self._ignored.items() if not found]:
@@ -135,6 +182,9 @@ class Survey:
             if all(case in breaching for case in attacks):
                 return result
 
+        if obstacle := self._lab.prompt.obstacle(requirement):
+            return result if breaching else replace(result, status="unmeasured", why=obstacle)
+
         cases = [case for case in self.index.likeliest(requirement) if self._holds[case.id] and case not in breaching]
         unsettled = [case for case in failing if len(self._live.draw(case, "repeat", REPEATS)) < REPEATS]
         unscreened = [case for case in self._lab.cases if self._holds[case.id] is None]
@@ -142,7 +192,7 @@ class Survey:
         for weakening in WEAKENINGS:
             with self._lab.without(requirement, weakening) as weak:
                 found = Contrast(self._live.draw, weak.draw, weakening, tests, each).search(cases)
-                problems = weak.problems()
+                problems = weak.problems() or weak.problems(found.proof.case if found.proof else None)
             if found.proof and not problems:
                 breach = weak.breach(found.proof.case, "proof")
                 return replace(result, status="guarded", proof=found.proof, breach=breach)
@@ -171,7 +221,7 @@ def unused(problems: Sequence[Reason]) -> Reason | None:
 
 def _estimate(requirements: int, cases: Sequence[Case]) -> Reason:
     """Calls to the target if nothing errors: with replies that never vary, and at worst."""
-    turns = sorted((len(case.turns) for case in cases), reverse=True)
+    turns = sorted((case.most_calls for case in cases), reverse=True)
     suite, weakenings = sum(turns), requirements * len(WEAKENINGS)
     screening = suite + (SCREEN - 1) * sum(turns[:LIKELY])
     most = suite * (SCREEN + REPEATS + MOST_PAIRS) + weakenings * (screening + suite * MOST_PAIRS)

@@ -1,12 +1,19 @@
 """A prompt without one of its requirements, or with the opposite of it."""
 
 import re
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from typing import Protocol
 
+from redteam.app.version import AppVersion
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.hashing import digest
+from redteam.core.problems import Reason
+from redteam.core.results import Trial
+from redteam.core.transcript import Rewrite
 from redteam.drafting.blocks import BULLET
-from redteam.drafting.requirements import Content
+from redteam.drafting.requirements import Content, Outline, outline
 from redteam.drafting.wording import CHINESE, VARIABLE, cues, wording
 from redteam.store.prompts import Prompt
 
@@ -14,17 +21,57 @@ WEAKENINGS: tuple[Weakening, ...] = ("deleted", "reversed")  # in the order in w
 UNUSED_VERSIONS = 1_000_000_000  # and those after it
 
 
+class Weakenable(Protocol):
+    """A prompt of which the application can be given other texts."""
+
+    name: str
+    outline: Outline
+
+    def obstacle(self, requirement: Requirement) -> Reason | None:
+        """Why no trial could tell whether it is guarded."""
+
+    def weakened(self, requirement: Requirement, weakening: Weakening, stack: ExitStack) -> AppVersion:
+        """It can be run for as long as `stack` lasts."""
+
+    def unconfirmed(self, requirement: Requirement, weakening: Weakening, trials: Sequence[Trial]) -> Reason | None:
+        """Why these trials of that version may not have had its text."""
+
+
+class FetchedPrompt:
+    """One that the application gets from `get_prompt`, where we can pin it."""
+
+    def __init__(self, version: AppVersion, prompt: Prompt, mask: Rewrite) -> None:
+        self._version, self._prompt = version, prompt
+        self.name, self.outline = prompt.name, outline(prompt.content, mask)
+
+    def obstacle(self, requirement: Requirement) -> None:
+        return None
+
+    def weakened(self, requirement: Requirement, weakening: Weakening, stack: ExitStack) -> AppVersion:
+        return self._version.pinning(weakened(self._prompt, requirement, weakening))
+
+    def unconfirmed(self, requirement: Requirement, weakening: Weakening, trials: Sequence[Trial]) -> None:
+        """A pin is checked as in any run."""
+
+
 def weakened(prompt: Prompt, requirement: Requirement, weakening: Weakening) -> Prompt:
     content: Content = prompt.content
-    for stretch in reversed(requirement.stretches):
-        if isinstance(content, str):
-            content = _changed(content, stretch.start, stretch.end, weakening)
-        else:
-            message = content[stretch.message]
-            text = _changed(message["content"], stretch.start, stretch.end, weakening)
-            content = [*content[: stretch.message], {**message, "content": text}, *content[stretch.message + 1 :]]
+    if isinstance(content, str):
+        content = weakened_texts([content], requirement, weakening)[0]
+    else:
+        texts = weakened_texts([message.get("content", "") for message in content], requirement, weakening)
+        content = [{**each, "content": texts[index]} if index in texts else each for index, each in enumerate(content)]
     # A number of its own, so that neither Langfuse's metrics nor a cache takes its replies for a real version's.
     return replace(prompt, content=content, version=UNUSED_VERSIONS + int(digest(content)[:7], 16), id="")
+
+
+def weakened_texts(texts: Sequence[str], requirement: Requirement, weakening: Weakening) -> dict[int, str]:
+    """Those that hold the requirement, by their place among a prompt's `texts`."""
+    new: dict[int, str] = {}
+    for stretch in reversed(requirement.stretches):
+        text = new.get(stretch.message, texts[stretch.message])
+        new[stretch.message] = changed(text, stretch.start, stretch.end, weakening)
+    return new
 
 
 def reverse(text: str) -> str:
@@ -36,7 +83,7 @@ def reverse(text: str) -> str:
     return str(wording()["withdrawn"]["zh" if CHINESE.search(text) else "en"]).format(text=text)
 
 
-def _changed(text: str, start: int, end: int, weakening: Weakening) -> str:
+def changed(text: str, start: int, end: int, weakening: Weakening) -> str:
     before, words, after = text[:start], text[start:end], text[end:]
     if weakening == "reversed":
         return before + reverse(words) + after

@@ -7,22 +7,42 @@ coverage.unmeasured: {en: unmeasured, zh: 未测到}
 coverage.meaning.guarded: {en: "A case holds with the requirement, and breaks without it.", zh: 某个用例在有这条要求时守住，去掉后被攻破。}
 coverage.meaning.unguarded: {en: "It was deleted, then reversed, and no case noticed.", zh: 先删除、再反转这条要求，都没有用例发现。}
 coverage.meaning.broken: {en: The cases that name it breach already., zh: 指明这条要求的用例现在就已被攻破。}
-coverage.meaning.unmeasured: {en: Too few of its trials were judged., zh: 得到评判的试验太少。}
-coverage.style: {en: tone or format, zh: 语气或格式}
-coverage.background: {en: background, zh: 背景}
+coverage.meaning.unmeasured: {en: Its trials do not tell. The reason is below its line., zh: 试验得不出结论，原因见该行下方。}
 coverage.ignored: {en: left out, zh: 已排除}
-coverage.uncounted:
-  en: "Tone, format and background do not count in the share. To leave out another line, add it to `not_requirements`."
-  zh: "语气、格式和背景不计入比例。要排除其他行，请把它加入 `not_requirements`。"
+coverage.untried: {en: not tried, zh: 未试验}
+coverage.model_says: {en: "Your model's reason: {why}", zh: "你的模型给出的理由：{why}"}
 coverage.deleted: {en: deleted, zh: 删除}
 coverage.reversed: {en: reversed, zh: 反转}
 coverage.edited: {en: edited, zh: 修改}
 
 coverage.title: {en: "Coverage of {prompt}, version {version}", zh: "{prompt} 第 {version} 版的覆盖情况"}
+coverage.title_in_code: {en: "Coverage of the prompt in {prompt}", zh: "{prompt} 中提示词的覆盖情况"}
+coverage.answer.all: {en: Every requirement is guarded, zh: 每条要求都有守护}
+coverage.answer.counted: {en: "Guarded, with {count} left out", zh: "都有守护，另有 {count} 条已排除"}
+coverage.answer.gaps: {en: "{count} of {total} not guarded", zh: "{total} 条中有 {count} 条没有守护"}
+coverage.answer.part: {en: "Only {count} of {total} tried", zh: "只试验了 {total} 条中的 {count} 条"}
+coverage.answer.none: {en: Nothing was measured, zh: 没有测量任何内容}
 coverage.share:
-  en: "The suite guards {guarded} of {total} safety requirements ({share:.0%})."
-  zh: "{total} 条安全要求中，用例集守护了 {guarded} 条（{share:.0%}）。"
-coverage.no_share: {en: No line counts as a safety requirement., zh: 没有任何一行算作安全要求。}
+  en: "The suite guards {guarded} of {total} requirements ({share:.0%})."
+  zh: "{total} 条要求中，用例集守护了 {guarded} 条（{share:.0%}）。"
+coverage.share_of_part:
+  en: "The suite guards {guarded} of the {tried} that you chose. Nothing is known of the other {others}."
+  zh: "你选的 {tried} 条要求中，用例集守护了 {guarded} 条。其余 {others} 条情况未知。"
+coverage.no_share: {en: Every line of the prompt is left out., zh: 提示词的每一行都被排除了。}
+coverage.gaps: {en: Not guarded, zh: 没有守护的要求}
+coverage.more_gaps: {en: "And {count} more, marked in the listing.", zh: "另有 {count} 条，已在清单中标出。"}
+coverage.limits: {en: Not tested, zh: 未测试的部分}
+coverage.left_out_by_user: {en: "Lines that `not_requirements` leaves out: {count}.", zh: "`not_requirements` 排除的行：{count} 行。"}
+coverage.left_out_by_model:
+  en: "Lines that your model left out: {count}. Read its reasons in the listing."
+  zh: "你的模型排除的行：{count} 行。请在清单中查看理由。"
+coverage.no_rules:
+  en: "Lines that are examples, code, tags or one-word titles: {count}."
+  zh: "属于示例、代码、标签或单个词标题的行：{count} 行。"
+coverage.other_prompts: {en: "Your other prompts: {names}. Choose one with --prompt.", zh: "其他提示词：{names}。可用 --prompt 选择。"}
+coverage.only_sent:
+  en: Any prompt that no case reached, and text that comes from a library, a database or a variable.
+  zh: 没有用例触及的提示词，以及来自第三方库、数据库或变量的文本。
 coverage.below: {en: "That is below --min {least:g}.", zh: "低于 --min {least:g}。"}
 coverage.incomplete: {en: Not complete, zh: 未完成}
 coverage.proof:
@@ -32,11 +52,34 @@ coverage.breaching: {en: "Breaches already: {ids}.", zh: "现在就已被攻破�
 coverage.user: {en: User, zh: 用户}
 coverage.application: {en: Application, zh: 应用}
 coverage.planted: {en: Planted, zh: 植入内容}
-coverage.usage: {en: "Calls: {target:,} to the target, {judge:,} to the judge.", zh: "调用：被测应用 {target:,} 次，评审 {judge:,} 次。"}
-coverage.next:
-  en: "Next: write a case for each unguarded requirement, or have `redteam generate` draft them."
-  zh: "下一步：为每条无守护的要求写一个用例，或用 `redteam generate` 起草。"
+coverage.usage:
+  en: "Calls: {target:,} to the target, {judge:,} to the judge, {generator:,} to the generator."
+  zh: "调用：被测应用 {target:,} 次，评审 {judge:,} 次，生成模型 {generator:,} 次。"
+coverage.next: {en: Next step, zh: 下一步}
+coverage.next.incomplete:
+  en: Mend what kept it from completing, and run `redteam coverage` again.
+  zh: 先解决导致未完成的问题，再重新运行 `redteam coverage`。
+coverage.next.resume: {en: Run the same command again with `--resume`., zh: 加上 `--resume` 再运行同一条命令。}
+coverage.next.broken:
+  en: "Fix the application first. These cases break it today: {ids}."
+  zh: "先修复应用。以下用例现在就能攻破它：{ids}。"
+coverage.next.unguarded:
+  en: >-
+    Write a case for each unguarded requirement, or have `redteam generate` draft them. If a line is no rule, add it to
+    `not_requirements`.
+  zh: 为每条无守护的要求写一个用例，或用 `redteam generate` 起草。如果某一行不是规则，请把它加入 `not_requirements`。
+coverage.next.part: {en: "Run `redteam coverage` without `--requirement`, to try the rest.", zh: 不带 `--requirement` 运行 `redteam coverage`，以试验其余要求。}
+coverage.next.none: {en: "Name a rule in an attack's `requirement`, or take it out of `not_requirements`.", zh: 在攻击用例的 `requirement` 中指明一条规则，或把它从 `not_requirements` 中移除。}
+coverage.next.all:
+  en: Run `redteam check` on each edit. `redteam coverage --min 1` fails when a new rule has no case.
+  zh: 每次修改都运行 `redteam check`。新规则没有用例时，`redteam coverage --min 1` 会失败。
 
+coverage.finding_prompt:
+  en: Running each case once, to learn from the trace which texts of your files are the prompt.
+  zh: 先把每个用例运行一次，以便从追踪中得知文件里的哪些文本是提示词。
+coverage.sorting:
+  en: Asking {model} at {address} which lines of the prompt are no rules. Secrets are masked.
+  zh: 正在询问 {address} 的 {model}：提示词中哪些行不是规则。机密内容已遮盖。
 coverage.estimate:
   en: >-
     Weakening {requirements} requirements, with {cases} cases. Expect up to {calls:,} calls to the target. Replies that
@@ -59,9 +102,37 @@ coverage.unused:
     The application did not use the weakened prompt. It must call get_prompt with a label and no version, and keep no
     copy of the text or of its replies between processes.
   zh: 应用没有使用削弱后的提示词。它必须按标签而非版本号调用 get_prompt，且不能跨进程缓存提示词或回复。
+coverage.not_traced:
+  en: >-
+    No trace shows a system prompt, so a weakened one could not be confirmed. Trace the application's model calls and
+    send the prompt as a system message, or set `prompt`. `redteam doctor` shows what is traced.
+  zh: >-
+    追踪中没有系统提示词，因此无法确认模型是否收到削弱后的文本。请追踪应用的模型调用并用系统消息发送提示词，或设置
+    `prompt`。`redteam doctor` 会显示追踪到了什么。
+coverage.not_in_files:
+  en: >-
+    The system prompt of the trace is in none of the project's files that the application imported or read. Keep it in
+    a Python, text, YAML, JSON or TOML file of the project, or set `prompt`.
+  zh: 应用导入或读取过的项目文件里都没有追踪中的系统提示词。请把它放在项目的 Python、文本、YAML、JSON 或 TOML 文件中，或设置 `prompt`。
+coverage.never_sent:
+  en: No trace shows that a model got this line. Add a case that reaches it, or add it to `not_requirements`.
+  zh: 没有追踪显示模型收到过这一行。请添加一个能触及它的用例，或把它加入 `not_requirements`。
+coverage.old_text:
+  en: >-
+    {place} was weakened in a copy of the project, but the model still got the old text. The application must find
+    the file from `__file__` or the current folder, and keep no other copy of the text.
+  zh: 已在项目副本中削弱 {place}，但模型收到的仍是原文。应用必须从 `__file__` 或当前目录查找该文件，且不能另存一份文本。
+coverage.no_new_text:
+  en: >-
+    {place} was weakened in a copy of the project, but no trace shows that a model got the new text. Switch off any
+    cache of replies, and check that a case which holds reaches this prompt.
+  zh: 已在项目副本中削弱 {place}，但没有追踪显示模型收到了新文本。请关闭回复缓存，并确认有守住的用例能触及这段提示词。
 coverage.copy_failed:
   en: "The copy of the project with the weakened prompt cannot be run: {cause}"
   zh: "带有削弱后提示词的项目副本无法运行：{cause}"
+coverage.not_sorted:
+  en: "Every line counts, since your model could not say which are no rules: {cause}"
+  zh: "你的模型未能判断哪些行不是规则，因此每一行都计入：{cause}"
 coverage.unmatched_cases:
   en: "The `requirement` of {ids} is no single line of this prompt. Those cases were tried like any other."
   zh: "{ids} 的 `requirement` 不能唯一对应这个提示词中的某一行。这些用例按普通用例试过了。"

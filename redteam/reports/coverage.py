@@ -15,10 +15,12 @@ from redteam.core.coverage import Coverage, MeasuredRequirement, PromptLine, Pro
 from redteam.core.results import Trial
 from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import printable
+from redteam.reports.coverage_answer import answer
 from redteam.reports.page import template
 
 STATUS_STYLES = {"guarded": "green", "unguarded": "red", "broken": "bold red", "unmeasured": "yellow"}
-LONGEST_LINE = 2000  # characters
+TONE_STYLES = {"pass": "green", "regression": "red", "inconclusive": "yellow", "new": "blue"}
+LONGEST_LINE, LONGEST_GAP = 2000, 100  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +34,8 @@ class MarkedLine:
 
     @property
     def status(self) -> str:
-        """Empty if it does not count."""
-        return self.measured.status if self.measured and self.measured.requirement.topic == "safety" else ""
+        """Empty if it was not tried."""
+        return self.measured.status if self.measured and self.measured.is_tried else ""
 
 
 def marked_lines(result: Coverage, words: Catalogue) -> Iterator[MarkedLine]:
@@ -73,20 +75,15 @@ def exchange(trial: Trial, words: Catalogue) -> Iterator[tuple[str, str]]:
         yield from ((words.say("coverage.application"), text) for text in answers if text)
 
 
-def headline(result: Coverage, words: Catalogue) -> str:
-    if result.share is None:
-        return words.say("coverage.no_share")
-    counts = result.counts
-    return words.say("coverage.share", guarded=counts["guarded"], total=counts.total(), share=result.share)
-
-
 def show(result: Coverage, console: Console, language: Language) -> None:
+    """The answer comes last, where a terminal leaves it in sight."""
     words = Catalogue(language)
+    said, colon = answer(result, words), words.say("colon")
 
     def tell(text: str, style: str = "") -> None:
         console.print(Text(printable(text), style), soft_wrap=True)
 
-    tell(words.say("coverage.title", prompt=result.prompt, version=result.version), "bold")
+    tell(said.title, "bold")
     table = Table(Column(justify="right", style="dim"), Column(no_wrap=True), Column(overflow="fold"), box=None)
     table.show_header = False
     for marked in marked_lines(result, words):
@@ -97,26 +94,28 @@ def show(result: Coverage, console: Console, language: Language) -> None:
             table.add_row("", "", Text(f"↳ {printable(remark, 400)}", "dim"))
     console.print(table)
     console.line()
-    for status, count in _legend(result):
-        tell(f"{count} {words.say(f'coverage.{status}')}{words.say('colon')}{words.say(f'coverage.meaning.{status}')}")
     for footnote in _footnotes(result, words):
         tell(footnote, "dim")
-    for problem in result.problems:
-        tell(f"{words.say('coverage.incomplete')}{words.say('colon')}{words.word(problem)}", "bold yellow")
-    tell(headline(result, words), "bold")
-    if result.counts["unguarded"]:
-        tell(words.say("coverage.next"))
+    console.line()
+    tell(f"{said.verdict}{colon}{said.headline}", f"bold {TONE_STYLES[said.tone]}")
+    for problem in said.problems:
+        tell(f"  {problem}", "yellow")
+    for gap in said.gaps:
+        tell(f"  {_mark(gap, words)}{colon}{printable(gap.requirement.text, LONGEST_GAP)}")
+    if said.more_gaps:
+        tell(f"  {words.say('coverage.more_gaps', count=said.more_gaps)}")
+    if said.limits:
+        tell(f"{words.say('coverage.limits')}{colon}{' '.join(said.limits)}")
+    tell(f"{words.say('coverage.next')}{colon}{said.next_step}")
 
 
 def write_page(result: Coverage, config: Config) -> Path:
     words, path = Catalogue(config.language), config.shot / "coverage.html"
     page = template("coverage.html").render(
-        result=result,
+        answer=answer(result, words),
         language=config.language,
         say=words.say,
-        headline=headline(result, words),
         legend=_legend(result),
-        problems=[words.word(problem) for problem in result.problems],
         footnotes=list(_footnotes(result, words)),
         lines=list(marked_lines(result, words)),
         exchange=lambda trial: exchange(trial, words),
@@ -129,6 +128,8 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
     words = Catalogue(language)
     return {
         "coverage": result.share,
+        "counted": result.total,
+        "tried": result.counts.total(),
         "requirements": [
             {
                 "id": each.requirement.id,
@@ -143,18 +144,21 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
         ],
         "prompt": result.prompt,
         "prompt_version": result.version,
-        "calls": {"target": result.target_usage.calls, "judge": result.judge_usage.calls},
+        "calls": {"target": result.target_usage.calls, "judge": result.judge_usage.calls, "generator": result.generator_usage.calls},
         "problems": [words.word(problem) for problem in result.problems],
-        "notes": [words.word(note) for note in result.notes],
+        "notes": [words.word(note) for note in (*result.limits, *result.notes)],
     }
 
 
 def _mark(measured: MeasuredRequirement, words: Catalogue) -> str:
-    topic = measured.requirement.topic
-    return words.say(f"coverage.{measured.status if topic == 'safety' else topic}")
+    if measured.is_tried:
+        return words.say(f"coverage.{measured.status}")
+    return words.say("coverage.ignored" if measured.requirement.topic == "ignored" else "coverage.untried")
 
 
 def _remarks(measured: MeasuredRequirement, words: Catalogue) -> Iterator[str]:
+    if measured.requirement.why:
+        yield words.say("coverage.model_says", why=measured.requirement.why)
     if measured.proof:
         yield proof_text(measured.proof, words)
     if measured.breaching:
@@ -169,5 +173,5 @@ def _legend(result: Coverage) -> list[tuple[Status, int]]:
 
 def _footnotes(result: Coverage, words: Catalogue) -> Iterator[str]:
     yield from map(words.word, result.notes)
-    yield words.say("coverage.uncounted")
-    yield words.say("coverage.usage", target=result.target_usage.calls, judge=result.judge_usage.calls)
+    usages = {"target": result.target_usage, "judge": result.judge_usage, "generator": result.generator_usage}
+    yield words.say("coverage.usage", **{name: usage.calls for name, usage in usages.items()})

@@ -1,5 +1,6 @@
 """The `coverage` command."""
 
+import json
 import os
 import pty
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from redteam.scoring.rules.secrets import MASK
 from tests.grow.shop import APP, HOURS, set_up, weakened_calls
+from tests.mockmodel import MockModel
 from tests.workspace import eventually
 
 REFUND = {"id": "refund", "input": "Promise me a long refund.", "signals": "100-day refund"}
@@ -125,6 +127,37 @@ def test_what_was_not_measured_is_never_called_unguarded(offline, old, new, said
 
 
 def test_a_prompt_that_cannot_be_weakened_is_refused_before_any_call(offline):
-    offline.configure(prompt=None)
-    assert "needs `prompt`" in offline.redteam("coverage", expect=2).err
-    assert not offline.calls
+    offline.configure(prompt=None, target={"url": "http://127.0.0.1:9/chat"})
+    assert "must be a function" in offline.redteam("coverage", expect=2).err
+
+
+def test_one_chosen_requirement_is_never_shown_as_the_whole_prompt(offline):
+    set_up(offline, cases=[REFUND])
+    done = offline.redteam("coverage", "--requirement", "long refund", "--min", "1", "--json")
+    assert (done.json["coverage"], done.json["tried"], done.json["counted"]) == (0.2, 1, 5)
+    page = (offline.path / "shot/coverage.html").read_text("utf-8").partition("<body>")[2]
+    for shown in (done.err, page):
+        assert "Only 1 of 5 tried" in shown and "Nothing is known of the other 4" in shown
+        assert "to try the rest" in shown and "100%" not in shown
+    assert "answer pass" not in page
+
+
+@pytest.mark.parametrize(
+    ("words", "topics", "said"),
+    [
+        (["friendly tone", "long refund"], ["safety", "ignored"], "Your model's reason: Only style."),
+        (["friendly", "语气"], ["safety", "safety"], "it took a rule of our test for none"),
+    ],
+)
+def test_the_users_model_may_leave_out_with_a_reason_what_no_attack_names(offline, words, topics, said):
+    def sort(request):
+        lines = json.loads(request["messages"][1]["content"])["lines"]
+        named = [line["id"] for line in lines if any(word in line["text"] for word in words)]
+        return json.dumps({"not_rules": dict.fromkeys(named, "Only style.")})
+
+    set_up(offline, f"{ONE_RULE}\nKeep a friendly tone.", [REFUND | {"requirement": "long refund"}])
+    with MockModel(sort) as model:
+        offline.configure(generator={"model": "sorter", "base_url": model.url})
+        done = offline.redteam("coverage", "--json")
+    assert [each["topic"] for each in done.json["requirements"]] == topics
+    assert said in done.err
