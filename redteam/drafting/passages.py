@@ -10,7 +10,7 @@ from redteam.drafting.wording import VARIABLE, cues
 
 _SENTENCE_END = re.compile(
     r"[.!?]+[\"'”’)*]*[\s\0]+(?=[^a-z\s\0])|[。！？]+(?![”’」）\"。！？])\**\s*"
-    r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z]+[ ,])"  # where code has joined two literals with no space
+    r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z]+[ ,:])"  # where code has joined two literals with no space
 )
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W\d_\u4e00-\u9fff]{2,}")  # most Chinese words have two characters
 _OPENING = re.compile(r"<([\w-]+)[^<>]*(?<!/)>|\{%[-+]?\s*(if|for|unless)\b[^%]*%\}|\{\{[#^]\s*(\w+)[^{}]*\}\}")
