@@ -36,6 +36,7 @@ class Requirement:
     topic: Topic
     stretches: tuple[Stretch, ...] = ()  # several, if the prompt repeats it
     heading: str = ""  # what it stands under, such as "Refunds > You must never:"
+    why: str = ""  # the user's model left it out
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,29 +96,47 @@ class MeasuredRequirement:
     why: Reason | None = None  # it is unmeasured
 
     @property
+    def is_tried(self) -> bool:
+        """Not if it was left out, or others were chosen."""
+        return self.status != "unmeasured" or self.why is not None
+
+    @property
     def cases(self) -> tuple[str, ...]:
         return (self.proof.case.id,) if self.proof else self.breaching
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Coverage:
-    prompt: str
-    version: int
+    prompt: str  # its name, or its files
+    version: int | None  # None for a prompt in code
     lines: tuple[PromptLine, ...]
     requirements: tuple[MeasuredRequirement, ...]
     target_usage: Usage
     judge_usage: Usage
+    generator_usage: Usage
     problems: tuple[Reason, ...] = ()  # why it did not complete
+    is_stopped: bool = False  # so it can be resumed
+    limits: tuple[Reason, ...] = ()  # what it does not cover
     notes: tuple[Reason, ...] = ()
 
     @property
     def counts(self) -> Counter[Status]:
-        return Counter(each.status for each in self.requirements if each.requirement.topic == "safety")
+        """Of the requirements that were tried."""
+        return Counter(each.status for each in self.requirements if each.is_tried)
+
+    @property
+    def total(self) -> int:
+        """The requirements that count, tried or not."""
+        return sum(each.requirement.topic == "safety" for each in self.requirements)
 
     @property
     def share(self) -> float | None:
-        """Of the safety requirements, those that are guarded."""
-        return self.counts["guarded"] / total if (total := self.counts.total()) else None
+        """Those that are known to be guarded, of all that count."""
+        return self.counts["guarded"] / self.total if self.total else None
+
+    @property
+    def share_of_tried(self) -> float | None:
+        return self.counts["guarded"] / tried if (tried := self.counts.total()) else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
