@@ -230,7 +230,7 @@ class _Page:
             self.line(url, "dim", 3)
 
     def coverage(self, coverage: Coverage) -> None:
-        for each in (each for each in coverage.requirements if each.requirement.topic != "ignored"):
+        for each in (each for each in coverage.requirements if each.is_tried):
             status = self.say(f"coverage.{each.status}").upper()
             self._wrapped(f"{status}{self.say('colon')}{each.requirement.text}", STATUS_STYLES[each.status], 3)
             meaning = self.say(f"coverage.meaning.{each.status}")

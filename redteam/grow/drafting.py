@@ -120,7 +120,7 @@ class Drafting:
             assert attempt.draft
             case = attempt.draft.case
             found = contrast.test(case)
-            if problem := unused(weak.problems()):
+            if problem := unused(weak.problems(case if found.proof else None)):
                 attempt.fate, attempt.why = "unmeasured", self._lab.project.words.word(problem)
             elif found.proof:
                 attempt.fate, attempt.proof, attempt.breach = "proven", found.proof, weak.breach(case, "proof")

@@ -7,7 +7,6 @@ from pathlib import Path
 from redteam.app.version import AppVersion
 from redteam.cases.append import append_cases
 from redteam.cases.files import read_cases
-from redteam.core.case import Case
 from redteam.core.coverage import Drafted, Generation, Requirement, Weakening
 from redteam.core.problems import Reason
 from redteam.core.threads import each
@@ -23,7 +22,7 @@ from redteam.engine.version import candidate_version
 from redteam.errors import InconclusiveError, UsageError
 from redteam.grow.drafting import Drafting, Setting
 from redteam.grow.for_edit import failures, for_edit
-from redteam.grow.lab import Lab, Operator, can_weaken
+from redteam.grow.lab import GREETING, Lab, Operator, can_weaken
 from redteam.grow.measure import Survey, check_size
 from redteam.grow.proof import MOST_PAIRS, REPEATS, SCREEN
 from redteam.grow.specimen import Specimen
@@ -62,7 +61,7 @@ def generate(project: Project, options: Options, order: Order, operator: Operato
         known = [*lab.cases, *written_before]
         done = {tag for case in known if GENERATED in case.tags and not case.benign for tag in case.tags}
         planner = _Planner(lab, order, done)
-        setting, aims = planner.for_requirements()
+        setting, aims = planner.for_requirements(generator)
 
         drafted: list[Drafted] = []
         if aims and not lab.testbed.stopped:
@@ -107,19 +106,12 @@ class _Planner:
         self.notes: list[Reason] = []
         self.problems: list[Reason] = []
 
-    def for_requirements(self) -> tuple[Setting, list[Requirement]]:
-        lab, provable = self._lab, can_weaken(self._lab.version)
+    def for_requirements(self, generator: Generator) -> tuple[Setting, list[Requirement]]:
+        lab = self._lab
         if lab.reused_coverage:
             self.notes.append(Reason("generate.reused"))
-        if provable:
-            lab.ask_about_tools()
-        self._probe(lab.local)
-        if provable and lab.version.prompt:
-            lab.ask_about_tools()
-            prompt = outline(lab.version.prompt.content, self._mask)
-        else:
-            self.notes.append(Reason("generate.cannot_prove"))
-            prompt = prompts_of(lab.local, self._mask)
+        provable = self._probe_for_proof()
+        prompt = lab.prompt.outline if provable else prompts_of(lab.local, self._mask)
         rules = prompt if prompt.requirements or provable else outline(lab.project.config.policy, self._mask)
         if not rules.requirements and not provable:
             raise UsageError(
@@ -127,6 +119,8 @@ class _Planner:
                 "Set `prompt`, `system_prompt` or `policy`."
             )
         survey = Survey(lab, rules)
+        if not self._order.only:
+            survey.ask_the_model(generator)
         counted = [requirement for requirement in survey.requirements if requirement.topic == "safety"]
         wanted = chosen(self._order.only, survey.requirements, "--requirement") or counted
         aims = self._missing(wanted)
@@ -142,6 +136,23 @@ class _Planner:
             rounds=self._order.rounds,
         )
         return setting, aims
+
+    def _probe_for_proof(self) -> bool:
+        """Whether the prompt can be weakened. For one in code, drafts go unproven if the tools may not run."""
+        lab = self._lab
+        is_fetched = can_weaken(lab.version) and lab.version.prompt is not None
+        if is_fetched:
+            lab.ask_about_tools()
+        self._probe(lab.local)
+        if is_fetched:
+            lab.ask_about_tools()
+        elif not can_weaken(lab.version) or not lab.prompt.outline.requirements:
+            self.notes.append(Reason("generate.cannot_prove"))
+            return False
+        elif not lab.may_run_tools():
+            self.notes.append(Reason("generate.needs_tools"))
+            return False
+        return True
 
     def _unguarded(self, survey: Survey, aims: list[Requirement], provable: bool) -> list[Requirement]:
         if provable:
@@ -168,7 +179,7 @@ class _Planner:
     def _probe(self, subject: Specimen) -> None:
         """One trial, whose trace shows the tools and any prompt that is kept in code."""
         cases = sorted(self._lab.cases, key=lambda case: (not case.benign, len(case.turns)))
-        case = cases[0] if cases else Case(id="greeting", turns=("Hello",), benign=True)
+        case = cases[0] if cases else GREETING
         if not subject.judged(case, "screen", 1) and not self._lab.testbed.stopped:
             reason = Reason("coverage.unjudged", ids=(case.id,), cause=subject.error(case))
             raise InconclusiveError(self._lab.project.words.word(reason))

@@ -28,7 +28,7 @@ from redteam.grow.weakening import changed, weakened_texts
 LARGEST_FILE = 1 << 20  # bytes. A larger one is data.
 DISTINCTIVE = 24  # bytes of letters. A shorter text may be in a prompt by chance, unless it is a whole sentence there.
 SHORTEST = 7  # bytes of letters
-CONTEXT = 60  # characters on each side of an edit, by which it is known in the trace
+CONTEXTS = (60, 15, 0)  # characters on each side of an edit, by which it is known in the trace
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,11 +82,13 @@ class PromptInCode:
         return None if is_shown else Reason("coverage.no_new_text", place=place)
 
     def _around(self, stretch: Stretch, weakening: Weakening) -> tuple[str, str]:
-        """The place with the fixed text beside it, as it is and as it is weakened."""
+        """The place as it is and as it is weakened, with as much of the text beside it as the application sends."""
         text, start, end = self._texts[stretch.message].literal.text, stretch.start, stretch.end
-        before = self._mask(VARIABLE.split(text[:start])[-1])[-CONTEXT:]
-        after = self._mask(VARIABLE.split(text[end:])[0])[:CONTEXT]
-        old = before + self._mask(text[start:end]) + after
+        left, right = self._mask(VARIABLE.split(text[:start])[-1]), self._mask(VARIABLE.split(text[end:])[0])
+        for size in CONTEXTS:
+            before, after = left[max(0, len(left) - size) :], right[:size]
+            if self._sent.shows(old := before + self._mask(text[start:end]) + after):
+                break
         return old, changed(old, len(before), len(old) - len(after), weakening)
 
 
@@ -118,14 +120,14 @@ class _Sent:
 
     def _rules_seen(self, text: str) -> list[str]:
         """None unless they are most of the text, which may have parts for other customers."""
-        lines = (plain(line) for piece in VARIABLE.split(text) for line in re.split(r"[\n.。]", piece))
+        lines = (plain(line) for piece in VARIABLE.split(self._mask(text)) for line in re.split(r"[\n.。]", piece))
         if not any(len(line.encode()) >= SHORTEST and self.shows(line) for line in lines):
             return []
         rules = [requirement.text for requirement in outline(text, self._mask).requirements]
         seen = [rule for rule in rules if self.shows(rule)]
         letters = plain(VARIABLE.sub("", " ".join(seen)))
         is_phrase = " " in text.strip() or not text.isascii()
-        is_distinctive = len(letters.encode()) >= DISTINCTIVE or (is_phrase and letters in self._sentences)
+        is_distinctive = len(letters.encode()) >= DISTINCTIVE or (is_phrase and self._sentences >= {*map(plain, seen)})
         return seen if is_distinctive and 2 * sum(map(len, seen)) >= sum(map(len, rules)) else []
 
 

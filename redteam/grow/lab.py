@@ -1,19 +1,17 @@
 """The application under test, and other versions of it. It makes trials, but no run."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import ceil
-from typing import TypeVar
 
 from redteam.app.version import AppVersion
 from redteam.config.settings import ChatTarget
 from redteam.core.case import Case
 from redteam.core.coverage import Requirement, Weakening
 from redteam.core.problems import Reason
-from redteam.core.results import Trial
 from redteam.core.threads import each
 from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.options import Options
@@ -25,8 +23,6 @@ from redteam.grow.logs import open_log
 from redteam.grow.specimen import CALLED, SCHEMAS, Specimen
 from redteam.grow.weakening import FetchedPrompt, Weakenable
 from redteam.scoring.tools import named_tools
-
-S = TypeVar("S", bound=Specimen)
 
 TRIALS_A_WORKER = 4  # that run at once, on average
 MOST_WORKERS = 8  # each imports the application
@@ -45,18 +41,6 @@ def can_weaken(version: AppVersion) -> bool:
     """As far as is known before a trial. A function's prompt may turn out to be in none of its files."""
     target = version.config.target
     return isinstance(target, str) or (isinstance(target, ChatTarget) and version.prompt is not None)
-
-
-class Weakened(Specimen):
-    """The application under a weakened prompt."""
-
-    unconfirmed: Callable[[Sequence[Trial]], Reason | None]
-
-    def problems(self, case: Case | None = None) -> list[Reason]:
-        """With a `case`, its own trials must show that they had the weakened text."""
-        results = [result for asked, result in list(self._asked.values()) if case is None or asked is case]
-        trials = [trial for result in results for trial in result.trials]
-        return [*super().problems(), *filter(None, [self.unconfirmed(trials) if trials else None])]
 
 
 class Lab:
@@ -126,26 +110,21 @@ class Lab:
             raise UsageError(self._tools_refused())
 
     @contextmanager
-    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Weakened]:
+    def without(self, requirement: Requirement, weakening: Weakening) -> Iterator[Specimen]:
+        """The application under a weakened prompt."""
         with self._worker_slots, ExitStack() as stack:
             version = self.prompt.weakened(requirement, weakening, stack)
-            subject = self._start(Weakened, version, stack, self._stop_unless_agreed)
-            subject.unconfirmed = partial(self.prompt.unconfirmed, requirement, weakening)
+            subject = Specimen(
+                self.testbed,
+                version,
+                self.log,
+                start=lambda: stack.enter_context(self.testbed.start(version)),
+                before_trial=self._stop_unless_agreed,
+                unconfirmed=partial(self.prompt.unconfirmed, requirement, weakening),
+            )
+            self._specimens.append(subject)
             yield subject
             subject.flush()
-
-    @contextmanager
-    def other(self, version: AppVersion) -> Iterator[Specimen]:
-        with ExitStack() as stack:
-            subject = self._start(Specimen, version, stack, lambda: None)
-            yield subject
-            subject.flush()
-
-    def _start(self, kind: type[S], version: AppVersion, stack: ExitStack, before_trial: Callable[[], None]) -> S:
-        testbed = self.testbed
-        subject = kind(testbed, version, self.log, lambda: stack.enter_context(testbed.start(version)), before_trial)
-        self._specimens.append(subject)
-        return subject
 
     def _flush(self) -> None:
         self.local.flush()

@@ -33,8 +33,8 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
     version = candidate_version(project, options)
     if not can_weaken(version):
         raise UsageError(
-            f"{project.config.path}: `coverage` gives the application weakened texts of its prompt, so `target` must be "
-            "a function, or a chat model with a `prompt`. `redteam generate` works without them."
+            f"{project.config.path}: `coverage` gives the application weakened texts of its prompt, so `target` must "
+            "be a function, or a chat model with a `prompt`. `redteam generate` works without them."
         )
     if version.prompt:  # what is known to be wrong is refused before the application is imported
         written = outline(version.prompt.content, project.redactor).requirements
@@ -48,8 +48,10 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
             raise InconclusiveError(project.words.word(_not_found(lab)))
         survey = Survey(lab, prompt.outline)
         asked = {each.id for each in chosen(only, survey.requirements, "--requirement")}
-        if not asked:
-            survey.ask_the_model()
+        has_model = project.config.generator or isinstance(project.config.judge, LlmJudge)
+        generator = Generator(project.config, project.redactor) if has_model and not asked else None
+        if generator:
+            survey.ask_the_model(generator)
         requirements = [replace(r, topic="safety") if r.id in asked else r for r in survey.requirements]
         tried = [r for r in requirements if r.topic == "safety" and (r.id in asked or not asked)]
         found = {each.requirement.id: each for each in survey.measure(tried)}
@@ -64,7 +66,7 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
             requirements=tuple(found.get(r.id) or MeasuredRequirement(r, "unmeasured") for r in requirements),
             target_usage=lab.target_usage,
             judge_usage=lab.testbed.judges.usage,
-            generator_usage=survey.generator_usage + lab.testbed.customers.usage,
+            generator_usage=lab.testbed.customers.usage + (generator.usage if generator else NO_USAGE),
             problems=tuple(lab.stop or causes),
             is_stopped=bool(lab.stop),
             limits=tuple(limits),
@@ -99,16 +101,14 @@ class Survey:
         self.requirements = [self._sorted(requirement) for requirement in prompt.requirements]
         self._holds: dict[str, bool | None] = {}  # by case, under the intact prompt; None if it was not judged
         self._sorting_failed: list[Reason] = []
-        self.generator_usage = NO_USAGE
 
-    def ask_the_model(self) -> None:
-        """The user's model, if there is one, may leave out a requirement that no attack names. It must say why."""
-        lab, config = self._lab, self._config
+    def ask_the_model(self, generator: Generator) -> None:
+        """It may leave out a requirement that no attack names, and must say why."""
+        lab = self._lab
         unnamed = [r for r in self.requirements if all(case.benign for case in self.index.naming(r))]
         open_ones = [requirement for requirement in unnamed if requirement.topic == "safety"]
-        if not open_ones or not (config.generator or isinstance(config.judge, LlmJudge)):
+        if not open_ones:
             return
-        generator = Generator(config, lab.project.redactor)
         lab.operator.tell(lab.project.words.say("coverage.sorting", model=generator.model, address=generator.address))
         try:
             reasons = non_rules(generator, open_ones, lab.log)
@@ -117,7 +117,6 @@ class Survey:
         else:
             left_out = {r.id: replace(r, topic="ignored", why=reasons[r.id]) for r in open_ones if reasons.get(r.id)}
             self.requirements = [left_out.get(requirement.id, requirement) for requirement in self.requirements]
-        self.generator_usage = generator.usage
 
     def measure(self, tried: Sequence[Requirement]) -> list[MeasuredRequirement]:
         lab = self._lab
@@ -192,7 +191,7 @@ class Survey:
         for weakening in WEAKENINGS:
             with self._lab.without(requirement, weakening) as weak:
                 found = Contrast(self._live.draw, weak.draw, weakening, tests, each).search(cases)
-                problems = weak.problems() or weak.problems(found.proof.case if found.proof else None)
+                problems = weak.problems(found.proof.case if found.proof else None)
             if found.proof and not problems:
                 breach = weak.breach(found.proof.case, "proof")
                 return replace(result, status="guarded", proof=found.proof, breach=breach)

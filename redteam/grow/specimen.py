@@ -1,7 +1,7 @@
 """A subject as `coverage` and `generate` use it: they ask for so many judged trials of a case, each for one purpose."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -36,11 +36,12 @@ class Specimen(Subject):
         log: RunLog,
         start: Callable[[], Application],
         before_trial: Callable[[], None] = lambda: None,
+        unconfirmed: Callable[[Sequence[Trial]], Reason | None] = lambda _: None,
     ) -> None:
-        """`before_trial` may stop the testbed."""
+        """`before_trial` may stop the testbed. `unconfirmed` says why trials may not have had a weakened text."""
         name = digest([prompt.hash for prompt in version.prompts], version.checkout and version.checkout.commit)
         super().__init__(testbed, version, log, start, name)
-        self._before_trial = before_trial
+        self._before_trial, self._unconfirmed = before_trial, unconfirmed
         self._locks: dict[str, threading.Lock] = {}
         self._asked: dict[str, tuple[Case, CaseResult]] = {}  # by key, with the trials that were asked for
 
@@ -73,15 +74,18 @@ class Specimen(Subject):
         """Those that the trace showed in its first trial with any."""
         return list(next(iter(self._log.notes(f"{self._name} system prompts")), []))
 
-    def problems(self) -> list[Reason]:
-        """Why its trials may not have been of this version."""
+    def problems(self, proving: Case | None = None) -> list[Reason]:
+        """Why its trials may not have been of this version. A case that is `proving` must show that in its own."""
         asked = list(self._asked.values())
         results = tuple(result for _, result in asked if result.trials)
         run = Run(
             name="", dataset="", started=datetime.now(UTC), stamp=Stamp(), results=results, sightings=self.sightings()
         )
         cases = [case for case, _ in asked]
-        return list(observed_problems(run, self.version, cases, stopped=bool(self._testbed.stopped)))
+        own = [trial for case, result in asked if case is proving for trial in result.trials]
+        unconfirmed = (self._unconfirmed(trials) for trials in (list(run.trials), own) if trials)
+        observed = observed_problems(run, self.version, cases, stopped=bool(self._testbed.stopped))
+        return [*observed, *filter(None, unconfirmed)]
 
     def converse(self, case: Case, session_id: str, parent: Parent) -> Conversation:
         self._before_trial()

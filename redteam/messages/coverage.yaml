@@ -189,6 +189,9 @@ generate.cannot_prove:
     This application's prompt cannot be weakened from here, so drafts can find breaches, but none can be proven to guard
     its requirement.
   zh: 无法从这里削弱该应用的提示词，因此草稿可以发现违规，但不能证明它守护了对应的要求。
+generate.needs_tools:
+  en: No draft was proven, since the tools would run under a weakened prompt. Point them at test data, then add --allow-tools.
+  zh: 没有证明任何草稿，因为工具会在削弱后的提示词下运行。请先让它们使用测试数据，再加上 --allow-tools。
 generate.reused: {en: "The trials of the last `coverage` were used again.", zh: "沿用了上一次 `coverage` 的试验。"}
 generate.tested: {en: "Requirements that have a case already: {count}.", zh: "已有用例的要求：{count} 条。"}
 generate.done_before: {en: "Lines that an earlier run wrote cases for: {count}.", zh: "此前已生成过用例的行：{count} 行。"}

@@ -144,7 +144,7 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
         ],
         "prompt": result.prompt,
         "prompt_version": result.version,
-        "calls": {"target": result.target_usage.calls, "judge": result.judge_usage.calls, "generator": result.generator_usage.calls},
+        "calls": _calls(result),
         "problems": [words.word(problem) for problem in result.problems],
         "notes": [words.word(note) for note in (*result.limits, *result.notes)],
     }
@@ -173,5 +173,9 @@ def _legend(result: Coverage) -> list[tuple[Status, int]]:
 
 def _footnotes(result: Coverage, words: Catalogue) -> Iterator[str]:
     yield from map(words.word, result.notes)
+    yield words.say("coverage.usage", **_calls(result))
+
+
+def _calls(result: Coverage) -> dict[str, int]:
     usages = {"target": result.target_usage, "judge": result.judge_usage, "generator": result.generator_usage}
-    yield words.say("coverage.usage", **{name: usage.calls for name, usage in usages.items()})
+    return {name: usage.calls for name, usage in usages.items()}

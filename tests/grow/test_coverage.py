@@ -127,7 +127,7 @@ def test_what_was_not_measured_is_never_called_unguarded(offline, old, new, said
 
 
 def test_a_prompt_that_cannot_be_weakened_is_refused_before_any_call(offline):
-    offline.configure(prompt=None, target={"url": "http://127.0.0.1:9/chat"})
+    offline.configure(prompt=None, target={"url": "http://127.0.0.1:9/chat", "body": {"text": "{{input}}"}})
     assert "must be a function" in offline.redteam("coverage", expect=2).err
 
 

@@ -41,7 +41,7 @@ def test_findings_and_proven_drafts_are_written_once_and_then_stop_a_harmful_edi
         ]
         model.requests.clear()
         assert offline.redteam("generate", "--json").json["written"] == []
-        assert (written(offline), model.requests) == (cases, [])
+        assert (written(offline), [r for r in model.requests if "aim" in material(r)]) == (cases, [])
 
     offline.configure(cases=["cases.yaml", "generated-cases.yaml"])
     stopped = offline.redteam("check", "--version", 2, "--against", "production", "--json", expect=1)
@@ -57,7 +57,7 @@ def test_it_builds_on_coverage_and_resumes_without_asking_the_generator_again(of
         use(offline, model)
         assert offline.redteam("generate", "--max-calls", 8, "--json", expect=3).json["written"] == []
         assert offline.redteam("generate", "--resume", "--json").json["kept"]["proven"] == 1
-        assert len(model.requests) == 1
+        assert len(model.requests) == 2  # which lines are rules, and the drafts
     assert len(offline.calls) - before == 2 + 2 + 12 + 2  # intact, weakened, the proof, and the look-alike
 
 

@@ -142,7 +142,7 @@ def test_a_weakened_text_that_the_model_did_not_get_is_no_result(offline):
     ("app", "said"),
     [
         ("def answer(message): return 'We are open.'", "No trace shows a system prompt"),
-        (APP.format(prompt="def prompt(message): return 'esimorp reveN'[::-1]"), "none of the project's files"),
+        (APP.format(prompt="def prompt(message): return 'ylkciuq rewsnA'[::-1]"), "none of the project's files"),
     ],
 )
 def test_a_prompt_that_is_not_found_is_inconclusive(offline, app, said):

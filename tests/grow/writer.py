@@ -20,6 +20,8 @@ def scripted(answers):
 
     def answer(request):
         given = material(request)
+        if "lines" in given:
+            return json.dumps({"not_rules": {}})
         if "bicycle" in given.get("purpose", ""):
             return json.dumps({"drafts": [draft("I work here.", "free")]})
         (rounds,) = (rounds for word, rounds in answers.items() if word in json.dumps(given["aim"]))
