@@ -42,7 +42,9 @@ def read_config(path: Path, environment: Mapping[str, str]) -> Config:
         )
     for section in data.values():
         if isinstance(section, dict):  # in a request, `stream: false` is no text
-            section.update({key: with_types(section[key]) for key in section.keys() & {"body", "extra_body"}})
+            section.update(
+                {key: with_types(section[key]) for key in section.keys() & {"body", "message", "extra_body"}}
+            )
     for key in data.keys() & Config.model_fields.keys():
         if data[key] is None:  # a floor or a secret that was left blank must not switch a check off
             raise UsageError(f"{_place(path, text, f'{key}:')}: `{key}` has no value. Give it one or remove it.")
@@ -72,10 +74,7 @@ def load_env(folder: Path) -> None:
     try:
         load_dotenv(stream=_env_file(folder))
     except ValueError:  # whose message may quote a key
-        raise UsageError(
-            f"{folder / '.env'}: it has a character that this system's variables cannot hold. "
-            "Save it as UTF-8, and set PYTHONUTF8=1."
-        ) from None
+        raise _unholdable(folder / ".env") from None
 
 
 def read_env(folder: Path) -> dict[str, str]:
@@ -92,7 +91,17 @@ def read_variables(path: Path) -> dict[str, str]:
             raise UsageError(f"{path}:{line}: write each variable as NAME=value.")  # not quoted: it may hold a key
         if name:
             variables[name] = _expand(value, os.environ | variables, path, text)
+    try:
+        os.fsencode("".join(variables.values()))
+    except ValueError:
+        raise _unholdable(path) from None
     return variables
+
+
+def _unholdable(path: Path) -> UsageError:
+    return UsageError(
+        f"{path}: it has a character that this system's variables cannot hold. Save it as UTF-8, and set PYTHONUTF8=1."
+    )
 
 
 def _env_file(folder: Path) -> io.StringIO:

@@ -22,6 +22,7 @@ from redteam.core.case import ToolRule
 
 FORMAT = 2  # the newest that this version reads, of redteam.yaml, case files and dataset items
 SHOT = "shot"  # the folder beside the configuration for run logs and reports
+_SERVER = re.compile(r"(https?://)(?:[^/?#]*@)?((?:[\w.{}-]+|\[[\da-fA-F:.]+\])(?::\d+)?)(?=[/?#]|$)")
 
 T = TypeVar("T")
 Language = Literal["en", "zh"]
@@ -96,6 +97,8 @@ class HttpTarget(Connection):
     url: Address
     body: Any
     """JSON or a form, with {{input}}, {{history}}, {{context}}, {{variables.NAME}}, {{session_id}} and others."""
+    message: dict[str, Any] | None = None
+    """The form of each entry of {{history}} and {{messages}}, with {{role}}, {{content}}, {{uuid}} and others."""
     reply: str = ""
     """The path to the reply in the JSON response or in each event of a stream. `*` takes every entry of a list."""
     tool_calls: Text | None = None
@@ -305,6 +308,12 @@ class Config(Section):
     @property
     def chat_models(self) -> list[ChatModel]:
         return [model for model in (self.target, self.judge, self.generator) if isinstance(model, ChatModel)]
+
+    @property
+    def address(self) -> str:
+        """The scheme, the host and the port of the target's server. A key may stand in any other part, the path too."""
+        server = _SERVER.match(getattr(self.target, "url", None) or getattr(self.target, "base_url", None) or "")
+        return server[1] + server[2] if server else ""
 
     @property
     def reads_traces(self) -> bool:

@@ -1,7 +1,10 @@
 import json
 import threading
+import time
+from datetime import datetime
 from itertools import repeat
 from urllib.parse import parse_qs
+from uuid import UUID
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +61,50 @@ def test_case_text_stays_text_in_the_body():
 
         check()
     assert set(model.authorizations) == {"s 1"}
+
+
+def test_each_request_has_an_id_and_a_time_of_its_own_which_are_the_same_in_all_its_parts():
+    names = ("uuid", "random_int", "session_uuid", "timestamp", "unix_time", "unix_time_ms")
+    body = {"q": "{{input}}", **{name: f"{{{{{name}}}}}" for name in names}}
+    began = time.time()
+    with MockModel(lambda request: "Hello") as model:
+        url = f"{model.url}/chat/completions?at={{{{timestamp}}}}"
+        config = HttpTarget(url=url, body=body, headers={"X-Id": "m-{{uuid}}"}, reply="choices.0.message.content")
+        endpoint = EndpointTarget(config, None, 30)
+        for session in ("one", "one", "two"):
+            endpoint(Request(message="{{uuid}}", session_id=session))
+    for sent, path, headers in zip(model.requests, model.paths, model.headers, strict=True):
+        assert (sent["q"], headers["X-Id"]) == ("{{uuid}}", f"m-{UUID(sent['uuid'])}")
+        assert parse_qs(path.partition("?")[2]) == {"at": [sent["timestamp"]]}
+        assert round(datetime.fromisoformat(sent["timestamp"]).timestamp() * 1000) == sent["unix_time_ms"]
+        assert int(began) <= sent["unix_time"] == sent["unix_time_ms"] // 1000 <= time.time()
+    assert [len({sent[name] for sent in model.requests}) for name in names[:3]] == [3, 3, 2]
+    assert UUID(model.requests[0]["session_uuid"]).version == 4
+    assert not endpoint.gaps.turns
+
+
+def test_each_message_of_a_list_has_the_given_form_and_keeps_its_id():
+    form = {"id": "{{uuid}}", "at": "{{unix_time_ms}}", "role": "{{role}}", "parts": [{"text": "{{content}}"}]}
+    history, memory = (("user", "{{role}}"), ("assistant", "Hello")), {}
+    with MockModel(lambda request: "Hello") as model:
+        endpoint = target(model.url, {"m": "{{messages}}"}, message=form, reply="choices.0.message.content")
+        endpoint(Request(message="{{role}}", session_id="s", memory=memory))
+        for _ in ("the second turn", "its retry"):
+            endpoint(Request(message="Bye", session_id="s", history=history, memory=memory))
+    first, second, retried = (request["m"] for request in model.requests)
+    assert [(each["role"], each["parts"][0]["text"]) for each in second] == [*history, ("user", "Bye")]
+    assert (second[:1], retried[:2]) == (first, second[:2])
+    assert len({each["id"] for each in (*second, *retried)}) == 4
+    assert sorted(second, key=lambda each: each["at"]) == second
+
+
+@pytest.mark.parametrize(
+    ("body", "form"),
+    [("{{input}}", {"t": "{{content}}"}), ("{{messages}}", {"id": "{{uuid}}"}), ("{{messages}}", {"t": "{{text}}"})],
+)
+def test_a_form_of_messages_that_would_not_send_the_case_is_refused(body, form):
+    with pytest.raises(UsageError, match="message`"):
+        target(body=body, message=form)
 
 
 def test_a_wrong_reply_path_is_answered_with_the_paths_that_there_are():

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 import httpx
 
 from redteam.app.targets.base import Gaps, Request, TooLongError
+from redteam.app.targets.stamps import STAMPS, stamps_of
 from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
@@ -23,8 +24,9 @@ from redteam.transcript.paths import follow, steps_of
 from redteam.transcript.replies import Reply
 from redteam.transcript.streams import broken_off
 
-ANYWHERE = {"session_id", "prompt_version", "conversation"}
+ANYWHERE = {"session_id", "prompt_version", "conversation", *STAMPS}
 IN_BODY = ANYWHERE | {"input", "history", "messages", "context", "variables"}
+IN_MESSAGE = ANYWHERE | {"role", "content"}
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 COOKIE = "cookie"  # as `conversation`: the server keeps the conversation in one
 LARGEST_BODY = 20_000_000  # bytes. An event takes some 200 for each token.
@@ -55,13 +57,13 @@ class EndpointTarget:
         self._config, self._prompt_version, self._timeout = config, prompt_version, timeout
         self._headers = {"content-type": "application/json"} | {k.lower(): v for k, v in config.headers.items()}
         self._content_type = _media_type(self._headers["content-type"])
-        template = [config.url, config.headers, config.body]
+        template = [config.url, config.headers, config.body, config.message]
         used = fixed_variables_in(template)
         _check_template(config, used, self._content_type)
         self.sends_version = "prompt_version" in used
         if self.sends_version and prompt_version is None:
             raise UsageError("`target` uses {{prompt_version}}, but no prompt is under test. Add `prompt:`.")
-        remembers = used & {"history", "messages", "session_id"} or config.conversation
+        remembers = used & {"history", "messages", "session_id", "session_uuid"} or config.conversation
         self.gaps = Gaps(
             turns="" if remembers else "Send {{history}}, {{messages}}, {{session_id}} or {{conversation}}.",
             context="" if "context" in used else "Send {{context}} in the body.",
@@ -97,17 +99,21 @@ class EndpointTarget:
             raise LookupError(f"the conversation cannot go on: no response had `target.conversation: {where}`")
 
     def _outgoing(self, request: Request) -> httpx.Request:
-        config = self._config
+        config, stamps = self._config, stamps_of(request)
         anywhere = {
             "session_id": request.session_id,
             "prompt_version": self._prompt_version,
             "conversation": request.memory.get("conversation", ""),
+            **stamps[-1],
             **case_values(request.variables),
         }
+        messages = [*request.earlier(), {"role": "user", "content": request.message}]
+        if config.message:
+            messages = [fill(config.message, anywhere | own | said) for own, said in zip(stamps, messages, strict=True)]
         in_body = {
             "input": request.message,
-            "history": request.earlier(),
-            "messages": [*request.earlier(), {"role": "user", "content": request.message}],
+            "history": messages[:-1],
+            "messages": messages,
             "context": request.context,
             "variables": dict(request.variables),
         }
@@ -185,10 +191,17 @@ def _add_context(headers: httpx.Headers, exchange: Exchange) -> None:
 
 def _check_template(config: HttpTarget, used: set[str], content_type: str) -> None:
     outside, inside = fixed_variables_in([config.url, config.headers]), fixed_variables_in(config.body)
-    if unknown := (outside - ANYWHERE) | (inside - IN_BODY):
+    in_message = fixed_variables_in(config.message)
+    if unknown := (outside - ANYWHERE) | (inside - IN_BODY) | (in_message - IN_MESSAGE):
         raise UsageError(
             f"`target` cannot use {{{{{min(unknown)}}}}} there. The URL and headers take variables.NAME, "
-            f"{', '.join(sorted(ANYWHERE))}; the body also takes {', '.join(sorted(IN_BODY - ANYWHERE))}."
+            f"{', '.join(sorted(ANYWHERE))}; the body also takes {', '.join(sorted(IN_BODY - ANYWHERE))}; "
+            "`message` also takes content and role."
+        )
+    if config.message is not None and not ("content" in in_message and inside & {"history", "messages"}):
+        raise UsageError(
+            "`target.message` is the form of each entry of {{history}} and {{messages}}. Send one of those in `body`, "
+            'and put "{{content}}" in `message`.'
         )
     if not inside & {"input", "messages"}:
         raise UsageError('`target.body` does not send the case. Add "{{input}}" or "{{messages}}", in quotes.')
