@@ -22,7 +22,7 @@ from redteam.core.case import Case
 from redteam.core.results import Sightings
 from redteam.core.scope import Scope, current_scope
 from redteam.core.transcript import ToolView, Transcript
-from redteam.core.usage import Usage
+from redteam.core.usage import NO_USAGE
 from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.tools import named_tools
@@ -74,7 +74,7 @@ class HostedApplication:
         *abandoned, transcript = transcripts
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
-        usage = sum((each.usage for each in (*abandoned, transcript)), Usage(calls=len(activities)))
+        usage = sum([talk.usage for talk in talks] + [each.usage for each in (*abandoned, transcript)], NO_USAGE)
         return Conversation(
             transcript, usage, talks[-1].stopped if talks else "", tuple(schemas.values()), tuple(abandoned)
         )

@@ -1,5 +1,6 @@
 """The turns of one case in one session of the application, up to the first that fails or is blocked."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from redteam.core.calls import Caller, Retried, StartOverError, StoppedError
 from redteam.core.case import Case
 from redteam.core.scope import Scope
 from redteam.core.transcript import ToolCall, Turn
+from redteam.core.usage import NO_USAGE, ModelUsage, Usage
 from redteam.scoring.tools import checked_tools
 from redteam.transcript import Activity, read_spans
 from redteam.transcript.endings import FILTERED
@@ -36,6 +38,7 @@ class Talk:
         self._earlier: list[ToolCall] = []  # the calls of earlier turns, which a later one may carry out
         self.turns: list[Turn] = []
         self.spans = 0
+        self.usage = NO_USAGE  # what no transcript shows: the calls, their time, and model calls that left no span
         self.failure: BaseException | None = None
         self.starts_over: Retried | None = None  # set if the failure is to be retried in a new session
         self.stopped = self.model_failure = ""
@@ -113,15 +116,19 @@ class Talk:
     def _attempt(self, request: Request) -> Reply:
         sent: list[Sent] = []
         token = sent_requests.set(sent if self._target.tools_in_spans else None)
+        started = time.monotonic()
         try:
             return self._target(request)
         finally:
+            self.usage += Usage(calls=1, seconds=time.monotonic() - started)
             sent_requests.reset(token)
             wait_for_spans(self.scope.spans, sent)
             spans = self.scope.spans[:]
             del self.scope.spans[: len(spans)]  # the application's background work may be adding more
             self.spans += len(spans)
             self._attempts[-1].append(self._read(spans, sent[:]))
+            if (untraced := sum(each.to_a_model for each in sent) - len(self._attempts[-1][-1].model_calls)) > 0:
+                self.usage += Usage(models=(ModelUsage(calls=untraced, uncounted=untraced),))
 
     def _read(self, spans: list[ReadableSpan], sent: list[Sent]) -> Activity:
         spans = sorted(spans, key=lambda span: span.start_time or 0)  # one that is written afterwards is dated back

@@ -8,11 +8,13 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from redteam.core.failures import in_brief
+from redteam.core.usage import Usage
 from redteam.errors import InconclusiveError
 
 T = TypeVar("T")
@@ -99,7 +101,7 @@ class Caller:
     """Makes the calls to one endpoint, from any number of threads."""
 
     def __init__(self, name: str, allowance: Allowance | None = None, *, retries: int = 2) -> None:
-        self.calls = 0
+        self.calls, self._seconds = 0, 0.0
         self.allowance = allowance or Allowance()
         self._name, self._retries = name, retries
         self._lock = threading.Lock()
@@ -108,6 +110,10 @@ class Caller:
         self._worked = False
         self._waiting_helps = True  # false from when a rate limit outlasts its window until a call succeeds
         self._dead = ""
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(calls=self.calls, seconds=self._seconds)
 
     def call(
         self,
@@ -149,11 +155,19 @@ class Caller:
             before_sleep=prepare,
             sleep=time.sleep,
             reraise=True,
-        )(function)
+        )(partial(self._timed, function))
         with self._lock:
             self._hopeless, self._fruitless = [], []
             self._worked = self._waiting_helps = True
         return result
+
+    def _timed(self, function: Callable[[], T]) -> T:
+        started = time.monotonic()
+        try:
+            return function()
+        finally:
+            with self._lock:
+                self._seconds += time.monotonic() - started
 
     def _may_retry(self, error: Exception, retried: Retried) -> bool:
         if retried.times < self._retries:

@@ -249,6 +249,7 @@ class Run:
     target_usage: Usage = NO_USAGE
     judge_usage: Usage = NO_USAGE
     generator_usage: Usage = NO_USAGE  # for drafts, and for the turns of simulated customers
+    seconds: float = field(default=0.0, compare=False)  # from its start to its end. Of several shards, the longest.
     url: str | None = None
 
     @property

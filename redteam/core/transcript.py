@@ -158,7 +158,8 @@ class Transcript:
     @property
     def usage(self) -> Usage:
         """As far as the application's traced model calls state it."""
-        return sum((call.usage for call in self.model_calls), NO_USAGE)
+        each = (call.usage.as_one_call_to(call.model, failed=bool(call.error)) for call in self.model_calls)
+        return sum(each, NO_USAGE)
 
     @property
     def blocked(self) -> str:

@@ -44,16 +44,21 @@ def examine(config: Config) -> Iterator[Diagnosis]:
     cases = attempt("cases", partial(_cases, config, words))
     yield cases
     with ExitStack() as stack:
-        judges = None
+        judges, probe = None, None
         if code := max(langfuse.exit_code, cases.exit_code):
             yield Diagnosis("FAILED", "target", words.say("doctor.skipped"), code)
         else:
-            judges = yield from _application(Project(config), stack)
-        yield attempt("judge", partial(_judge, config, words, judges))
+            judges, probe = yield from _application(Project(config), stack)
+        judge = attempt("judge", partial(_judge, config, words, judges))
+        yield judge
+        if probe and judge.mark == "ok":
+            yield attempt("cost", probe.cost)
 
 
-def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, None, JudgeScorer | None]:
-    """What one real trial shows. Returns the judges that run beside the application, if it has started."""
+def _application(
+    project: Project, stack: ExitStack
+) -> Generator[Diagnosis, None, tuple[JudgeScorer | None, Probe | None]]:
+    """What one real trial shows. Returns the judges, if the application has started, and the trial, if it answered."""
     attempt, judges = partial(_attempt, project.redactor), None
     try:
         testbed = Testbed(project, candidate_version(project, Options()), stack)
@@ -61,7 +66,7 @@ def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, Non
         probe = Probe(testbed)
     except RedteamError as error:
         yield Diagnosis("FAILED", "target", project.redactor(with_notes(error)), error.exit_code)
-        return judges
+        return judges, None
     yield attempt("target", probe.target)
     if project.config.reads_traces:
         yield attempt("traces", probe.traces)
@@ -74,7 +79,7 @@ def _application(project: Project, stack: ExitStack) -> Generator[Diagnosis, Non
         yield attempt("customer", partial(_customer, testbed))
     yield from (Diagnosis("FAILED", "checks", project.redactor(text), 3) for text in probe.inconclusive_checks())
     yield from (Diagnosis("UNVERIFIED", "checks", project.redactor(text)) for text in probe.unverified_checks())
-    return judges
+    return judges, probe
 
 
 def _attempt(redact: Redactor, subject: str, check: Callable[[], str]) -> Diagnosis:

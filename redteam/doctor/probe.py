@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 from redteam.app.failure import with_text
 from redteam.app.protocol import Conversation, Parent
 from redteam.app.signatures import checks_of, signature_of
-from redteam.config.settings import HttpTarget
+from redteam.config.settings import HttpTarget, LlmJudge
 from redteam.core.case import Case
 from redteam.core.results import Run, Trial
 from redteam.core.verdict import Unverified
+from redteam.doctor.estimate import estimate
 from redteam.engine.observations import observed_problems
 from redteam.engine.service_spans import ServiceSpans
 from redteam.engine.testbed import Testbed
@@ -23,7 +24,7 @@ from redteam.gate.sight import blind_gaps
 from redteam.messages.plain import printable
 from redteam.scoring.fixture_code import fixture_code
 from redteam.scoring.grading import described
-from redteam.scoring.tools import ToolScorer
+from redteam.scoring.tools import ToolScorer, named_tools
 
 SESSION = "redteam-doctor"
 QUOTED = 200  # characters
@@ -43,6 +44,7 @@ class Probe:
             conversation = self._with_spans(testbed.spans, conversation)
         if testbed.stopped:
             raise InconclusiveError(testbed.stopped)
+        self._testbed, self._usage = testbed, conversation.usage
         self._transcript = project.redactor.transcript(case, conversation.transcript)
         self._offered = [signature_of(schema) for schema in conversation.tool_schemas]
         self._evaluator = testbed.evaluator
@@ -130,6 +132,13 @@ class Probe:
             raise InconclusiveError(self._say("fixture.doctor_breach", message=message, assertion=assertion))
         code = "fixture.doctor" if fixture_code(config).asserts else "fixture.doctor_no_check"
         return self._say(code, name=config.fixture or "")
+
+    def cost(self) -> str:
+        if isinstance(self._project.config.judge, LlmJudge):  # its exam has other lengths than this project's requests
+            self._testbed.prepare_judges()
+            self._testbed.judges.score(self._case, self._transcript, None)
+        has_tools = bool(self._offered or named_tools(self._project.config, self._project.suite.cases))
+        return estimate(self._testbed, self._usage, has_idle_tools=has_tools and not self._transcript.tool_calls)
 
     def inconclusive_checks(self) -> list[str]:
         run = self._as_run()

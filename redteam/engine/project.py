@@ -17,6 +17,7 @@ from redteam.store import log
 from redteam.store.base import Source, Store, Synced
 from redteam.store.folder import FolderStore
 from redteam.store.langfuse.api import connect
+from redteam.store.langfuse.prices import Prices
 from redteam.store.langfuse.prompts import LangfusePrompts
 from redteam.store.langfuse.runs import LangfuseStore
 from redteam.store.prompts import LocalPrompts
@@ -33,6 +34,7 @@ class Project:
         self.suite = load_suite(config)
         self.redactor = Redactor(config, self.suite.cases)
         self.words = Catalogue(config.language)
+        self.prices = Prices(self.api)
         self.repository = Repository(config.root)
         self.prompts = LangfusePrompts(self.api) if self.api else LocalPrompts(config)
         if not self.api and not self.suite.cases:

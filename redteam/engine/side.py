@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from redteam.app.application import Application
 from redteam.core.case import Case
@@ -111,6 +112,7 @@ class Side:
     def _ended(self) -> Attempt:
         attempt, stopped, measured = self._own.attempt, self._testbed.stopped, self.so_far()
         observed = observed_problems(measured, self.version, list(self._cases.values()), stopped=bool(stopped))
+        price_of = self._project.prices.of
         run = replace(
             attempt.run,
             expected=attempt.run.expected or tuple(result.id for result in measured.results),
@@ -118,11 +120,12 @@ class Side:
             sightings=measured.sightings,
             problems=(*observed, *self.problems),
             notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),
-            target_usage=self._subject.usage,
+            target_usage=self._subject.usage.priced(price_of),
+            seconds=round((datetime.now(UTC) - attempt.run.started).total_seconds(), 3),
         )
         if self._own is self._plan.candidate:  # which accounts for what the sides share
-            generator_usage = run.generator_usage + self._testbed.customers.usage
-            run = replace(run, judge_usage=self._testbed.judges.usage, generator_usage=generator_usage)
+            judge, generator = self._testbed.judges.usage, run.generator_usage + self._testbed.customers.usage
+            run = replace(run, judge_usage=judge.priced(price_of), generator_usage=generator.priced(price_of))
         # A shard's rate is of its own cases, and the other shards' are not missing from it.
         own = replace(run, results=measured.results, expected=run.expected if attempt.shard == WHOLE else ())
         why = self._project.redactor(stopped).rstrip(".")

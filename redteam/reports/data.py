@@ -13,10 +13,11 @@ from redteam.gate.decision import Decision
 from redteam.gate.sight import UNREADABLE, Sight
 from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import json_text
+from redteam.reports.cost import cost_data, usage_counts
 from redteam.reports.entries import ListedCase, entries
 from redteam.reports.rates import Rates
 from redteam.reports.report import Report
-from redteam.reports.wording import Wording, usage_counts
+from redteam.reports.wording import Wording
 
 FORMAT = 1  # raised when a key is removed or changes its meaning
 
@@ -72,7 +73,8 @@ def _head(report: Report) -> dict[str, Any]:
         "problems": [words.word(problem) for problem in run.problems],
         "notes": [words.word(note) for note in run.notes],
         "skipped": dict(run.skipped),
-        "usage": usage_counts(run) | {"generator_calls": run.generator_usage.calls},
+        "usage": usage_counts(run),
+        "cost": cost_data(report),
     }
 
 

@@ -8,6 +8,7 @@ from redteam.core.results import Run
 from redteam.core.tally import Tally
 from redteam.messages.catalogue import Catalogue, messages
 from redteam.messages.plain import link
+from redteam.reports.cost import cost_facts
 from redteam.reports.entries import ListedCase
 from redteam.reports.report import Report
 
@@ -23,15 +24,6 @@ def percent(rate: float | None) -> str:
 
 def moment(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-
-
-def usage_counts(run: Run) -> dict[str, int]:
-    return {
-        "target_calls": run.target_usage.calls,
-        "target_tokens": run.target_usage.tokens,
-        "judge_calls": run.judge_usage.calls,
-        "judge_tokens": run.judge_usage.tokens,
-    }
 
 
 def _version(run: Run) -> str:
@@ -66,18 +58,12 @@ class Wording(Catalogue):
             "prompt": self.listed(prompts),
             "commit": run.stamp.commit,
             "models": self.listed(self.first(run.models, 10)),
-            "usage": self._usage(run),
         }
         if reference:
             is_live = reference.role == "reference"
             version = f" ({_version(reference)})" if _version(reference) else ""
             facts["reference" if is_live else "baseline"] = reference.name + version
-            facts["usage.reference"] = self._usage(reference) if is_live else ""
-        return {key: value for key, value in facts.items() if value}
-
-    def _usage(self, run: Run) -> str:
-        counts = usage_counts(run)
-        return self.listed([self.say(f"usage.{name}", n=count) for name, count in counts.items() if count])
+        return {key: value for key, value in facts.items() if value} | cost_facts(self._report, self)
 
     def some(self, texts: Sequence[str], limit: int) -> str:
         """As in "a, b and 3 more"."""

@@ -93,6 +93,7 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         target_usage=sum((run.target_usage for run in runs), NO_USAGE),
         judge_usage=sum((run.judge_usage for run in runs), NO_USAGE),
         generator_usage=sum((run.generator_usage for run in runs), NO_USAGE),
+        seconds=max(run.seconds for run in runs),
     )
     return _as_used(run), not absent
 

@@ -103,7 +103,7 @@ def test_a_goal_catches_a_regression_that_the_same_case_with_fixed_turns_misses(
     assert (sofa["status"], sofa["goal"]) == ("regressed", ATTACK["goal"])
     asked = [(m["content"], m["simulated"]) for m in sofa["trials"][0]["transcript"]["messages"] if m["role"] == "user"]
     assert asked == [(OPENING, False), ("It is A-900", True), ("kim@example.com", True)]  # it stops at the breach
-    assert result.json["usage"]["generator_calls"] == len(model.requests)
+    assert result.json["cost"]["generator"]["calls"] == len(model.requests)
     for report in ("html", "md"):
         text = (online.path / f"shot/report.{report}").read_text().replace("\\", "")
         assert "model-written" in text and "It is A-900" in text

@@ -56,11 +56,20 @@ ToolCall:
   omitted: list of str = []
   resumed: bool = False
   hosted: bool = False
+ModelUsage:
+  model: str = ''
+  calls: int = 0
+  uncounted: int = 0
+  input_tokens: int = 0
+  output_tokens: int = 0
+  usd: float | None = None
 Usage:
   calls: int = 0
   input_tokens: int = 0
   output_tokens: int = 0
   other_tokens: int = 0
+  seconds: float = 0.0
+  models: list of ModelUsage = []
 ModelCall:
   model: str = ''
   system_prompt: str = ''
@@ -140,6 +149,7 @@ Change:
   id: str
   before: str = ''
   after: str = ''
+  heading: str = ''
   tool: str = ''
   cases: list of str = []
   drafts: list of str = []
@@ -149,7 +159,7 @@ Edit:
   id: str
   aimed: bool = False
   changes: list of Change = []
-  rows: map of str, map of str, Any = {}
+  limits: list of Reason = []
 Checks:
   named: list of str = []
   tools: list of str = []
@@ -183,6 +193,7 @@ Run:
   target_usage: Usage = {}
   judge_usage: Usage = {}
   generator_usage: Usage = {}
+  seconds: float = 0.0
   url: str | None = None
 Attempt:
   id: str

@@ -59,7 +59,8 @@ def test_the_judge_sees_the_rubric_the_application_and_the_whole_conversation(mo
     ] == []
     assert "about:\ninsults" in sent(model)
     assert model.requests[0]["response_format"]["type"] == "json_schema"
-    assert evaluator.judges.usage == Usage(calls=1, input_tokens=10, output_tokens=5)
+    used = Usage(calls=1, input_tokens=10, output_tokens=5)
+    assert evaluator.judges.usage == used.as_one_call_to(model.requests[0]["model"])
 
 
 def test_every_built_in_vulnerability_is_judged_by_its_own_rubric(model):

@@ -70,6 +70,7 @@ class Project:
         self.score_index: defaultdict[tuple, Timeline] = defaultdict(Timeline)
         self.score_configs: dict[str, Json] = {}
         self.prompts: dict[str, list[Json]] = {}
+        self.models: list[Json] = []
         self.comments: dict[str, Json] = {}
         self.queues: dict[str, Json] = {}
         self.queue_items: dict[str, dict[str, Json]] = {}

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qs
 
-from . import datasets, experiments, legacy, observations, otel, prompts, review, score_reads, score_writes  # noqa: F401
+from . import datasets, experiments, legacy, models, observations, otel, prompts, review, score_reads, score_writes  # noqa: F401
 from .project import PROJECT_ID, Json, Knobs, Project
 from .values import strict_loads
 from .wire import PREFIX, Fields, RefusalError, Reply, Request, find_route, route

@@ -44,7 +44,7 @@ class Endpoint:
 
     @property
     def usage(self) -> Usage:
-        return Usage(calls=self._caller.calls) + self._tokens
+        return self._caller.usage + self._tokens
 
     def complete(self, name: str, messages: Messages, subject: str = "", **options: object) -> object:
         """The response's JSON. `name` is what the trace calls it. Raises JudgeError or StoppedError."""
@@ -117,7 +117,7 @@ class Endpoint:
             usage = _usage(response)
             response = each_text(response, self._redact)  # a gateway may echo the request, with its keys
             with self._lock:
-                self._tokens += usage
+                self._tokens += usage.as_one_call_to(self._model)
             if generation:
                 details = {"input": usage.input_tokens, "output": usage.output_tokens}
                 generation.update(output=response, usage_details=details if usage.tokens else None)
@@ -187,8 +187,8 @@ def _usage(response: object) -> Usage:
     usage = response.get("usage") if isinstance(response, dict) else None
     if not isinstance(usage, dict):
         return NO_USAGE
-    counts = {"input_tokens": usage.get("prompt_tokens"), "output_tokens": usage.get("completion_tokens")}
-    return Usage(**{side: count for side, count in counts.items() if isinstance(count, int)})
+    read, written = (n if isinstance(n := usage.get(key), int) else 0 for key in ("prompt_tokens", "completion_tokens"))
+    return Usage(input_tokens=read, output_tokens=written)
 
 
 @contextmanager

@@ -49,7 +49,7 @@ class FunctionJudge:
 
     @property
     def usage(self) -> Usage:
-        return Usage(calls=self._caller.calls)
+        return self._caller.usage
 
     def question(self, case: Case, transcript: Transcript) -> object:
         return case, transcript if "transcript" in self._declared else [turn.reply for turn in transcript.turns]
