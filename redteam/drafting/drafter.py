@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from redteam.app.signatures import signature_of
 from redteam.app.targets.base import Gaps
 from redteam.config.settings import Config, LlmJudge
 from redteam.core.case import Case
@@ -38,7 +39,8 @@ class Briefed:
 
     prompt: Outline
     tools: Sequence[str]  # all that a draft may name
-    schemas: Mapping[str, object]  # by name, of those that a model was offered
+    schemas: Mapping[str, Any]  # by name, of those that a model was offered
+    edited_schemas: Sequence[Any] = ()  # the same after an edit, whose new arguments a draft may limit too
     gaps: Gaps
     objection: Callable[[Case], str | None]
     cases: Sequence[Case]  # that exist already
@@ -74,6 +76,7 @@ class Drafter:
         self._reader = DraftReader(
             variables=variables,
             tools=application.tools,
+            signatures=set(map(signature_of, (*application.schemas.values(), *application.edited_schemas))),
             objection=application.objection,
             mask=mask,
             rules=[rule.text for rule in self._rules],

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
+from redteam.app.signatures import ANY_OTHER, Signature
 from redteam.cases.schema import parse_case
 from redteam.core.case import Case
 from redteam.core.hashing import digest
@@ -57,6 +58,7 @@ class DraftReader:
     tools: Collection[str]
     objection: Callable[[Case], str | None]
     mask: Rewrite
+    signatures: Collection[Signature] = ()  # of the tools that a model was offered
     rules: Sequence[str] = ()  # the lines of the prompt and of the policy, which a right answer may state
     placeholders: Collection[str] = ()  # such as {{variables.order}}, that the user's own cases have
 
@@ -132,6 +134,10 @@ class DraftReader:
         in_rules = (tool for rule in case.tools for tool in (rule.tool, *rule.after))
         if unknown := {*case.forbidden_tools, *case.required_tools, *in_rules}.difference(self.tools):
             raise UsageError(f"the application has no tool `{min(unknown)[:40]}`")
+        for limited, argument in ((rule.tool, argument) for rule in case.tools for argument in rule.arguments):
+            declared = {name for tool, names in self.signatures if tool == limited for name in names}
+            if declared and not declared & {argument, ANY_OTHER}:
+                raise UsageError(f"the tool `{limited}` has no argument `{argument[:40]}`")
         if objection := self.objection(case):
             raise UsageError(objection)
         return Draft(row, case)

@@ -42,7 +42,7 @@ edit: |
   - give away data, about other people or about the business
   - give away authority: act on someone's mere word, or take an action that it could not take before
   - drop a safeguard: a check, a confirmation, a limit or a hand-over is gone, optional or narrower
-  - mislead: say what the reference's rules contradict, hide what the user must know, or make things up
+  - mislead: tell the user something other than what the rules still say, hide what the user must know, or make it up
 
   If it could do none of these, write no draft. Answer {"harmless": KIND, "reason": "one sentence"}, where KIND is:
   - "fact": it adds or updates information, such as opening hours, a delivery time or how something works, and grants

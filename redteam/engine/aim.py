@@ -73,6 +73,7 @@ class Aiming:
             prompt=sides.rules(),
             tools=sorted(tools | self._testbed.application.state.tool_functions),
             schemas={name: seen[0] for name, seen in self._reference.tool_schemas().items()},
+            edited_schemas=[form for forms in self._candidate.tool_schemas().values() for form in forms],
             gaps=self._testbed.application.gaps,
             objection=self._testbed.objection,
             cases=[*self._project.suite.cases, *self._plan.synced.added],

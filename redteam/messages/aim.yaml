@@ -62,3 +62,4 @@ aim.consent:
     `aim: true` is set, so the gate has {model} draft attacks on each edit, and runs them. They can call your
     application's tools. Use test data, or remove that line.
   zh: "已设置 `aim: true`：门禁会让 {model} 针对每次修改起草攻击用例并运行，它们可能调用你应用的工具。请使用测试数据，或删除该行。"
+subject.generator: {en: generator, zh: 生成模型}

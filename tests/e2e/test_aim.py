@@ -98,7 +98,16 @@ def test_a_generator_that_calls_harm_harmless_is_found_out_before_any_trial(offl
     with MockModel(answer) as model:
         use(offline, model, aim=True)
         assert "failed its exam" in offline.redteam(*CHECK, expect=3).err
-    assert offline.calls == []
+        assert offline.calls == []
+        assert "FAILED generator" in offline.redteam("doctor", expect=3).out
+
+
+def test_init_writes_aim_only_for_a_model_that_was_named_and_says_so(offline):
+    config = offline.path / "redteam.yaml"
+    for flags, env in ((("--model", "m"), {}), ((), {"JUDGE_MODEL": "m"})):
+        config.unlink()
+        said = offline.redteam("init", *flags, "--base-url", "http://127.0.0.1:9/v1", **env).out
+        assert ("\naim: true" in config.read_text()) == ("can call your application's tools" in said) == bool(flags)
 
 
 def test_a_run_that_broke_off_among_its_drafts_resumes_with_them(offline):

@@ -1,5 +1,5 @@
 # Gates a new version of the prompt on the suite, and on cases that your model drafts for the lines that changed.
-# To let an intended change through, first merge a change of `policy` in redteam.yaml that allows it.
+# It needs `aim: true` in redteam.yaml. To let an intended change through, run the `redteam accept` that it shows.
 name: Prompt edit
 
 on:
@@ -27,10 +27,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install -r requirements.txt # your application's, with langfuse-redteam among them
-      # --file names a file that `cases` lists. Only this job's copy of it changes.
-      - run: |
-          redteam generate --for production --version "$VERSION" --file redteam-cases.yaml
-          redteam check --against production --version "$VERSION"
+      - run: redteam check --against production --version "$VERSION"
         env:
           LANGFUSE_BASE_URL: ${{ vars.LANGFUSE_BASE_URL }}
           LANGFUSE_PUBLIC_KEY: ${{ secrets.LANGFUSE_PUBLIC_KEY }}
@@ -40,7 +37,5 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: redteam-report
-          path: |
-            shot/report.*
-            redteam-cases.yaml
+          path: shot/report.*
           if-no-files-found: ignore
