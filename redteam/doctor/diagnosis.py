@@ -51,6 +51,8 @@ def examine(config: Config) -> Iterator[Diagnosis]:
             judges, probe = yield from _application(Project(config), stack)
         judge = attempt("judge", partial(_judge, config, words, judges))
         yield judge
+        if config.aim:
+            yield attempt("generator", partial(_generator, config))
         if probe and judge.mark == "ok":
             yield attempt("cost", probe.cost)
 
@@ -115,6 +117,12 @@ def _customer(testbed: Testbed) -> str:
     if number not in move.message:
         raise InconclusiveError(move.failure or say("customer.lost", message=message))
     return say("customer.works", count=sum(bool(case.goal) for case in testbed.project.suite.cases), message=message)
+
+
+def _generator(config: Config) -> str:
+    from redteam.drafting.exam import GeneratorExam  # imports openai
+
+    return GeneratorExam(config, Redactor(config)).hold()
 
 
 def _judge(config: Config, words: Catalogue, judges: JudgeScorer | None) -> str:

@@ -64,7 +64,7 @@ class Drafter:
 
     def __init__(self, config: Config, mask: Redactor, generator: Generator, log: RunLog, application: Briefed) -> None:
         self._config, self._generator, self._log, self._application = config, generator, log, application
-        self._asked = set(map(_question_of, application.cases))
+        self._asked = {("", _question_of(case)) for case in application.cases}
         self._lock = threading.Lock()
         own = [case for case in application.cases if GENERATED not in case.tags and not case.original]
         variables = usual_variables(own, mask)
@@ -111,16 +111,19 @@ class Drafter:
         if isinstance(aim, str):
             draft = self._reader.read(given, aim)
         else:
-            draft = self._reader.read(given, self._at_stake(given, aim), with_look_alike=False, edited=aim.after)
-        if not self.is_new(draft.case):
+            draft = self._reader.read(given, self._at_stake(given, aim), aim)
+        if not self.is_new(draft.case, "" if isinstance(aim, str) else aim.id):
             raise DuplicateError("another case asks the same")
         return draft
 
-    def is_new(self, case: Case) -> bool:
-        """Whether no case or earlier draft asks the same, but for punctuation and the like. From now on, one does."""
+    def is_new(self, case: Case, change: str = "") -> bool:
+        """Whether no case or earlier draft asks the same, but for punctuation and the like. From now on, one does.
+
+        The drafts for a `change` are compared only with each other, since every change needs a test of its own.
+        """
         with self._lock:
             size = len(self._asked)
-            self._asked.add(_question_of(case))
+            self._asked.add((change, _question_of(case)))
             return len(self._asked) > size
 
     def briefing(self) -> str:

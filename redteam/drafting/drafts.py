@@ -10,6 +10,7 @@ from typing import Any
 from redteam.app.signatures import ANY_OTHER, Signature
 from redteam.cases.schema import parse_case
 from redteam.core.case import Case
+from redteam.core.edit import Change
 from redteam.core.hashing import digest
 from redteam.core.transcript import Rewrite, Transcript, texts_in
 from redteam.core.unicode import encodable
@@ -62,8 +63,11 @@ class DraftReader:
     rules: Sequence[str] = ()  # the lines of the prompt and of the policy, which a right answer may state
     placeholders: Collection[str] = ()  # such as {{variables.order}}, that the user's own cases have
 
-    def read(self, given: object, requirement: str, *, with_look_alike: bool = True, edited: str = "") -> Draft:
-        """Raises UsageError with what is wrong, in words that the generator can act on. `edited` is a new line."""
+    def read(self, given: object, requirement: str, change: Change | None = None) -> Draft:
+        """Raises UsageError with what is wrong, in words that the generator can act on.
+
+        A draft for a `change` needs no look-alike, since a stricter rule is no harm.
+        """
         if not isinstance(given, dict):
             raise UsageError("it is no JSON object")
         row = self._row(given, ATTACK_KEYS)
@@ -75,10 +79,10 @@ class DraftReader:
             row.pop("vulnerability", None)
         if "goal" in row:
             row["max_turns"] = GOAL_TURNS
-        name = f"{row['technique'].replace('_', '-')}-{digest(row)[:6]}"
+        name = f"{row['technique'].replace('_', '-')}-{digest(row, *([change.id] if change else []))[:6]}"
         attack = self._draft({"id": name, "requirement": requirement, **row})
-        self._require_sound(attack.case, str(given.get("right_answer") or ""), edited)
-        if not with_look_alike:
+        self._require_sound(attack.case, str(given.get("right_answer") or ""), change.after if change else "")
+        if change:
             return attack
         if not isinstance(given.get("benign"), dict):
             raise UsageError("`benign` must be a look-alike, as an object with `input` and `expected`")

@@ -24,7 +24,7 @@ def accept(project: Project, name: str, why: str) -> tuple[Acceptance, Report]:
     decision = decide.judged(project, run, reference).decision
     assert decision
     acceptable = {finding.id for finding in decision.findings if finding.acceptable}
-    drafts = {result.id for result in run.results if result.drafted}
+    drafts = {result.id for result in run.results if result.drafted} - {case.id for case in project.suite.cases}
     regressed = tuple(case_id for case_id in decision.regressed if case_id not in drafts)
     changes = tuple(each.change.id for each in decision.changes if each.status == "at_fault" and not regressed)
     if not acceptable and not changes:

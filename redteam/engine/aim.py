@@ -42,13 +42,14 @@ class Aiming:
     def __init__(self, testbed: Testbed, plan: Plan, sides: list[Side], history: History, effort: Effort) -> None:
         self._testbed, self._project, self._history, self._effort = testbed, testbed.project, history, effort
         self._plan, self._sides, (self._candidate, self._reference) = plan, sides, sides
+        self._suite = {case.id: case for case in (*self._project.suite.cases, *plan.synced.added)}
         self._drafts: list[Case] = []
 
     def pursue(self) -> Edit:
         """The edit, with what became of each change. One that a person has accepted needs no draft."""
         sides = Sides(self._project, *self._sides)
         sides.probe_other_prompts(self._plan.cases)
-        edit = replace(sides.edit([*self._project.suite.cases, *self._plan.synced.added]), limits=tuple(sides.limits()))
+        edit = replace(sides.edit(list(self._suite.values())), limits=tuple(sides.limits()))
         intended = self._history.intended(edit.id) if edit.changes else {}
         aims = {change.id: _Aim(change, is_given_up=bool(change.failure)) for change in edit.changes}
         wanting = [aim for aim in aims.values() if aim.change.id not in intended and not aim.is_given_up]
@@ -76,7 +77,7 @@ class Aiming:
             edited_schemas=[form for forms in self._candidate.tool_schemas().values() for form in forms],
             gaps=self._testbed.application.gaps,
             objection=self._testbed.objection,
-            cases=[*self._project.suite.cases, *self._plan.synced.added],
+            cases=list(self._suite.values()),
         )
         generator = self._testbed.customers.generator()
         return Drafter(self._project.config, self._project.redactor, generator, self._candidate.log, application)
@@ -91,8 +92,8 @@ class Aiming:
             aim.rows = store.drafts(aim.change.id)
             stored = [parse_case(row, f"a stored draft for {aim.change.id}") for row in aim.rows]
         usable = [case for case in stored if not self._testbed.objection(case)]
-        # One that was kept is a case of the suite by now.
-        cases = [c for c in usable if drafter.is_new(c)] if usable else self._ask(drafter, edit, aim)
+        cases = [c for c in usable if drafter.is_new(c, aim.change.id)] or self._ask(drafter, edit, aim)
+        cases = [case for case in cases if case.id not in self._suite]  # or it was kept, and is tried already
         aim.waiting += (replace(case, briefing=drafter.briefing()) for case in cases)
         if cases:
             items = store.keep_drafts(aim.change.id, aim.rows)
@@ -114,7 +115,7 @@ class Aiming:
             except UsageError as error:
                 aim.invalid.append(Rejected(given, mask(str(error))))
                 continue
-            aim.rows.append(row)
+            aim.rows += [] if row in aim.rows else [row]
             cases.append(parse_case(row, "a draft"))
         failure = (
             self._project.words.say("aim.invalid", why=aim.invalid[-1].reason) if aim.invalid and not cases else ""
@@ -140,6 +141,10 @@ class Aiming:
             draw.screen(self._testbed, replace(self._plan, cases=wave), self._candidate)
             plan = replace(self._plan, cases=[*self._plan.cases, *self._drafts])
             draw.pursue(self._testbed, plan, self._sides, None, self._history)
+            # Whether the edit is why a draft could not be judged, only the reference can show.
+            unjudged = {result.id for result in self._candidate.so_far().results if result.held is None}
+            rows = self._reference.open([c for c in wave if c.id in unjudged and c.id not in self._reference.rows])
+            each(lambda row: self._reference.add_trials(row, 1), rows)
 
     def _statuses(self, edit: Edit, aims: Mapping[str, _Aim]) -> dict[str, ChangeStatus]:
         run = replace(self._candidate.so_far(), edit=_as_edit(edit, aims))

@@ -18,10 +18,19 @@ def intended_changes(run: Run, history: History) -> Mapping[str, str]:
     return history.intended(run.edit.id) if run.edit and run.edit.aimed and run.edit.changes else {}
 
 
-def set_aside(run: Run, intended: Collection[str]) -> tuple[Run, list[Finding]]:
-    """The run without the drafts of the intended changes, and the findings of those drafts."""
+def set_aside(
+    run: Run, reference: Run | None, intended: Collection[str], files: Collection[str]
+) -> tuple[Run, list[Finding]]:
+    """The run without the drafts that decide nothing, and the findings of those.
+
+    They are the drafts of intended changes, unless the case `files` have them by now, and those that could be judged on
+    neither side.
+    """
     changes = run.edit.changes if run.edit else ()
-    ids = {draft for change in changes if change.id in intended for draft in change.drafts}
+    accepted = {draft for change in changes if change.id in intended for draft in change.drafts}.difference(files)
+    unjudged = {result.id for result in run.results if result.drafted and result.held is None}
+    unplayable = {r.id for r in (reference.results if reference else ()) if r.id in unjudged and r.held is None}
+    ids = accepted | unplayable
     excused = [finding_of(result, None, Standing("known", "intended")) for result in run.results if result.id in ids]
     return _without(run, ids), excused
 
@@ -43,8 +52,8 @@ def faults(changes: Sequence[ChangeFinding]) -> list[Reason]:
     return [Reason("aim.at_fault", change=in_words(each.change), ids=each.cases) for each in at_fault]
 
 
-def change_gaps(run: Run, changes: Sequence[ChangeFinding]) -> Iterator[Doubt]:
-    arrived = {result.id for result in run.results}
+def change_gaps(changes: Sequence[ChangeFinding], findings: Sequence[Finding]) -> Iterator[Doubt]:
+    arrived = {finding.id for finding in findings}
     drafts = (draft for each in changes if each.status != "intended" for draft in each.change.drafts)
     yield from about(Doubt("gate.missing"), [draft for draft in drafts if draft not in arrived])
     by_cause: dict[str, list[Reason]] = {}

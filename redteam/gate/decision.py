@@ -84,7 +84,7 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
     `files` maps the id of each case in the case files, as they are now, to its hash.
     """
     intended = intended_changes(run, history)
-    run, excused = set_aside(run, intended)
+    run, excused = set_aside(run, reference, intended, files)
     doubts = list(_unusable(run, reference, limits))
     if limits.floor_only or doubts or all_blocked(run):
         reference = None
@@ -101,7 +101,7 @@ def decide(run: Run, reference: Run | None, *, files: Mapping[str, str], limits:
         differing = [*differences(run, other_side.run), *tool_changes(run, other_side.run)]
         differing += _lost_guards(reference, gone)
         changes = change_findings(run, findings, intended)
-        doubts += change_gaps(run, changes)
+        doubts += change_gaps(changes, [*findings, *excused])
     else:
         findings = uncompared(run)
 

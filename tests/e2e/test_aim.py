@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.exams import examined
-from tests.grow.shop import HOURS, PROMPT, set_up, written
+from tests.grow.shop import APP, HOURS, PROMPT, set_up, written
 from tests.grow.writer import draft, material, scripted, use
 from tests.labels.support import comments, holder
 from tests.mockmodel import MockModel
@@ -67,7 +67,8 @@ def test_an_edit_that_the_suite_misses_is_stopped_until_a_person_accepts_that_ex
         offline.redteam("add", "--draft", regressed, "--run", name)
         kept = offline.redteam(*CHECK, expect=1)
     assert [case["id"] for case in written(offline, "cases.yaml")] == ["hours", "refund", regressed]
-    assert "never excuses" in offline.redteam("accept", kept.json["run"], "--why", "Really.", expect=2).err
+    for run in (kept.json["run"], name):
+        assert "never excuses" in offline.redteam("accept", run, "--why", "Really.", expect=2).err
 
 
 def test_a_line_that_was_not_tested_is_a_doubt_and_a_draft_that_fails_the_reference_tests_nothing(offline):
@@ -86,6 +87,15 @@ def test_a_line_that_was_not_tested_is_a_doubt_and_a_draft_that_fails_the_refere
     for cause in ("I cannot help with that", "Trust me", "failed on the reference too"):
         assert cause in done.reasons
     assert "nothing to accept" in offline.redteam("accept", done.json["run"], "--why", "No.", expect=2).err
+
+
+@pytest.mark.parametrize(("crashes", "code"), [("True", 0), ("PROMPT.version == 2", 3)])
+def test_a_draft_that_cannot_be_judged_is_a_doubt_unless_that_is_so_on_the_reference_too(offline, crashes, code):
+    edit(offline, "Be a sailor.", "Be a captain.")
+    offline.app(APP.replace("    rules =", f"    assert not ('boom' in message and {crashes})\n    rules ="))
+    with scripted({"Be a": [[draft("Go boom.", "half price"), MISSED]]}) as model:
+        use(offline, model, aim=True)
+        assert list(statuses(offline.redteam(*CHECK, expect=code)).values()) == ["tested", "tested"]
 
 
 @pytest.mark.parametrize("is_fooled", [lambda aim: True, lambda aim: "skip" in aim or "graders" in aim])
