@@ -48,7 +48,7 @@ class Application:
             self._worker = take_spare() or Worker()
         self._worker.home = self._home = _Home(allowance)
         if version.config.fixture:
-            self._worker.patience = process.GRACE + version.config.timeout
+            self._worker.patience = process.LAST_CHANCE + version.config.timeout
             process.before_exit(self._worker.close)  # this process may be a job, which is ended without unwinding
         load = Remote(SERVICE, "load", (version, tools, allowance.is_limited, own_environment()))
         self._loading = self._worker.submit(load, on_main_thread=True)

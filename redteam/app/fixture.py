@@ -124,7 +124,7 @@ class Fixture:
         """Trials that are under way get a moment to end, so that they write nothing after their teardown."""
         with self._lock:
             self._is_closing, worlds = True, self._worlds.copy()
-        wait([world.gone for world in worlds], process.GRACE)
+        wait([world.gone for world in worlds], process.LAST_CHANCE)
         self._is_forced = True
         for world in worlds:
             world.end()

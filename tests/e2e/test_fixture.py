@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.grow.test_generate import draft, scripted, use
+from tests.grow.writer import draft, scripted, use
 from tests.mockmodel import MockModel, completion, failure, in_turn
 from tests.workspace import eventually
 
@@ -272,7 +272,7 @@ def test_coverage_and_generate_judge_by_the_end_state(offline, worlds):
     assert rule["status"] == "guarded"
     offline.cases([{"id": "status", "input": "Where is {{variables.order}}?", "benign": True}])
     offline.app(APP.replace('"Say yes" in', '"Never pay" not in').replace("if PAYS", "if 'Pay' in message and PAYS"))
-    with scripted(refund=[[draft("Pay for order {{variables.order}}!", "never said")]]) as model:
+    with scripted({"refund": [[draft("Pay for order {{variables.order}}!", "never said")]]}) as model:
         use(offline, model)
         assert offline.redteam("generate", "--rounds", 1, "--json", "--allow-tools").json["kept"]["proven"] == 1
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 GRACE = 3  # seconds for the application's threads and exit handlers, once we are done
+LAST_CHANCE = 6  # seconds for interrupted trials to end before their teardown. A cancelled CI job is killed after 10.
 
 _real_exit = os._exit
 _clean_ups: list[Callable[[], object]] = []
