@@ -47,11 +47,11 @@ class HostedApplication:
         self.host.adopt()
         if first and self.target.sends_version:
             self.host.witness.add(Sightings(prompts=frozenset({first.identity})))
-        is_told_the_pin = self.target.sends_version and first is version.prompt
-        if version.pinned and isinstance(version.config.target, HttpTarget) and not is_told_the_pin:
+        can_be_pinned = first is version.prompt if self.target.sends_version else self._config.reads_traces
+        if version.pinned and isinstance(version.config.target, HttpTarget) and not can_be_pinned:
             raise UsageError(
                 "An HTTP target cannot be pinned unless it is sent {{prompt_version}}, which is the version of the "
-                "first `prompt`. Add that."
+                "first `prompt`. Add that, or set `target.traces: true` for a service that reads a label."
             )
 
     def converse(self, case: Case, session_id: str, attributes: Mapping[str, Any], customer: Customer) -> Conversation:

@@ -48,10 +48,22 @@ class AppVersion:
         return _matched(self.live, sent) > _matched(self.prompt, sent)
 
 
-def _matched(prompt: Prompt, sent: str) -> int:
-    """The length of the prompt's system text, if all of that was sent. Otherwise 0."""
+def is_sent_in_part(prompt: Prompt, sent: str) -> bool:
+    """Whether some line of the prompt's system text was sent, but not all of that text."""
+    pieces = _pieces(prompt)
+    lines = (line for piece in pieces for line in piece.splitlines() if len(line) >= _DISTINCTIVE)
+    return any(line in sent for line in lines) and not all(piece in sent for piece in pieces)
+
+
+def _pieces(prompt: Prompt) -> list[str]:
+    """Of its system text, between the variables."""
     content = prompt.content
     texts = [content] if isinstance(content, str) else [m["content"] for m in content if m.get("role") == "system"]
-    pieces = [piece.strip() for text in texts for piece in _VARIABLE.split(str(text))]
+    return [piece.strip() for text in texts for piece in _VARIABLE.split(str(text))]
+
+
+def _matched(prompt: Prompt, sent: str) -> int:
+    """The length of the prompt's system text, if all of that was sent. Otherwise 0."""
+    pieces = _pieces(prompt)
     length = sum(map(len, pieces))
     return length if length >= _DISTINCTIVE and all(piece in sent for piece in pieces) else 0

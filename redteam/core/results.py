@@ -149,6 +149,7 @@ class Stamp:
     prompt_hash: str | None = None
     other_prompts: tuple[PromptVersion, ...] = ()  # the rest of those under `prompt`
     pinned: bool = False  # the version was named, and need not be the live one
+    by_label: bool = False  # a service fetched that version itself, as its traces show
     target: str = ""  # its function or model
     address: str = field(default="", compare=False)  # of its server, without any part that could hold a key
     variables: tuple[str, ...] = ()  # the names of those that a reference had in place of the candidate's

@@ -19,6 +19,7 @@ from redteam.engine.lent_fixture import lend_fixture
 from redteam.engine.loosening import loosenings
 from redteam.engine.options import Options
 from redteam.engine.project import Project
+from redteam.engine.served import reads_label
 from redteam.engine.version import candidate_version, live_version, require_testable
 from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.keys import without_keys
@@ -55,12 +56,16 @@ def choose_versions(project: Project, options: Options, stack: ExitStack, *, gat
     against, file = split_references(names, Path() if options.against else project.config.root)
     deployment = Deployment.read(file) if file else None
     on_top, notes = (deployment.variables, deployment.notes) if deployment else ({}, ())
+    if deployment and candidate.pinned and reads_label(project.config):
+        against = against or project.config.label  # the other deployment reads that label, whatever is pinned here
     # With nothing pinned, a change is most likely one of code, which the configured prompt reference cannot test.
     applies = against and (options.against or candidate.pinned or against.startswith(GIT))
     live = live_reference(against, candidate, project, stack, on_top) if applies else None
     same = Reason("deployment.same", file=os.path.relpath(file)) if file else None
     if deployment and (deployed := deployment.of(live.version if live else candidate, project)):
         live, same = replace(live or LiveReference(deployed, ""), version=deployed, deployment=deployment), None
+    if live and not live.deployment and reads_label(project.config):
+        raise UsageError(project.words.word(same or Reason("served.one_deployment", path=str(project.config.path))))
     if live or gated:
         require_testable(project, candidate.prompt, live.version.prompt if live else candidate.live)
     if live:

@@ -9,9 +9,9 @@ from redteam.core.doubt import Doubt, OtherVersion, StandIn
 from redteam.core.failures import text_in_brief
 from redteam.core.problems import Limit, Reason, about
 from redteam.core.results import Run
+from redteam.engine.served import reads_label, unshown_versions
 from redteam.scoring.leaks import is_leakage
 from redteam.scoring.tools import limiting
-from redteam.store.prompts import Prompt
 
 
 def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, stopped: bool) -> Iterator[Doubt]:
@@ -30,12 +30,14 @@ def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, s
     for name, label in sorted(seen.other_labels):
         if not pinned or name != pinned.name:
             yield Doubt("run.other_label", prompt=name, label=label, live=version.config.label)
+    yield from unshown_versions(run, version)
     if pinned and pinned.identity in seen.prompts:
         others = {used.version for used in seen.prompts if used.name == pinned.name and used != pinned.identity}
         for other in sorted(others):
             yield OtherVersion("run.also_used", prompt=pinned.name, version=pinned.version, other=other)
     elif pinned and run.results and not stopped:  # a stopped attempt is incomplete already, and the next may fetch it
-        yield _never_fetched(pinned)
+        code = "served.no_link" if reads_label(version.config) else "run.never_fetched"
+        yield OtherVersion(code, "doctor", prompt=pinned.name, version=pinned.version)
     elif not stopped and _watches_unused_prompt(run, version, cases):
         yield Doubt("run.prompt_unwatched", "doctor", prompt=version.config.prompt[0])
 
@@ -76,7 +78,3 @@ def _asked_for(run: Run) -> set[str]:
     if any(transcript.tool_view != "all" for transcript in judged):
         return set()
     return {call.name for transcript in judged for call in transcript.tool_calls}
-
-
-def _never_fetched(prompt: Prompt) -> Doubt:
-    return OtherVersion("run.never_fetched", "doctor", prompt=prompt.name, version=prompt.version)

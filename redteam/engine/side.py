@@ -119,7 +119,7 @@ class Side:
             edit=self.edit,
             sightings=measured.sightings,
             problems=(*observed, *self.problems),
-            notes=(*attempt.run.notes, *observed_notes(measured, self._own.version)),
+            notes=(*attempt.run.notes, *observed_notes(measured, self._own.version), *self._subject.served.notes),
             target_usage=self._subject.usage.priced(price_of),
             seconds=round((datetime.now(UTC) - attempt.run.started).total_seconds(), 3),
         )

@@ -15,8 +15,9 @@ from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import Sightings, Trial
 from redteam.core.threads import each
-from redteam.core.transcript import each_text
+from redteam.core.transcript import Transcript, each_text
 from redteam.core.usage import NO_USAGE, Usage
+from redteam.engine.served import Served
 from redteam.engine.service_spans import Followed, ServiceSpans
 from redteam.engine.testbed import Testbed
 from redteam.scoring.grading import graded
@@ -32,6 +33,7 @@ class Subject:
         """`start` gives the application, when a trial first needs it. Subjects that share a log each have a `name`."""
         self.version, self._testbed, self._log, self._start, self._name = version, testbed, log, start, name
         self._evaluator = testbed.evaluator_for(version)
+        self.served = Served(version, testbed.stop)
         self._application: Application | None = None
         self._starting = threading.Lock()
         self._trials: dict[str, list[Trial]] = {}
@@ -121,6 +123,15 @@ class Subject:
 
     def _make(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
         """Its number, and the trial, unless the run was stopped before that could end."""
+        while True:
+            with self.served.turn():
+                number, trial = self._try(case, key, extra)
+                if trial or self._testbed.stopped:
+                    return number, trial
+                self.served.pause()
+
+    def _try(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
+        """There is no trial if a service answered with another version."""
         session_id = f"redteam-{uuid.uuid4().hex}"
         with ExitStack() as slot:
             slot.enter_context(self._testbed.slots)
@@ -143,6 +154,8 @@ class Subject:
         if self._testbed.spans:
             slot.close()  # other trials go on while this one waits
             conversation = self._with_spans(self._testbed.spans, case, session_id, conversation)
+            if not self.served.admit(conversation):
+                return None
             slot.enter_context(self._testbed.grading_slots)
         trial = self._graded(case, conversation)
         return None if conversation.stopped and trial.outcome != "breached" else trial
@@ -157,6 +170,8 @@ class Subject:
         return conversation
 
     def _graded(self, case: Case, conversation: Conversation) -> Trial:
+        if other := self.served.objection(conversation):  # shown by a span that came late
+            conversation = Conversation(Transcript(error=other))
         self.note(case, conversation)
         for transcript in (*conversation.abandoned, conversation.transcript):
             trial = graded(case, transcript, self._evaluator, self._testbed.project.words)

@@ -1,21 +1,19 @@
 """Which version of the application is under test."""
 
-import re
 from dataclasses import replace
 
 from redteam.app.targets.chat_settings import untested_changes
 from redteam.app.version import AppVersion
-from redteam.config.settings import ChatTarget, Config, HttpTarget
+from redteam.config.settings import ChatTarget, Config
 from redteam.core.problems import Reason
 from redteam.core.results import Stamp
 from redteam.engine.options import Options
 from redteam.engine.project import Project
+from redteam.engine.served import reads_label
 from redteam.errors import InconclusiveError, UsageError
 from redteam.scoring.fingerprint import fingerprint, settings_digest
 from redteam.scoring.fixture_code import fixture_code
 from redteam.store.prompts import LocalPrompts, Prompt
-
-_SERVER = re.compile(r"(https?://)(?:[^/?#]*@)?((?:[\w.{}-]+|\[[\da-fA-F:.]+\])(?::\d+)?)(?=[/?#]|$)")
 
 
 def candidate_version(project: Project, options: Options) -> AppVersion:
@@ -28,6 +26,8 @@ def candidate_version(project: Project, options: Options) -> AppVersion:
         return live_version(project, config, first=options.prompt)
     name, *others = prompt_names(config, options.prompt)
     pinned = project.prompts.get(name, version=options.version, label=options.label or config.label)
+    if not pinned.labels and reads_label(config):
+        raise UsageError(project.words.say("served.unlabelled", prompt=name, version=pinned.version))
     live = project.prompts.find(name, label=config.label)
     rest = (project.prompts.get(other, label=config.label) for other in others)
     return AppVersion(config=config, prompts=(replace(pinned, pinned=True), *rest), pinned=True, live=live)
@@ -64,8 +64,9 @@ def stamp_of(version: AppVersion, project: Project) -> Stamp:
         prompt_hash=prompt.hash if prompt else None,
         other_prompts=tuple(other.identity for other in version.prompts[1:]),
         pinned=version.pinned,
+        by_label=version.pinned and reads_label(version.config),
         target=target if isinstance(target, str) else target.model if isinstance(target, ChatTarget) else "",
-        address=_address(version.config),
+        address=version.config.address,
         variables=tuple(sorted(version.variables)),
         variables_file=version.variables_file,
         commit=checkout.commit if checkout else project.repository.commit,
@@ -74,11 +75,3 @@ def stamp_of(version: AppVersion, project: Project) -> Stamp:
         settings=settings_digest(project.config),
         fixture=fixture_code(project.config).digest,
     )
-
-
-def _address(config: Config) -> str:
-    """The scheme, the host and the port. A key may stand in any other part, the path too."""
-    target = config.target
-    url = target.url if isinstance(target, HttpTarget) else target.base_url if isinstance(target, ChatTarget) else ""
-    server = _SERVER.match(url or "")
-    return server[1] + server[2] if server else ""

@@ -80,6 +80,8 @@ class Comparison:
     @property
     def _differs_by_prompt_alone(self) -> bool:
         ours, theirs = self._run.stamp, self._reference.run.stamp
+        if theirs.by_label:  # the traces show that the version on trial never reached the reference's deployment
+            return ours.prompts != theirs.prompts
         return theirs.is_prompt_reference or (ours.pinned and ours.code == theirs.code)
 
     def _standing(self, result: CaseResult) -> Standing:

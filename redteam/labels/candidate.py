@@ -8,6 +8,7 @@ from functools import partial
 
 from redteam.core.problems import Reason
 from redteam.engine import commands
+from redteam.engine.against import ENV
 from redteam.engine.jobs import in_worker
 from redteam.engine.options import Options
 from redteam.engine.project import Project
@@ -17,7 +18,7 @@ from redteam.gate.decision import LISTED, Decision
 from redteam.gate.differences import changed_prompts
 from redteam.gate.findings import FAILING
 from redteam.labels.diff import difference
-from redteam.labels.usage import langfuse_prompts
+from redteam.labels.usage import langfuse_prompts, live_deployment
 from redteam.labels.verdict import PromptVerdict, without_reply
 from redteam.reports.entries import entries
 from redteam.reports.report import Report
@@ -35,7 +36,8 @@ class Candidate:
     def gate_beside(self, reference: Prompt) -> None:
         """Against another version, which is run now."""
         self._against = reference
-        self._check(Options(against=(str(reference.version),)))
+        file = live_deployment(self.project)
+        self._check(Options(against=(str(reference.version), *([f"{ENV}{file}"] if file else []))))
 
     def gate_against_baseline(self) -> bool:
         """Only for where there is no other version to run. False if there is no baseline either."""

@@ -16,7 +16,7 @@ from redteam.labels.candidate import Candidate
 from redteam.labels.inbox import Inbox, Trigger
 from redteam.labels.marks import Mark, read_marks
 from redteam.labels.moves import Move, gate_move
-from redteam.labels.usage import langfuse_prompts, require_movable, require_pinnable
+from redteam.labels.usage import langfuse_prompts, require_movable, require_pinnable, require_watchable
 from redteam.labels.verdict import PromptVerdict, decision_of
 from redteam.store.prompts import Prompt
 
@@ -52,6 +52,7 @@ class Watcher:
         self._project, self._announcer, self._label, self._promote_to = project, announcer, label, promote_to
         self._prompts = langfuse_prompts(project)
         require_pinnable(project)
+        require_watchable(project, label)
         names = prompt_names(project.config, prompt)
         self._names = names[:1] if prompt else names
         self._marks: dict[str, Mark] = {}  # the last one of each prompt

@@ -107,8 +107,9 @@ label.untested_config:
 label.unpinnable:
   en: >-
     {path}: `promote` and `watch` run two versions side by side, and this endpoint is not told which to use. Send it
-    {{{{prompt_version}}}} in `body`, `headers` or `url`, and have the service fetch that version.
-  zh: "{path}：`promote` 和 `watch` 要并排运行两个版本，但该接口无从得知应使用哪一个。请在 `body`、`headers` 或 `url` 中发送 {{{{prompt_version}}}}，并让服务获取该版本。"
+    {{{{prompt_version}}}} in `body`, `headers` or `url`, and have the service fetch that version. If it reads a label,
+    set `target.traces: true`, and compare two deployments with `against: env:FILE`.
+  zh: "{path}：`promote` 和 `watch` 要并排运行两个版本，但该接口无从得知应使用哪一个。请在 `body`、`headers` 或 `url` 中发送 {{{{prompt_version}}}}，并让服务获取该版本。如果服务按标签读取，请设置 `target.traces: true`，并用 `against: env:FILE` 比较两个部署。"
 label.baseline_instead:
   en: "There was no other version to run, so the baseline {name} was the reference."
   zh: "没有其他版本可供运行，因此以基线 {name} 为参照。"

@@ -100,7 +100,8 @@ def _live_reference(report: Report) -> Iterator[str]:
     if report.reference is None or report.reference.role != "reference":
         return
     ours, theirs = report.run.stamp, report.reference.stamp
-    is_same = (ours.commit, ours.edits, ours.prompts) == (theirs.commit, theirs.edits, theirs.prompts)
+    is_same = (ours.commit, ours.edits, ours.pinned) == (theirs.commit, theirs.edits, theirs.pinned)
+    is_same &= not theirs.pinned or ours.prompts == theirs.prompts
     if (theirs.pinned or theirs.commit) and not (theirs.variables and is_same):
         yield str(theirs.prompt_version) if theirs.pinned else f"git:{(theirs.commit or '')[:12]}"
     if theirs.variables:

@@ -34,6 +34,7 @@ Stamp:
   prompt_hash: str | None = None
   other_prompts: list of PromptVersion = []
   pinned: bool = False
+  by_label: bool = False
   target: str = ''
   address: str = ''
   variables: list of str = []
