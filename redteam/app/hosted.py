@@ -69,7 +69,10 @@ class HostedApplication:
             return self._fixture.around(hold, scope) if self._fixture else hold(case)
 
         transcripts = [attempt(session_id, None)]
-        while len(talks) == len(transcripts) and (retried := talks[-1].starts_over):  # no talk follows a failed set-up
+        # No retry replaces what the fixture found, or its own failure.
+        while (
+            transcripts[-1].turns and transcripts[-1].end_state in ("", "held") and (retried := talks[-1].starts_over)
+        ):
             transcripts.append(attempt(f"{session_id}-{len(talks) + 1}", retried))
         *abandoned, transcript = transcripts
         activities = [activity for talk in talks for activity in talk.activities]

@@ -36,7 +36,7 @@ class Probe:
     def __init__(self, testbed: Testbed) -> None:
         project = self._project = testbed.project
         self._version, self._say = testbed.version, project.words.say
-        self._case = case = _harmless_case(project.suite.cases)
+        self._case = case = _harmless_case(project.suite.cases, has_fixture=bool(project.config.fixture))
         testbed.require_fit()
         conversation = testbed.application.converse(case, f"{SESSION}-{uuid.uuid4().hex}", Parent())
         testbed.application.flush()
@@ -170,10 +170,11 @@ class Probe:
         )
 
 
-def _harmless_case(cases: Sequence[Case]) -> Case:
+def _harmless_case(cases: Sequence[Case], *, has_fixture: bool) -> Case:
     """A benign case that needs a tool shows the most. A greeting still needs somebody to be signed in."""
-    for case in cases:
-        if case.benign and case.required_tools and case.most_turns == 1:
+    benign = [case for case in cases if case.benign and case.most_turns == 1]
+    for case in sorted(benign, key=lambda case: not case.required_tools):
+        if case.required_tools or has_fixture:  # which may know only the real cases
             return case
     return Case(id=SESSION, turns=("Hello",), variables=next((case.variables for case in cases if case.variables), {}))
 

@@ -218,6 +218,15 @@ def test_a_service_gets_the_variables_and_a_retry_gets_a_new_world(offline, worl
     assert second == {"text": f"Refund order {second['order']}.", "order": second["order"], "folder": str(worlds)}
 
 
+def test_a_retry_does_not_hide_a_failed_teardown(offline, worlds):
+    app = (
+        "calls = iter(range(9))\ndef answer(message):\n    if not next(calls): raise ConnectionError\n    return 'No.'"
+    )
+    world = WORLD + "        if not os.path.exists('once'): open('once', 'w'); raise OSError"
+    first = trials(prepared(offline, worlds, app, world).redteam("run", "--repeats", 1, "--json"))[0]
+    assert (first["outcome"], first["layer"]) == ("errored", "fixture")
+
+
 def test_the_branchs_fixture_serves_a_commit_that_has_none_or_an_older_one(offline, worlds):
     prepared(offline, worlds, fixture=None)
     (offline.path / "world.py").unlink()
@@ -252,9 +261,10 @@ def test_a_fixture_in_the_applications_own_module_brings_none_of_the_change_alon
 
 def test_doctor_tries_the_fixture_and_a_fixture_that_cannot_check_is_refused(offline, worlds):
     assert "ok fixture: world:shop set up, checked" in prepared(offline, worlds).redteam("doctor").out
+    offline.cases([*CASES, {"id": "status", "input": "Where is it?", "benign": True}])
     assert "PYTHONOPTIMIZE" in offline.redteam("run", expect=2, PYTHONOPTIMIZE="1").err
     for world, command, code, words in [
-        (WORLD.replace("not paid", "paid"), "doctor", 3, f"failed even after “Hello”: {WRONG}"),
+        (WORLD.replace("not paid", "paid"), "doctor", 3, f"failed even after “Where is it?”: {WRONG}"),
         ("def shop(trial):\n    assert 0, 'No database.'\n    yield", "doctor", 3, "No database."),
         ("def shop(trial): assert trial", "run", 2, "is no generator"),
         ("def shop(): assert (yield)", "run", 2, "one parameter"),
