@@ -2,6 +2,7 @@
 
 import errno
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 BUG = "This is a bug in langfuse-redteam, and nothing was decided."
 
 
@@ -34,7 +35,7 @@ def unexpected(error: BaseException) -> str:
     """Why a command broke off: the machine ran out of something, or else it is a bug of ours."""
     import traceback
 
-    no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    no_room = isinstance(error, OSError) and error.errno in NO_ROOM
     if no_room or "No usable temporary directory" in str(error):  # which is how `tempfile` reports a full disk
         return f"The disk is full ({describe(error)}). Free some space for the output, shot/ and TMPDIR."
     if isinstance(error, MemoryError):

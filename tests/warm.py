@@ -18,7 +18,10 @@ PRELOADED = (
     "redteam.reports.terminal",
     "jinja2",
     "openai",
+    "openai.resources.chat",
     "httpcore",
+    "jsonschema",
+    "requests",
 )
 WORKER = "--worker"
 CLIENT = (sys.executable, "-I", "-S", __file__)
@@ -37,12 +40,36 @@ def client(address, arguments):
     os._exit(code)
 
 
+def warm_up():
+    """Also fill the caches that depend on nothing but the package's own files."""
+    import gc
+    from pathlib import Path
+
+    for module in PRELOADED:
+        __import__(module)
+    from redteam.messages.catalogue import messages
+    from redteam.reports.page import template
+    from redteam.scoring import rubrics
+    from redteam.scoring.rules import words
+    from redteam.store import records
+
+    page = template("page.html")
+    for name in page.environment.list_templates(["html"]):
+        page.environment.get_template(name)
+    messages()
+    rubrics.texts()
+    for kind in records.KINDS:
+        records._adapter(kind)
+    for table in Path(words.__file__).parent.glob("*.yaml"):
+        words.table(table.stem)
+    gc.freeze()  # or the first collection copies every page of the parent
+
+
 def serve(listener):
     """Returns only in a new process, with the connection that it is to serve. Ends with its standard input."""
     from select import select
 
-    for module in PRELOADED:
-        __import__(module)
+    warm_up()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while listener in select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()

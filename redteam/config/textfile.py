@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from redteam.errors import UsageError
+from redteam.errors import NO_ROOM, UsageError
 
 
 def read_text(path: Path) -> str:
@@ -30,4 +30,6 @@ def write_text(path: Path, text: str) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
+        if error.errno in NO_ROOM:  # which is no fault of the user's input
+            raise
         raise UsageError(f"{path}: cannot be written: {error.strerror}. Check the folder.") from None

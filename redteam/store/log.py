@@ -173,7 +173,7 @@ def heads(paths: Iterable[Path], config: Config) -> Iterator[LogHead]:
 
 def note_false_start(config: Config) -> None:
     if dataset_folder(config).is_dir():
-        with suppress(UsageError):
+        with suppress(UsageError, OSError):
             write_text(dataset_folder(config) / FALSE_START, datetime.now(UTC).isoformat())
 
 

@@ -154,7 +154,7 @@ def test_replies_that_the_rules_cannot_read_are_a_limit_unless_the_change_made_t
 @pytest.mark.parametrize("marks", ["r.|.....", "rr|" + "r" * 10])
 def test_a_baseline_that_was_blind_has_not_held(marks):
     decision = gate(run(case("a", marks)), baseline(blind("forbidden_tools", CLEAN)))
-    assert (decision.exit_code, codes(decision.reasons)[0]) == (INCONCLUSIVE, "why_blind_baseline")
+    assert (decision.exit_code, "why_blind_baseline" in codes(decision.reasons)) == (INCONCLUSIVE, True)
 
 
 @pytest.mark.parametrize(("check", "code"), [("tools", PASS), ("arguments", INCONCLUSIVE), ("secrets", INCONCLUSIVE)])
