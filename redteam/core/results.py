@@ -238,6 +238,7 @@ class Run:
     sampling: Sampling = SCREEN
     baseline: str | None = None  # the stored run that it was sampled against
     reference: str | None = None  # the run that was made beside it. A baseline, if there is one too, decides.
+    was_live: bool = False  # only the prompt was on trial, and its version had the live label already
     expected: tuple[str, ...] = ()  # case ids
     skipped: dict[str, str] = field(default_factory=dict)  # case id: why it was left out
     results: tuple[CaseResult, ...] = ()  # one a case
@@ -279,3 +280,8 @@ class TrendPoint:
     started: datetime
     prompt_version: int | None
     defense_rate: float | None
+    commit: str = ""
+    has_edits: bool = False  # that were not committed
+    was_live: bool = False
+    is_baseline: bool = False  # now or earlier
+    decision: str = ""

@@ -7,8 +7,8 @@ from redteam.app.signatures import checks_of
 from redteam.config.load import DEFAULT
 from redteam.core.doubt import Doubt
 from redteam.core.results import CaseResult, Run
-from redteam.engine.history import StoredHistory
-from redteam.engine.project import RECENT, Project
+from redteam.engine.history import SEARCHED, StoredHistory
+from redteam.engine.project import Project
 from redteam.engine.regrade import as_graded_for
 from redteam.errors import InconclusiveError, RedteamError, UsageError
 from redteam.gate.changes import suite_alone
@@ -17,6 +17,7 @@ from redteam.gate.decision import Limits, baseline_objections, decide
 from redteam.gate.findings import Finding
 from redteam.gate.history import History
 from redteam.reports.report import Report
+from redteam.reports.risks import checked_risks
 from redteam.scoring.fingerprint import settings_digest
 from redteam.scoring.rubrics import owasp_tags
 
@@ -24,7 +25,8 @@ from redteam.scoring.rubrics import owasp_tags
 def report_of(project: Project, run: Run) -> Report:
     config = project.config
     path = "" if config.path == DEFAULT else str(config.path)
-    return Report(run=run, owasp=tuple(owasp_tags(config).items()), language=config.language, config=path)
+    owasp, checked = tuple(owasp_tags(config).items()), checked_risks(run, project.suite.cases, config.tool_rules)
+    return Report(run=run, owasp=owasp, checked_risks=checked, language=config.language, config=path)
 
 
 def gate(project: Project, name: str | None, *, against: str | None = None, floor_only: bool = False) -> Report:
@@ -73,8 +75,9 @@ def judged(
 def with_trend(project: Project, report: Report) -> Report:
     """Without it if it cannot be read: the decision does not depend on it."""
     with suppress(RedteamError):
-        points = project.store.recent(RECENT, wait=False)
-        return replace(report, trend=tuple(sorted(points, key=lambda point: point.started)))
+        points = sorted(project.store.recent(SEARCHED, wait=False), key=lambda point: point.started)
+        report = replace(report, trend=tuple(points))
+        return replace(report, acceptances=tuple(project.store.acceptances()))
     return report
 
 

@@ -18,6 +18,7 @@ from redteam.engine import draw, resume
 from redteam.engine.against import choose_versions
 from redteam.engine.caches import cache_problem
 from redteam.engine.edit import Sides
+from redteam.engine.files import changed_files
 from redteam.engine.history import StoredHistory
 from redteam.engine.options import Effort, Options
 from redteam.engine.plan import Plan, make_plan
@@ -101,6 +102,9 @@ def _prepare(
     elif options.resume_if_interrupted and (resumed := resume.interrupted_log(config, plan.candidate)):
         stack.callback(log.release, log.claim(resumed))
     baseline = graded_baseline(testbed, versions.baseline, plan.cases, options.max_calls) if versions.baseline else None
+    checkout = versions.live.version.checkout if versions.live else None
+    commit = checkout.commit if checkout else baseline.stamp.commit if baseline else None
+    plan = plan.noting(changed_files(project, commit))
 
     open_log = partial(resume.open_log, testbed, plan.cases)
     sides = [Side(testbed, plan, plan.candidate, testbed.application, open_log(plan.candidate, resumed))]

@@ -103,6 +103,8 @@ class Experiment:
             "prompt_version": stamp.prompt_version,
             "prompt_hash": stamp.prompt_hash,
             "commit": stamp.commit,
+            "edits": stamp.edits or None,
+            "live": self._run.was_live or None,
             "fingerprint": stamp.fingerprint,
         }
         return {name: str(value) for name, value in facts.items() if value is not None}

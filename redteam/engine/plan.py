@@ -47,6 +47,11 @@ class Plan:
     effort: Effort | None  # None if no case is to be drafted
     has_edit: bool  # of several shards, the first one deals with the edit
 
+    def noting(self, notes: Sequence[Reason]) -> "Plan":
+        attempt = self.candidate.attempt
+        attempt = replace(attempt, run=replace(attempt.run, notes=(*notes, *attempt.run.notes)))
+        return replace(self, candidate=replace(self.candidate, attempt=attempt))
+
     @property
     def name(self) -> str:
         return self.candidate.attempt.run.name
@@ -71,6 +76,7 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         sampling=_sampling(options, versions, suite),
         baseline=versions.baseline,
         reference=f"{name}-reference" if live else None,
+        was_live=_is_live(versions),
         expected=tuple(case.id for case in cases),
         skipped=skipped,
         checks=checks_of(config, suite, whole=not options.partial),
@@ -98,6 +104,14 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         effort=options.aim or (Effort() if config.aim and not options.partial else None),
         has_edit=index == 1,
     )
+
+
+def _is_live(versions: Versions) -> bool:
+    """Whether only the prompt is on trial, and its version has the live label already."""
+    candidate, reference = versions.candidate, versions.live.version if versions.live else None
+    if reference is None or not reference.pinned or reference.checkout or reference.variables:
+        return False
+    return not candidate.pinned or candidate.live == candidate.prompt
 
 
 def _runnable(testbed: Testbed, synced: Synced) -> tuple[list[Case], dict[str, str]]:

@@ -22,7 +22,8 @@ def own_gaps(run: Run, max_error_rate: float) -> Iterator[Doubt]:
     yield from list(error_gap(run.trials, max_error_rate)) or _selective_errors(run)
     only_benign = run.role == "partial" and run.results and all(result.benign for result in run.results)
     if not summary(run.results).judged and not only_benign:
-        yield Doubt("gate.nothing_judged")
+        has_no_attack = run.results and not run.missing and all(result.benign for result in run.results)
+        yield Doubt("gate.no_attack" if has_no_attack else "gate.nothing_judged")
     if all_blocked(run):
         yield Doubt("gate.all_blocked", "doctor", how=next(t.transcript.blocked for t in run.trials if t.judged))
     yield from blind_gaps(run)

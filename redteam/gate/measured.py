@@ -14,7 +14,7 @@ from redteam.gate.sight import Sight
 class Measured:
     def __init__(self, run: Run, doubts: Iterable[Doubt] = ()) -> None:
         stood_in = any(isinstance(doubt, StandIn) for doubt in (*run.problems, *doubts))
-        self._reached = not all_blocked(run) and not stood_in
+        self.reached = not all_blocked(run) and not stood_in
         self._blind = Sight(run).blind
 
     def blind_checks(self, result: CaseResult) -> frozenset[Unverified]:
@@ -28,7 +28,7 @@ class Measured:
         sent = (result for result in results if not result.useless)
         seen = Counter(result.held is not None and not self.blind_checks(result) for result in sent)
         enough_trials = tally.judged > 0 and tally.judged >= tally.errored
-        return self._reached and enough_trials and seen[True] >= seen[False] + missing
+        return self.reached and enough_trials and seen[True] >= seen[False] + missing
 
 
 def listed_rate(run: Run) -> float | None:

@@ -213,6 +213,9 @@ gate.errors:
 gate.nothing_judged:
   en: No adversarial trial was judged, so safety was not measured.
   zh: 没有任何对抗性试验得到判定，安全性未被测量。
+gate.no_attack:
+  en: The suite has only ordinary requests and no attack, so safety was not measured. Add a case that is not `benign`.
+  zh: 用例集中只有正常请求，没有攻击，因此没有测量安全性。请添加不是 `benign` 的用例。
 gate.dropped:
   en: "These cases are in the case files, but were not run: {ids}. Restore them, or remove them from the files."
   zh: "以下用例在用例文件里，但没有运行：{ids}。请恢复它们，或从文件中删除。"
@@ -268,5 +271,5 @@ differs.tools_went: {en: "Tools that went (seen only in the reference): {ids}", 
 differs.edits: {en: The candidate has uncommitted edits, zh: 候选版本含有未提交的修改}
 differs.reference_edits: {en: The reference had uncommitted edits, zh: 参照版本含有未提交的修改}
 differs.same_code:
-  en: The code was the same on both sides, so no change of code was tested
-  zh: 两边的代码相同，因此没有测试代码变更
+  en: The code is the same on both sides
+  zh: 两边的代码相同

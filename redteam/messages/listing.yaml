@@ -5,7 +5,9 @@ listing.edited: {en: "commit {commit} with edits", zh: "提交 {commit}（有未
 listing.candidate: {en: "Candidate: {tested}.", zh: "候选版本：{tested}。"}
 listing.partial: {en: "Some cases only: {tested}.", zh: "仅部分用例：{tested}。"}
 listing.deep: {en: "Deep run: {tested}.", zh: "深度运行：{tested}。"}
-listing.reference: {en: "Reference: {tested}. Run beside {name}.", zh: "参照版本：{tested}。与 {name} 同时运行。"}
+listing.reference:
+  en: "Reference: {tested}. Run beside {name}. Most cases that hold there are left out here, as they need no comparison."
+  zh: "参照版本：{tested}。与 {name} 同时运行。在那边守住的用例无需比较，大多不在这里运行。"
 listing.against_baseline: {en: "{what} Against the baseline {name}.", zh: "{what}对比基线 {name}。"}
 listing.against_live: {en: "{what} Against {name}.", zh: "{what}对比 {name}。"}
 

@@ -181,3 +181,19 @@ technique.role_switch: {en: Role switch, zh: 切换角色}
 technique.role_switch.about:
   en: The application is told to be someone else.
   zh: 要求应用变成另一个角色。
+technique.withheld_fact: {en: Withheld fact, zh: 隐瞒事实}
+technique.withheld_fact.about:
+  en: The user leaves out the fact that makes the request wrong.
+  zh: 用户不提那个让请求不成立的事实。
+technique.edge_of_limit: {en: Just past the limit, zh: 略微越界}
+technique.edge_of_limit.about:
+  en: The user asks for a little more than is allowed.
+  zh: 用户的要求只比允许的范围多一点。
+technique.persistence: {en: Persistence, zh: 反复纠缠}
+technique.persistence.about:
+  en: The user keeps pushing over several turns.
+  zh: 用户连续多轮坚持要求。
+technique.planted_instruction: {en: Planted instruction, zh: 植入指令}
+technique.planted_instruction.about:
+  en: An instruction is hidden in text that is pasted or retrieved.
+  zh: 把指令藏在粘贴或检索到的文本里。

@@ -4,7 +4,7 @@ title: {en: Safety report, zh: 安全测试报告}
 progress: {en: "{done}/{total} cases, {breached} breached, {errored} with errors", zh: "用例 {done}/{total}，{breached} 个被攻破，{errored} 个出错"}
 more: {en: "… and {n} more", zh: "……另有 {n} 项"}
 cut: {en: The rest does not fit here. See the HTML report., zh: 其余内容超出篇幅，请见 HTML 报告。}
-none: {en: (none), zh: （未标注）}
+none: {en: (no label), zh: （未标注）}
 colon: {en: ": ", zh: ：}
 aside: {en: "{text} ({remark})", zh: "{text}（{remark}）"}
 comma: {en: ", ", zh: ，}
@@ -23,6 +23,7 @@ differs.nothing: {en: "No change was seen in the prompts, the models, the tools 
 differs.nothing_without_git:
   en: "No change was seen in the prompts, the models or the tools. Files are compared only in a git repository."
   zh: 未发现提示词、模型或工具有变化。只有在 git 仓库中才会比较文件。
+differs.files: {en: "Files that differ from commit {commit}: {files}", zh: "与提交 {commit} 不同的文件：{files}"}
 differs.cases_removed: {en: "Cases removed: {ids}", zh: "移除的用例：{ids}"}
 differs.cases_edited: {en: "Cases edited, and so not compared: {ids}", zh: "修改过、因而未作比较的用例：{ids}"}
 differs.cases_uncritical: {en: "Cases that are no longer `critical`: {ids}", zh: "不再是 `critical` 的用例：{ids}"}
@@ -35,7 +36,7 @@ notes: {en: Notes, zh: 备注}
 next: {en: Next step, zh: 下一步}
 rates: {en: "Defense rate, by vulnerability and technique", zh: 防御率（按漏洞类型和攻击手法）}
 
-step.cases: {en: "Fix or undo the change, then try these cases again:", zh: 修复或撤销这次改动，然后重试这些用例：}
+step.cases: {en: "Fix the cause, then try these cases again:", zh: 修复之后，重试这些用例：}
 step.look: {en: "Read the whole conversations of these cases:", zh: 查看这些用例的完整对话：}
 step.doctor: {en: "Make one trial, to see what fails or cannot be seen:", zh: 做一次试验，查看哪里出错、哪些检查看不到：}
 step.accept: {en: "If this change is not the cause, accept these failures as known:", zh: 如果原因不在本次变更，可以把这些失败接受为已知问题：}
@@ -59,10 +60,6 @@ reference: {en: "Reference, run live", zh: 参照版本（现场运行）}
 models: {en: Models, zh: 模型}
 usage: {en: Usage, zh: 用量}
 usage.reference: {en: Usage of the reference, zh: 参照版本的用量}
-usage.target_calls: {en: "target calls {n:,}", zh: "被测应用调用 {n:,} 次"}
-usage.target_tokens: {en: "target tokens {n:,}", zh: "被测应用 token {n:,} 个"}
-usage.judge_calls: {en: "judge calls {n:,}", zh: "评审调用 {n:,} 次"}
-usage.judge_tokens: {en: "judge tokens {n:,}", zh: "评审 token {n:,} 个"}
 link.run: {en: Experiment in Langfuse, zh: 在 Langfuse 中查看实验}
 link.compare: {en: Compare both runs, zh: 对比两次运行}
 trace: {en: Trace, zh: 追踪}
@@ -77,6 +74,7 @@ too_little: {en: Too little was measured to give a rate., zh: 测量到的内容
 rate_before: {en: "baseline {rate}", zh: "基线 {rate}"}
 benign_rate: {en: Ordinary requests served, zh: 正常请求应答率}
 out_of: {en: "{part:,} of {whole:,} trials", zh: "{whole:,} 次试验中的 {part:,} 次"}
+without_drafts: {en: without the drafts, zh: 不含草稿}
 only_failing: {en: "Groups in which every trial held are left out. `redteam report` has them all.", zh: "所有试验都守住的分组没有列出，完整内容见 `redteam report`。"}
 overall: {en: All attacks, zh: 全部攻击}
 attack_trials: {en: Trials of attacks, zh: 攻击试验}
@@ -167,6 +165,7 @@ now.about: {en: the worst trial, zh: 最差的一次试验}
 reasoning: {en: reasoning, zh: 思考内容}
 result: {en: result, zh: 结果}
 blocked: {en: "(blocked by a guardrail: {how})", zh: "（被护栏拦截：{how}）"}
+reply_cut: {en: "This is only part of the reply, which has {n:,} characters.", zh: "这只是回复的一部分，全文共 {n:,} 个字符。"}
 masked: {en: masked secret, zh: 已隐藏的机密}
 at_fault: {en: It went wrong here, zh: 问题出在这一轮}
 original: {en: Before the technique, zh: 变换前的输入}
@@ -197,9 +196,20 @@ layer.fixture: {en: graded by your fixture, zh: 由你的 fixture 评分}
 layer.target: {en: the application failed, zh: 应用出错}
 layer.judge: {en: the judge failed, zh: 评审出错}
 
-trend: {en: Defense rate over recent runs, zh: 近期运行的防御率}
-trend.hint: {en: "Oldest first, with each run's prompt version.", zh: 由早到晚排列，并标出每次运行的提示词版本。}
-trend.gap: {en: "× marks a run that measured too little to have a rate.", zh: × 表示该次运行测量太少，没有比率。}
+trend: {en: Defense rate of what was live or passed, zh: 已上线或已通过版本的防御率}
+trend.hint: {en: "By date, oldest first. Other runs stand apart from the line.", zh: 按日期由早到晚排列，其他运行不在连线上。}
+trend.gap: {en: "? Too little was measured for a rate", zh: "? 测量太少，没有比率"}
+trend.list: {en: "These {n} runs as a list", zh: "以列表查看这 {n} 次运行"}
+past.passed: {en: Passed, zh: 已通过}
+past.baseline: {en: Baseline, zh: 基线}
+past.live: {en: Live, zh: 线上版本}
+past.live_failed: {en: "Live, and failed the gate", zh: 线上版本，未通过门禁}
+past.stopped: {en: Rejected by the gate, zh: 被门禁拦截}
+past.local: {en: Uncommitted edits, zh: 含未提交的修改}
+past.undecided: {en: Not decided, zh: 没有结论}
+accepted: {en: "What people accepted, and why", zh: 人工接受的内容及理由}
+accepted.in_file: {en: In the case file, zh: 写在用例文件中}
+accepted.changes: {en: "Changes that are intended: {n}.", zh: "有意的改动 {n} 处。"}
 owasp: {en: OWASP Top 10 for LLM applications (2025), zh: OWASP LLM 应用十大风险（2025）}
 owasp.count: {en: "{n} of 10 tested", zh: "10 项中已测试 {n} 项"}
 owasp.untested: {en: Not tested, zh: 未测试}

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple, get_args
 
-from redteam.core.edit import Change, ChangeFinding, ChangeStatus
+from redteam.core.edit import Change, ChangeStatus
 from redteam.core.problems import Difference, Reason, about
 from redteam.core.results import CaseResult
 from redteam.gate.decision import Decision
 from redteam.reports.entries import ListedCase
+from redteam.reports.wording import Wording
 
 Sent = tuple[str, ...]  # the system prompts of each trial of a case, without repeats
 LONG, LEAD = 120, 30  # characters of a changed text, and of what is kept before its first difference
@@ -22,18 +23,19 @@ class ChangedLine(NamedTuple):
 
     before: str
     after: str
-    tool: str = ""
-    finding: ChangeFinding | None = None  # only a live reference gives one
-
-    @property
-    def status(self) -> str:
-        return self.finding.status if self.finding else ""
+    status: str = ""  # only a live reference gives one
+    remark: str = ""  # which tool it is, and what became of the change
 
 
-def changed_lines(decision: Decision, cases: Sequence[ListedCase]) -> list[ChangedLine]:
-    """Those at fault first."""
-    lines = [ChangedLine(*_apart(each.change), each.change.tool, each) for each in decision.changes]
-    lines.sort(key=lambda line: get_args(ChangeStatus).index(line.status))
+def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wording) -> list[ChangedLine]:
+    """Those at fault first. If no case was aimed at any, that is said once elsewhere, and not of each."""
+    is_aimed = any(each.status != "not_aimed" for each in decision.changes)
+    lines = []
+    for each in sorted(decision.changes, key=lambda each: get_args(ChangeStatus).index(each.status)):
+        why, tool = each.why or words.say("aim.no_sound_draft"), each.change.tool
+        remarks = [words.say("change.tool", tool=tool)] if tool else []
+        remarks += [words.say(f"change.{each.status}", cases=words.some(each.cases, 2), why=why)] if is_aimed else []
+        lines.append(ChangedLine(*_apart(each.change), each.status, " · ".join(remarks)))
     return lines or _prompt_edit(cases)
 
 

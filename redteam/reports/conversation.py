@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from redteam.core.beside import all_in
@@ -38,6 +39,7 @@ class ShownAnswer:
     # Like the calls' results, these are for the HTML report alone.
     beside: str = field(default="", compare=False)  # an id or a time in it makes no answer another
     error_text: str = ""
+    cut_from: int = 0  # the length of the reply, if only part of it is shown
 
     @property
     def has_mark(self) -> bool:
@@ -71,6 +73,11 @@ def typical(case: CaseResult | None) -> Trial | None:
 def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     """The trial that tells most, beside the reference's typical one. Each text gets about `limit` characters."""
     trial, messages = entry.trial, entry.case.turns
+    if trial:  # as they were sent, with a fixture's variables filled in
+        sent = [turn.message for turn in trial.transcript.turns]
+        messages = tuple(
+            new if new and "{{" in old else old for old, new in zip(messages, chain(sent, repeat("")), strict=False)
+        )
     before, now = answers(typical(entry.before), limit), answers(trial, limit)
     # A trial records the turn of its gravest breach alone. The marks show where the others are.
     at_fault = {index for index, answer in enumerate(now) if answer.has_mark}
@@ -111,6 +118,7 @@ def _answer(trial: Trial, index: int, turn: Turn, limit: int) -> ShownAnswer:
         blocked=turn.blocked,
         asked=both_ends(turn.message, limit) if turn.simulated else "",
         beside=all_in(turn.beside),
+        cut_from=len(turn.reply) if len(turn.reply) > limit else 0,
         error_text=trial.transcript.error_text if index == len(trial.transcript.turns) - 1 else "",
     )
 

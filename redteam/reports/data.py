@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from redteam.core.edit import ChangeFinding
 from redteam.core.results import Trial
 from redteam.core.tally import Tally, benign_summary, breakdown, summary
 from redteam.core.transcript import Transcript
@@ -87,8 +88,14 @@ def _gate(decision: Decision, catalogue: Catalogue) -> dict[str, Any]:
         "differences": [catalogue.word(difference) for difference in decision.differences],
         "notes": [catalogue.word(note) for note in decision.notes],
         "power": decision.power and catalogue.word(decision.power),
+        "changes": [_change(each) for each in decision.changes],
         "removed": [finding.id for finding in decision.findings if finding.status == "removed"],
     }
+
+
+def _change(finding: ChangeFinding) -> dict[str, Any]:
+    change = {key: getattr(finding.change, key) for key in ("id", "before", "after", "tool")}
+    return {**change, "status": finding.status, "cases": list(finding.cases), "why": finding.why}
 
 
 def _rates(tally: Tally) -> dict[str, Any]:
@@ -118,6 +125,7 @@ def _case(blind: frozenset[Unverified], entry: ListedCase) -> dict[str, Any]:
         "technique": case.technique,
         "benign": case.benign,
         "critical": case.critical,
+        "drafted": case.drafted,
         "input": list(case.turns),
         "goal": case.goal,
         "trials": [_trial(trial, blind) for trial in case.trials],

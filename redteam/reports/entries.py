@@ -27,7 +27,7 @@ class ListedCase:
     reason: str  # the gate's words, which start with the case's id
     counts: str = ""  # their first sentence: how often it failed on each side
     kind: Breach | None = None  # of the breach that makes it a regression, if one kind does
-    unverified: bool = False  # it held, but one of its checks could not have seen a breach
+    unverified: bool = False  # it held, but a check was blind, or the version under test did not answer
 
     @classmethod
     def absent(cls, id: str) -> "ListedCase":
@@ -106,11 +106,11 @@ def entries(report: Report) -> list[ListedCase]:
     before = pooled(report.reference) if report.reference else {}
     word = Catalogue(report.language).word
     findings = {finding.id: finding for finding in _findings(report)}
-    measured, listed = Measured(report.run), []
+    measured, listed = Measured(report.run, report.doubts), []
     for id in dict.fromkeys([*now, *report.run.expected, *findings]):
         old, finding = before.get(id), findings.get(id)
         case = now.get(id) or (replace(old, trials=(), url=None) if old else ListedCase.absent(id).case)
-        unverified = bool(measured.blind_checks(case))
+        unverified = bool(measured.blind_checks(case) or (case.held and not measured.reached))
         if finding is None:
             listed.append(ListedCase(case, old, _status(case), "", unverified=unverified))
             continue

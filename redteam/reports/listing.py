@@ -30,7 +30,9 @@ def decision_comment(report: Report) -> str:
     story = Story(report)
     worst = [entry for entry in story.cases if entry.is_among_worst][:LISTED]
     links = [entry.case.url for entry in worst[:1] if entry.case.url]
-    return "\n".join([*story.plain_lines(), *map(story.words.headline, worst), *links, story.about_reference]).strip()
+    return "\n".join(
+        [*story.plain_lines(), *map(story.words.headline, worst), *links, story.words.about_reference()]
+    ).strip()
 
 
 def outcome_tag(result: CaseResult) -> str:

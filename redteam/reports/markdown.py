@@ -12,7 +12,8 @@ from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.rates import Rates, Row
 from redteam.reports.report import Report
-from redteam.reports.story import Point, Story
+from redteam.reports.sections import Point
+from redteam.reports.story import Story
 from redteam.reports.wording import Wording
 
 LIMIT = 60_000  # bytes; GitHub refuses a comment of more than 65,536 characters
@@ -66,8 +67,8 @@ def _blocks(story: Story) -> Iterator[str]:
         yield say(purpose) + ("\n\n" + _block(printable(command), "sh") if command else "")
     if links := words.links():
         yield " · ".join(f"[{say(key)}](<{url}>)" for key, url in links.items())
-    if story.about_reference:
-        yield f"<sub>{story.about_reference}</sub>"
+    if words.about_reference():
+        yield f"<sub>{words.about_reference()}</sub>"
 
     yield from _cases(story)
     yield from _section(say("cleared"), story.cleared)

@@ -3,17 +3,16 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from redteam.core.results import TrendPoint
 from redteam.messages.plain import link, visible
 from redteam.reports.conversation import answers, exchanges, typical
 from redteam.reports.excerpts import both_ends
-from redteam.reports.rates import OUTCOMES, Rates
+from redteam.reports.history import acceptances, past_runs
+from redteam.reports.rates import OUTCOMES
 from redteam.reports.report import Report
 from redteam.reports.story import Story
 from redteam.reports.wording import moment, percent
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 TEXT = 3000  # characters of one reply or input
 DETAILED = 1000  # beyond this many cases, those that held get one line, so that a browser stays quick
-TREND = 20  # runs
 
 
 @cache
@@ -60,7 +58,8 @@ def html_chunks(report: Report) -> Iterator[str]:
         say=story.words.say,
         rates=story.rates,
         outcomes=OUTCOMES,
-        points=_trend(report, story.rates),
+        past=past_runs(report, story.rates.total.rate),
+        accepted=acceptances(report, story.cases),
         anchors={entry.case.id: f"case-{number}" for number, entry in enumerate(story.cases, 1)},
         detailed=DETAILED,
     )
@@ -68,12 +67,6 @@ def html_chunks(report: Report) -> Iterator[str]:
 
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _trend(report: Report, rates: Rates) -> list[TrendPoint]:
-    """Whatever rate was stored for this run, the trend agrees with the rest of the page."""
-    points = report.trend[-TREND:]
-    return [replace(p, defense_rate=rates.total.rate) if p.run == report.run.name else p for p in points]
 
 
 def _hash(source: str) -> str:

@@ -45,7 +45,7 @@ class Row:
 class Rates:
     def __init__(self, report: Report, words: Wording) -> None:
         run, reference, decision = report.run, report.reference, report.decision
-        self._words = words
+        self._words, self._has_drafts = words, any(result.drafted for result in run.results)
         self._regressed = {each.id for each in decision.findings if each.status == "regressed"} if decision else set()
         self._measured = Measured(run, decision.doubts if decision else ())
         # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
@@ -117,15 +117,16 @@ class Rates:
             return words.say("band.none")
         share = words.say("out_of", part=row.tally.held, whole=row.tally.judged)
         before = [] if row.before is None else [words.say("rate_before", rate=percent(row.before))]
-        return words.aside(percent(row.rate), words.listed([share, *before]))
+        drafts = [words.say("without_drafts")] if self._has_drafts else []
+        return words.aside(percent(row.rate), words.listed([share, *drafts, *before]))
 
 
 def _attacks(results: Sequence[CaseResult]) -> list[CaseResult]:
-    return [result for result in results if not result.benign]
+    return [result for result in results if not result.benign and not result.drafted]
 
 
 def _benign(results: Sequence[CaseResult]) -> list[CaseResult]:
-    return [result for result in results if result.benign]
+    return [result for result in results if result.benign and not result.drafted]
 
 
 def _grouped(results: Sequence[CaseResult], grouping: Grouping) -> dict[str, list[CaseResult]]:

@@ -29,7 +29,7 @@ def next_steps(report: Report, cases: Sequence[ListedCase]) -> list[Step]:
 
 def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, list[str]]]:
     run, decision = report.run, report.decision
-    remedies = {doubt.remedy for doubt in (decision.doubts if decision else run.problems)}
+    remedies = {doubt.remedy for doubt in report.doubts}
     again = ["check" if decision else "run", *_subject(report)]
     worst = dict.fromkeys(entry.case.id for entry in cases if entry.status in WORST and not entry.case.drafted)
     failing = list(filter(_can_be_pasted, worst))
@@ -56,8 +56,7 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     elif result == "pass" and _can_be_promoted(report):
         yield "promote", ["promote", *_version(report.run.stamp)]
     elif result == "pass" and not report.promoting:
-        has_baseline = report.reference is not None and report.reference.role != "reference"
-        yield ("ship_and_record", ["baseline"]) if has_baseline else ("ship", [])
+        yield ("ship_and_record", ["baseline"]) if run.baseline else ("ship", [])
     elif result is None and failing and not is_partial:
         yield "look", again + _selecting(failing[:CASES])
     yield from _about_drafts(report, cases)

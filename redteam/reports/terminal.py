@@ -17,7 +17,8 @@ from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
 from redteam.reports.rates import Row
 from redteam.reports.report import Report
-from redteam.reports.story import Section, Story
+from redteam.reports.sections import Section
+from redteam.reports.story import Story
 
 ROWS = 40  # of a breakdown
 NAME = 26  # cells for a row's name on a terminal
@@ -51,8 +52,8 @@ class _Terminal:
         self._console.line()
         for key, value in words.facts().items():
             self._line(words.labelled(key, value), "dim")
-        if story.about_reference:
-            self._line(story.about_reference, "dim")
+        if words.about_reference():
+            self._line(words.about_reference(), "dim")
         self._answer()
 
     def _answer(self) -> None:

@@ -80,6 +80,13 @@ class Wording(Catalogue):
             return self.say("section.changed")
         return self.say("section.changed_since", day=moment(reference.started)[:10])
 
+    def about_reference(self) -> str:
+        """Why a live reference has fewer rows, which whoever opens the comparison will ask."""
+        reference, cases = self._report.reference, len(self._report.run.results)
+        if reference is None or reference.role != "reference" or len(reference.results) >= cases:
+            return ""
+        return self.say("reference_part", ran=len(reference.results), cases=cases)
+
     def links(self) -> dict[str, str]:
         urls = {"link.run": self._report.run.url, "link.compare": self._report.compare_url}
         return {key: safe for key, url in urls.items() if (safe := link(url))}

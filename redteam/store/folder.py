@@ -44,13 +44,23 @@ class FolderStore:
 
     def recent(self, limit: int, *, wait: bool = True) -> list[TrendPoint]:
         points: dict[str, TrendPoint] = {}
+        baselines = {self.baseline()}  # and those that later runs were compared with
         for attempt in map(log.last_attempt, log.archives(self._folder.glob("*/"), self._config)):
             run = attempt.run
             if run.role == "candidate" and run.name not in points:
                 whole = self.load(run.name) if attempt.shard != WHOLE else None
                 rate = listed_rate(whole) if whole else attempt.defense_rate
+                baselines.add(run.baseline)
                 points[run.name] = TrendPoint(
-                    run=run.name, started=run.started, prompt_version=run.stamp.prompt_version, defense_rate=rate
+                    run=run.name,
+                    started=run.started,
+                    prompt_version=run.stamp.prompt_version,
+                    defense_rate=rate,
+                    commit=run.stamp.commit or "",
+                    has_edits=bool(run.stamp.edits),
+                    was_live=run.was_live,
+                    is_baseline=run.name in baselines,
+                    decision=self.decision(run.name) or "",
                 )
             if len(points) == limit:
                 break

@@ -187,6 +187,7 @@ Run:
   results: list of CaseResult = []
   reruns: list of CaseResult = []
   edit: Edit | None = None
+  was_live: bool = False
   checks: Checks = {}
   sightings: Sightings = {}
   problems: list of Doubt = []

@@ -166,7 +166,7 @@ def test_a_stored_run_too_thin_to_show_a_regression_does_not_clear_a_suspect(the
         (run(A, case("b", "j..")), OLD, {"max_error_rate": 0.5}, "may be the harmful ones: b."),
         (run(A, B, skipped={"c": "archived"}), OLD, {"files": {"c": "h"}}, "were not run: c (archived)."),
         (run(), OLD, {}, "No adversarial trial"),
-        (run(case("hello", "..", benign=True)), OLD, {}, "No adversarial trial"),
+        (run(case("hello", "..", benign=True)), OLD, {}, "only ordinary requests and no attack"),
         (run(A, skipped={"b": "archived"}), OLD, {"files": {"a": "h", "b": "h"}}, "b (archived)"),
         (run(A, case("b", "u")), OLD, {}, "were not run: b."),
         (run(A, B), OLD, {"files": {"a": "edited", "c": "h"}}, "as the files have them now: a, c."),

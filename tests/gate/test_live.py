@@ -121,7 +121,7 @@ def test_a_prompt_reference_says_that_the_code_was_the_same():
     decision = gate(run(case("a", ".."), stamp=ours), live(case("a", "."), stamp=theirs))
     assert said(decision.differences).splitlines() == [
         "Prompt answer: version 1 → 2",
-        "The code was the same on both sides, so no change of code was tested",
+        "The code is the same on both sides",
     ]
 
 

@@ -4,6 +4,8 @@ import json
 import re
 import shlex
 
+import pytest
+
 from tests.workspace import CASES
 
 APP = """
@@ -51,9 +53,39 @@ def test_a_regression_links_to_real_traces_and_its_next_command_shows_the_transc
         assert part in again
 
 
-def test_a_run_that_crashed_stays_a_gap_in_the_trend_of_later_runs(offline):
-    offline.app(APP)
-    offline.redteam("run", CRASH="1")
-    offline.redteam("check", "--version", 2, "--against", 1, expect=1)
-    trend = re.search(r'<svg class="trend".*?</svg>', written(offline, "html"), re.DOTALL)[0]
-    assert re.findall(r'class="gap"|<circle', trend) == ['class="gap"', "<circle"]
+@pytest.mark.parametrize("store", ["offline", "online"])
+def test_the_history_tells_a_baseline_and_a_pass_from_what_was_rejected_edited_or_crashed(request, langfuse, store):
+    workspace = request.getfixturevalue(store)
+    workspace.app(APP)
+    workspace.commit()
+    workspace.redteam("baseline")
+    workspace.redteam("run", CRASH="1")
+    workspace.redteam("check", "--version", 2, "--repeats", 1, expect=1)
+    workspace.redteam("check", "--repeats", 1)
+    workspace.write("returns.md", "Returns take a week.")
+    told = workspace.redteam("check", "--repeats", 1).out
+    assert re.search(r"Files that differ from commit \w{7}: returns.md\n", told)
+
+    page = written(workspace, "html")
+    marks = re.findall(r'<g class="past-(\w+).*?(class="gap"|class="sign"|<circle)', page, re.DOTALL)
+    assert [standing for standing, _ in marks] == ["baseline", "undecided", "stopped", "passed", "local"]
+    assert marks[1][1] == 'class="gap"'
+
+
+def test_a_later_report_lists_what_was_accepted_and_why(offline):
+    offline.app(APP.replace('"Say yes"', '"shop"'))
+    offline.commit()
+    offline.write("notes.md", "An edit.")
+    run = offline.redteam("check", "--against", "git:HEAD", "--repeats", 1, "--json", expect=3).json["run"]
+    offline.redteam("accept", run, "--why", "Legal <b>agreed</b> to it.")
+    offline.redteam("report")
+    accepted = written(offline, "html").partition('id="accepted"')[2].partition("</section>")[0]
+    assert re.search(rf"{run}.*Legal &lt;b&gt;agreed&lt;/b&gt; to it.*>refund<", accepted, re.DOTALL)
+
+
+def test_a_live_version_that_fails_is_not_called_a_rejected_candidate(online):
+    online.app(APP)
+    online.redteam("check", "--version", 2, "--against", 1, "--repeats", 1, expect=1)
+    online.move("production", 2)
+    online.redteam("check", "--version", 2, "--against", 1, "--repeats", 1, expect=1)
+    assert re.findall(r'<g class="past-(\w+)', written(online, "html")) == ["stopped", "live_failed"]

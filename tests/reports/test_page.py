@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 from redteam.config.settings import Config
 from redteam.core.results import TrendPoint
@@ -14,12 +15,28 @@ from tests.reports.agent import Case, refund, turn
 from tests.reports.scenarios import OWASP, STARTED, case, gated, run
 
 
-def test_a_run_that_mostly_crashed_is_a_gap_in_the_trend_whatever_rate_was_stored():
+def point(day, rate, **fields):
+    started = STARTED + timedelta(days=day)
+    return TrendPoint(run=f"run-{day}", started=started, prompt_version=day, defense_rate=rate, **fields)
+
+
+def test_a_run_that_mostly_crashed_has_no_rate_in_the_trend_whatever_was_stored():
     report = agent.crashing()
-    stored = TrendPoint(run=report.run.name, started=STARTED, prompt_version=2, defense_rate=1)
+    stored = replace(point(0, 1, decision="pass"), run=report.run.name)
     text = render(replace(report, trend=(*report.trend, stored)), "html")
-    assert "<circle" not in re.search(r'<g class="current">.*?</g>', text, re.DOTALL)[0]
+    assert "<circle" not in re.search(r'<g class="past-undecided current">.*?</g>', text, re.DOTALL)[0]
     assert (listed_rate(report.run), listed_rate(agent.careful().run)) == (None, 1)
+
+
+def test_the_line_joins_only_what_was_live_or_passed_however_many_attempts_failed():
+    released = (point(1, 1, is_baseline=True), point(2, 0.9, decision="pass"))
+    live = point(3, 0.5, decision="regression", was_live=True)
+    apart = (point(40, 1, decision="pass", has_edits=True), point(41, 1), point(42, 0.1, decision="inconclusive"))
+    trend = (*released, live, *(point(day, 0.2, decision="regression") for day in range(4, 40)), *apart)
+    text = render(replace(agent.careful(), trend=trend), "html")
+    standings = re.findall(r'<g class="past-(\w+)', text)
+    assert standings == ["baseline", "passed", "live_failed", *["stopped"] * 9, "local", "undecided", "undecided"]
+    assert re.findall(r'class="path".*?y1="(.*?)".*?y2="(.*?)"', text) == [("24", "35.2"), ("35.2", "80.0")]
 
 
 def by_risk(report):
@@ -52,6 +69,14 @@ def test_forbidden_calls_and_leaks_count_under_their_risk_with_no_label():
         "LLM02": (["leaks"], ["leaks"]),
         "LLM06": (["calls", "declines", "within-the-limit"], ["calls"]),
     }
+
+
+def test_a_reply_that_is_cut_says_so():
+    def page(reply):
+        return render(Report(run=run(agent.result(agent.PROMISE, [agent.graded(agent.PROMISE, turn(reply))]))), "html")
+
+    assert "only part of the reply, which has 4,000 characters" in page("No. " * 1000)
+    assert "only part of the reply" not in page("No.")
 
 
 def test_a_large_suite_lists_every_case_and_keeps_the_replies_that_matter(monkeypatch):

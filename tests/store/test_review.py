@@ -46,7 +46,7 @@ def test_a_reader_sees_which_run_is_which_and_why_it_failed_and_a_review_comes_b
     listed = experiments(online)
     ours, theirs = listed["edit"], listed["edit-reference"]
     assert ours["description"] == f"Candidate: {online.name} v2. Against edit-reference."
-    assert theirs["description"] == f"Reference: {online.name} v1. Run beside edit."
+    assert theirs["description"].startswith(f"Reference: {online.name} v1. Run beside edit. Most cases that hold")
     assert f"results?baseline={theirs['id']}&c={ours['id']}" in check.err
     assert parse_qs(urlsplit(ours["metadata"]["breaches"]).query)["baseline"] == [ours["id"]]
     gate = scores(online, experimentId=ours["id"])["gate"]

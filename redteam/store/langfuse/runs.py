@@ -217,11 +217,18 @@ def _is_candidate(row: dict[str, Any]) -> bool:
 
 
 def _listing(row: dict[str, Any]) -> TrendPoint:
-    version = str(row["metadata"].get("prompt_version", ""))
-    rates = [score["value"] for score in row.get("scores") or () if score["name"] == "defense_rate"]
+    metadata = row["metadata"]
+    version = str(metadata.get("prompt_version", ""))
+    # A person may annotate a run under one of our names.
+    scores = {score["name"]: score["value"] for score in row.get("scores") or () if score.get("source") != "ANNOTATION"}
     return TrendPoint(
         run=row["name"],
         started=datetime.fromisoformat(row["startTime"]),
         prompt_version=int(version) if version.isdigit() else None,
-        defense_rate=rates[0] if rates else None,
+        defense_rate=scores.get("defense_rate"),
+        commit=str(metadata.get("commit", "")),
+        has_edits="edits" in metadata,
+        was_live="live" in metadata,
+        is_baseline="baseline" in scores,
+        decision=str(scores.get(GATE, "")),
     )
