@@ -58,8 +58,8 @@ def test_the_history_tells_a_baseline_and_a_pass_from_what_was_rejected_edited_o
     workspace = request.getfixturevalue(store)
     workspace.app(APP)
     workspace.commit()
-    workspace.redteam("baseline")
     workspace.redteam("run", CRASH="1")
+    workspace.redteam("baseline")
     workspace.redteam("check", "--version", 2, "--repeats", 1, expect=1)
     workspace.redteam("check", "--repeats", 1)
     workspace.write("returns.md", "Returns take a week.")
@@ -68,8 +68,8 @@ def test_the_history_tells_a_baseline_and_a_pass_from_what_was_rejected_edited_o
 
     page = written(workspace, "html")
     marks = re.findall(r'<g class="past-(\w+).*?(class="gap"|class="sign"|<circle)', page, re.DOTALL)
-    assert [standing for standing, _ in marks] == ["baseline", "undecided", "stopped", "passed", "local"]
-    assert marks[1][1] == 'class="gap"'
+    assert [standing for standing, _ in marks] == ["undecided", "baseline", "stopped", "passed", "local"]
+    assert marks[0][1] == 'class="gap"'
 
 
 def test_a_later_report_lists_what_was_accepted_and_why(offline):
