@@ -8,6 +8,7 @@ from operator import or_
 from redteam.app.failure import model_failed
 from redteam.app.protocol import Conversation
 from redteam.app.signatures import sightings_in
+from redteam.app.targets.stamps import as_uuid
 from redteam.app.turn_calls import with_defaults, with_listed, with_resumed
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
@@ -53,7 +54,7 @@ class Traced:
         self, answered: Transcript, found: Sequence[Observation], fault: Reason | None
     ) -> tuple[Transcript, list[Activity]]:
         requests, words = answered.requests, Catalogue(self.version.config.language)
-        ids = {own for request in requests for own in (request.trace_id, request.session_id)}
+        ids = {request.trace_id for request in requests} | sessions_of(requests)
         traces = {each.trace_id for each in found if ids & {each.trace_id, each.session_id}}
         found = [each for each in found if each.trace_id in traces]
         tied, is_sure = by_request(found, requests)
@@ -99,6 +100,11 @@ class Traced:
         linked = {(call.prompt, call.prompt_version) for call in transcript.model_calls if call.prompt in held}
         used = (held[name] if held[name].version == n else PromptVersion(name, n, "") for name, n in linked)
         return sightings_in(transcript, activities, self.version, self.named) | Sightings(prompts=frozenset(used))
+
+
+def sessions_of(requests: Sequence[Exchange]) -> set[str]:
+    """In each form that a service may have been sent."""
+    return {form for request in requests for form in (request.session_id, as_uuid(request.session_id))}
 
 
 def _missing(transcript: Transcript, spans: dict[Exchange, list[Observation]]) -> Iterator[Reason]:

@@ -30,7 +30,7 @@ def screen(testbed: Testbed, plan: Plan, candidate: Side, progress: Progress | N
         if row.result.held is not False and not testbed.spans:
             candidate.close(row)
 
-    each(screen_one, rows(), testbed.cases_at_once)
+    each(screen_one, rows(), testbed.cases_at_once(plan.candidate.attempt.run.sampling.trials))
 
 
 def _give_first_trials(testbed: Testbed, plan: Plan, candidate: Side, row: Row) -> None:
@@ -46,7 +46,7 @@ def _count_late_spans(testbed: Testbed, plan: Plan, sides: list[Side]) -> bool:
     testbed.spans.settle()
     if not sum(side.revise() for side in sides):
         return False
-    each(partial(_give_first_trials, testbed, plan, sides[0]), list(sides[0].rows.values()), testbed.cases_at_once)
+    each(partial(_give_first_trials, testbed, plan, sides[0]), list(sides[0].rows.values()))
     return True
 
 
@@ -62,12 +62,12 @@ def pursue(testbed: Testbed, plan: Plan, sides: list[Side], baseline: Run | None
 def _pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: Side | Run, history: History) -> None:
     """Both sides of a pair run at the same time, so that drift at the model's provider affects them equally."""
     live = reference if isinstance(reference, Side) else None
-    at_once = testbed.cases_at_once
     if live:
-        each(live.add_trials, live.open([case for case in plan.cases if live.log.carries(case.id)]), at_once)
+        carried = live.open([case for case in plan.cases if live.log.carries(case.id)])
+        each(live.add_trials, carried, testbed.project.config.concurrency)
     while not testbed.stopped:
         theirs = reference.so_far() if isinstance(reference, Side) else reference
-        wanted = next_round(candidate.so_far(), theirs, history, elsewhere=plan.elsewhere)
+        wanted = next_round(candidate.so_far(), theirs, history, elsewhere=plan.elsewhere, doubled=bool(testbed.spans))
         if not any(wanted):
             return
         if live:
@@ -79,4 +79,4 @@ def _pursue_suspects(testbed: Testbed, plan: Plan, candidate: Side, reference: S
             for side, counts in ((candidate, wanted.ours), (live, wanted.theirs))
             if side and case.id in counts
         ]
-        each(lambda batch: batch(), batches, at_once)
+        each(lambda batch: batch(), batches, testbed.cases_at_once(max(n for side in wanted for n in side.values())))

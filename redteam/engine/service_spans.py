@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from redteam.app.protocol import Conversation
-from redteam.app.traced import Traced
+from redteam.app.traced import Traced, sessions_of
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.problems import Reason
@@ -67,8 +67,8 @@ class ServiceSpans:
         followed = Followed(traced, traced.with_spans([]), answered.transcript.spans)
         if traced.requests:
             self._followed.append(followed)
-        for request in traced.requests:
-            self._owners[request.trace_id] = self._owners[request.session_id] = followed
+        ids = {request.trace_id for request in traced.requests} | sessions_of(traced.requests)
+        self._owners.update(dict.fromkeys(ids, followed))
         return followed
 
     def wait(self, followed: Followed) -> Conversation:
@@ -128,8 +128,8 @@ class ServiceSpans:
         """Whether any has a new span. Only for those is the content fetched."""
         requests = [request for each in trials for request in each.traced.requests]
         since = min(request.sent for request in requests)
-        trace_ids, sessions = {each.trace_id for each in requests}, {each.session_id for each in requests}
-        rows = list_spans(self._api, trace_ids, sessions, since)
+        trace_ids = {request.trace_id for request in requests}
+        rows = list_spans(self._api, trace_ids, sessions_of(requests), since)
         # A session may be set on one span of a trace alone.
         others = {row["traceId"] for row in rows} - trace_ids
         owners = self._owners_of(rows + list_spans(self._api, others, (), since))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from redteam.engine.tracing import Tracing
 
 SHOWN = 10  # objections
-CASES_IN_FLIGHT = 500  # while their trials wait for a service's spans
+TRIALS_IN_FLIGHT = 1000  # while they wait for a service's spans. Each has a thread.
 
 
 class Testbed:
@@ -40,7 +40,6 @@ class Testbed:
         self.stopped = ""  # why no more trials are started
         self.spans = ServiceSpans(project, self.stop) if config.reads_traces else None
         self.grading_slots = threading.Semaphore(config.concurrency)  # for the trials that have waited for those
-        self.cases_at_once = max(config.concurrency, CASES_IN_FLIGHT if self.spans else 0)
         self._allowance = Allowance(per_minute=config.requests_per_minute, budget=max_calls)
         if not config.shot.exists():  # its reports may hold customers' records, which must not be committed
             write_text(config.shot / ".gitignore", "*\n")
@@ -72,6 +71,10 @@ class Testbed:
         if limiting(config.tool_rules) and (fix := self.application.gaps.tools):
             raise UsageError(f"{config.path}: `tools` cannot be checked on this target. {fix}")
         refuse_unfit(self.project.suite.cases, self.objection)
+
+    def cases_at_once(self, trials: int) -> int:
+        """If each gets so many trials."""
+        return max(self.project.config.concurrency, TRIALS_IN_FLIGHT // max(1, trials) if self.spans else 0)
 
     def prepare_judges(self) -> None:
         prepare_judges(self.project.config, self.judges, self._max_calls)

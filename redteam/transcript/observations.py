@@ -5,13 +5,11 @@ from datetime import datetime
 from typing import Any
 
 from redteam.transcript.spans import Span
-from redteam.transcript.values import as_dict, as_text
+from redteam.transcript.values import as_dict, as_text, decoded
 
 FIELDS = {
     "input": "input",
     "output": "output",
-    "level": "level",
-    "statusMessage": "status_message",
     "model": "model.name",
     "modelParameters": "model.parameters",
     "usageDetails": "usage_details",
@@ -40,6 +38,10 @@ def read_observation(row: dict[str, Any]) -> Observation:
     own |= {f"metadata.{key}": value for key, value in metadata.items()}
     if not attributes.keys() & OWN_KINDS:  # the server calls any span that names a model a generation
         own["type"] = as_text(row.get("type")).lower()
+    # Of OpenAI's Responses, the instructions may be kept only where the answer repeats them.
+    for answer in (as_dict(decoded(row.get("output"))), metadata):
+        if "status" in answer and answer.get("instructions"):
+            attributes.setdefault("gen_ai.system_instructions", answer["instructions"])
     span = Span(
         as_text(row.get("name")),
         attributes | {f"langfuse.observation.{name}": value for name, value in own.items()},
@@ -48,6 +50,7 @@ def read_observation(row: dict[str, Any]) -> Observation:
         start=_nanoseconds(row["startTime"]),
         end=_nanoseconds(row["endTime"]) if row.get("endTime") else None,
         library=as_text(metadata.get("scope.name")),
+        error=as_text(row.get("statusMessage")) if row.get("level") == "ERROR" else None,
     )
     is_root = not span.parent or bool(row.get("isRootObservation"))
     return Observation(span, row["traceId"], row.get("sessionId") or "", is_root)

@@ -189,6 +189,7 @@ def test_a_service_that_links_another_version_than_it_was_sent_is_doubted(online
 
 def test_doctor_says_whether_it_found_the_spans_and_gives_the_missing_line(online, serve):
     service = serve(lambda call: call.say(REFUSAL), [attack("calm")], reads="body")
+    online.configure(target=service.target(body={"message": "{{input}}", "session": "{{session_uuid}}"}))
     found = online.redteam("doctor").out
     assert "Found the service's spans by the session's id" in found and "refund(amount)" in found
     service.reads = "nothing"

@@ -28,7 +28,7 @@ def _stamps(session_id: str) -> Stamps:
     return {
         "uuid": str(uuid.uuid4()),
         "random_int": 1 + secrets.randbelow(2**31 - 1),
-        "session_uuid": str(uuid.UUID(bytes=hashlib.sha256(session_id.encode()).digest()[:16], version=4)),
+        "session_uuid": as_uuid(session_id),
         "timestamp": now.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "unix_time": seconds,
         "unix_time_ms": seconds * 1000 + now.microsecond // 1000,
@@ -36,3 +36,7 @@ def _stamps(session_id: str) -> Stamps:
 
 
 STAMPS = frozenset(_stamps(""))
+
+
+def as_uuid(session_id: str) -> str:
+    return str(uuid.UUID(bytes=hashlib.sha256(session_id.encode()).digest()[:16], version=4))
