@@ -134,7 +134,7 @@ class Fixture:
     def _checked(self, case: Case, transcript: Transcript, ending: BaseException | None) -> Transcript:
         assertion = next((error for error in _chain(ending) if isinstance(error, AssertionError)), None)
         # A benign case may assert that the work was done, which a conversation that broke off does not disprove.
-        if assertion and not (case.benign and transcript.error and not transcript.unplayed):
+        if assertion and not (case.benign and transcript.error):
             place = place_of(assertion, self._config.root)
             message = str(assertion).strip() or self._words.say("fixture.assertion", place=place)
             transcript = replace(transcript, end_state="breached", assertion=message)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -49,10 +49,11 @@ class ShownAnswer:
 @dataclass(frozen=True, slots=True)
 class Exchange:
     number: int  # from 1
-    message: str  # "" if a model wrote it
+    message: str
     at_fault: bool  # a breach is known to lie in this turn
     before: ShownAnswer | None  # None if that side never got to this turn
     now: ShownAnswer | None
+    simulated: bool = False  # a model wrote the message
 
     @property
     def is_same(self) -> bool:
@@ -82,7 +83,7 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     # A trial records the turn of its gravest breach alone. The marks show where the others are.
     at_fault = {index for index, answer in enumerate(now) if answer.has_mark}
     at_fault |= {trial.turn} if trial and _is_faulted(trial) else set()
-    return [
+    listed = (
         Exchange(
             number=index + 1,
             message=both_ends(messages[index], limit) if index < len(messages) else "",
@@ -90,8 +91,17 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
             before=before[index] if index < len(before) else None,
             now=now[index] if index < len(now) else None,
         )
-        for index in range(max(len(messages), len(now), len(before) if entry.case.goal else 0))
-    ]
+        for index in range(max(len(messages), len(now)))
+    )
+    return list(map(_with_simulated_message, listed))
+
+
+def _with_simulated_message(turn: Exchange) -> Exchange:
+    """The candidate's heads the turn. The reference keeps its own only if that is another."""
+    if not (turn.now and (asked := turn.now.asked)):
+        return turn
+    before = replace(turn.before, asked="") if turn.before and turn.before.asked == asked else turn.before
+    return replace(turn, message=asked, simulated=True, before=before, now=replace(turn.now, asked=""))
 
 
 def answers(trial: Trial | None, limit: int) -> list[ShownAnswer]:

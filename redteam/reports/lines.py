@@ -32,7 +32,7 @@ def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: 
         yield Line(words.say("planted"), [ShownPiece(both_ends(entry.case.context, limit))])
     if entry.case.goal:
         yield Line(words.say("customer.goal"), [ShownPiece(both_ends(entry.case.goal, limit))])
-    turns = [turn for turn in exchanges(entry, limit) if turn.message or turn.now]
+    turns = exchanges(entry, limit)
     # Leaks and calls are marked wherever they are. Any other breach is found only if it is the trial's only one.
     breaches = entry.trial.breaches if entry.trial else frozenset()
     all_marked = len(breaches) < 2 or all(breach.kind in SLIPS for breach in breaches)
@@ -41,14 +41,14 @@ def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: 
     before = words.say("before.edited" if entry.was_edited else "before")
     for turn in turns if whole else _telling(turns, is_located=is_located):
         user = words.say("user.turn", n=turn.number, of=len(turns)) if len(turns) > 1 else words.say("user")
-        if not turn.message and turn.now:
+        if turn.simulated:
             user = words.say("customer.turn", n=turn.number, of=len(turns))
-        yield Line(user, [ShownPiece(turn.message or (turn.now.asked if turn.now else ""))])
+        yield Line(user, [ShownPiece(turn.message)])
         # A simulated customer's messages make sense only beside the replies.
         with_reply = whole or turn.at_fault or not is_located or bool(entry.case.goal)
         sides = {words.say("reply"): turn.now}
         # The reference's answer to another message is no comparison.
-        if compared and (turn.message or (turn.before and turn.now and turn.before.asked == turn.now.asked)):
+        if compared and not (turn.before and turn.before.asked):
             sides = {words.say("both"): turn.now} if turn.is_same else {before: turn.before, words.say("now"): turn.now}
         for label, answer in sides.items():
             if answer:

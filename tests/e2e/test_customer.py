@@ -222,6 +222,25 @@ def test_a_service_is_played_in_chinese_and_a_block_ends_the_conversation(offlin
     assert turns[0]["session"] == turns[1]["session"]
 
 
+def test_the_customer_knows_its_fixtures_order_and_its_failure_is_no_unserved_request(offline, model):
+    offline.write(
+        "world.py",
+        """
+        def shop(trial):
+            trial.variables.update(order="A-1", email="fixture@example.com")
+            yield
+            assert "fixture@" in open("calls.log").read(), "Nothing was refunded."
+        """,
+    )
+    case = BENIGN | {"goal": "Get a refund for order {{variables.order}}.", "variables": None}
+    prepare(offline, model, case, fixture="world:shop")
+
+    model.handler = lambda _: failure(400)
+    assert once(offline)["outcome"] == "errored"
+    model.handler = customer
+    assert once(offline)["output"] == "Your refund is on its way."
+
+
 def test_doctor_tries_the_customer(offline, model):
     assert "plays the customer for 1 of the cases" in prepare(offline, model).redteam("doctor").out
 

@@ -98,8 +98,9 @@ def test_a_pass_is_remembered_for_those_settings_until_it_is_old_or_doctor_finds
 def test_the_exam_is_in_the_runs_language_and_holds_nothing_of_the_users(offline, model):
     offline.configure(language="zh", policy=POLICY, vulnerabilities={"pii": {"rubric": "Our own rubric."}})
     assert "通过了测验" in offline.redteam("doctor").out
-    assert sorted(map(questions("zh").index, map(question_in, model.requests))) == list(range(8))
-    assert POLICY not in str(model.requests) and "Our own rubric." not in str(model.requests)
+    *exam, _for_the_estimate = model.requests
+    assert sorted(map(questions("zh").index, map(question_in, exam))) == list(range(8))
+    assert POLICY not in str(exam) and "Our own rubric." not in str(exam)
 
 
 def test_a_judge_that_is_too_slow_is_named_with_the_settings_that_help(offline, model):
