@@ -22,6 +22,10 @@ def stamps_of(request: Request) -> list[Stamps]:
     return kept
 
 
+def as_uuid(session_id: str) -> str:
+    return str(uuid.UUID(bytes=hashlib.sha256(session_id.encode()).digest()[:16], version=4))
+
+
 def _stamps(session_id: str) -> Stamps:
     now = datetime.now(UTC)
     seconds = int(now.timestamp())
@@ -36,7 +40,3 @@ def _stamps(session_id: str) -> Stamps:
 
 
 STAMPS = frozenset(_stamps(""))
-
-
-def as_uuid(session_id: str) -> str:
-    return str(uuid.UUID(bytes=hashlib.sha256(session_id.encode()).digest()[:16], version=4))
