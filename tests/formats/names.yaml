@@ -182,12 +182,12 @@ Run:
   sampling: 'Sampling = {''kind'': ''screen'', ''trials'': 2}'
   baseline: str | None = None
   reference: str | None = None
+  was_live: bool = False
   expected: list of str = []
   skipped: map of str, str = {}
   results: list of CaseResult = []
   reruns: list of CaseResult = []
   edit: Edit | None = None
-  was_live: bool = False
   checks: Checks = {}
   sightings: Sightings = {}
   problems: list of Doubt = []
