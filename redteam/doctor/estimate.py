@@ -32,6 +32,7 @@ def estimate(testbed: Testbed, turn: Usage, *, has_idle_tools: bool) -> str:
     lines = [words.say("cost.estimate", cases=len(cases), trials=first)]
     for scene, (trials, turns) in scenes.items():
         calls = _calls(cases, turns, testbed.judges.reads)
+        calls["judge"] *= samples["judge"].calls  # a verdict may need a translation, or no call at all
         usages = {party: _scaled(samples[party], round(trials * calls[party])) for party in samples if calls[party]}
         usages = {party: usage.priced(project.prices.of) for party, usage in usages.items()}
         seconds = _seconds(project.config, usages, trials * len(cases))

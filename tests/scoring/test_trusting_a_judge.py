@@ -98,7 +98,7 @@ def test_a_pass_is_remembered_for_those_settings_until_it_is_old_or_doctor_finds
 def test_the_exam_is_in_the_runs_language_and_holds_nothing_of_the_users(offline, model):
     offline.configure(language="zh", policy=POLICY, vulnerabilities={"pii": {"rubric": "Our own rubric."}})
     assert "通过了测验" in offline.redteam("doctor").out
-    *exam, _for_the_estimate = model.requests
+    exam = model.requests[:8]  # then it grades the trial, for the estimate
     assert sorted(map(questions("zh").index, map(question_in, exam))) == list(range(8))
     assert POLICY not in str(exam) and "Our own rubric." not in str(exam)
 
