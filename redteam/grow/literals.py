@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from functools import reduce
 from pathlib import PurePath
 
 import yaml
@@ -29,8 +29,8 @@ class Literal:
 def literals(name: PurePath, source: str) -> list[Literal]:
     """None if the file cannot be parsed. A file of plain text is one, and so is each of its paragraphs."""
     try:
-        if name.suffix == ".py":
-            found = [(_text(parts), parts[0].lineno) for parts in _strings(_parsed(source))]
+        if name.suffix.lower() == ".py":
+            found = [(_text(node), node.lineno) for node in _strings(_parsed(source))]
         else:
             found = list(_numbered(source, _spans(name, source)))
     except (SyntaxError, ValueError, RecursionError, yaml.YAMLError):
@@ -40,28 +40,31 @@ def literals(name: PurePath, source: str) -> list[Literal]:
 
 def rewritten(name: PurePath, source: str, texts: Mapping[int, str]) -> str:
     """`texts` go by the literals' numbers, and must keep each `{name}`. Python code loses its comments and layout."""
-    if name.suffix == ".py":
+    if name.suffix.lower() == ".py":
         strings = list(_strings(tree := _parsed(source)))
-        for number, text in texts.items():
-            _set_text(strings[number], text)
-        return ast.unparse(tree)
+        new = {strings[number]: _with_text(strings[number], text) for number, text in texts.items()}
+        return ast.unparse(_Replacing(new).visit(tree))
     spans = list(_spans(name, source))
     for number in sorted(texts, reverse=True):
         (start, end, _), text = spans[number], texts[number]
-        if name.suffix in (".yaml", ".yml", ".json", ".toml"):  # a JSON string is valid in all of them
+        if name.suffix.lower() in (".yaml", ".yml", ".json", ".toml"):  # a JSON string is valid in all of them
             text = json.dumps(text, ensure_ascii=False) + "\n" * source[start:end].rstrip(" ").endswith("\n")
         source = source[:start] + text + source[end:]
     return source
 
 
 def _spans(name: PurePath, source: str) -> Iterator[Span]:
-    if name.suffix in (".yaml", ".yml"):
+    if name.suffix.lower() in (".yaml", ".yml"):
         scalars = (token for token in yaml.scan(source) if isinstance(token, yaml.ScalarToken))
         yield from ((token.start_mark.index, token.end_mark.index, token.value) for token in scalars)
-    elif name.suffix in (".json", ".toml"):
+    elif name.suffix.lower() in (".json", ".toml"):
         for found in _QUOTED.finditer(source):
             with suppress(ValueError):  # a comment
-                text = json.loads(found[0]) if name.suffix == ".json" else tomllib.loads(f"text = {found[0]}")["text"]
+                text = (
+                    json.loads(found[0])
+                    if name.suffix.lower() == ".json"
+                    else tomllib.loads(f"text = {found[0]}")["text"]
+                )
                 yield *found.span(), text
     else:
         yield 0, len(source), source
@@ -81,33 +84,28 @@ def _parsed(source: str) -> ast.Module:
         return ast.parse(source)
 
 
-def _strings(node: ast.AST) -> Iterator[list[ast.expr]]:
-    """The parts of each string: a literal, an f-string, or a sum of them and of other values."""
-    parts = list(_parts(node)) if isinstance(node, ast.expr) else []
+def _strings(node: ast.AST) -> Iterator[ast.expr]:
+    """Each literal, f-string, and sum of them and of other values."""
     inner: list[ast.AST] = list(ast.iter_child_nodes(node))
-    if any(map(_is_text, parts)):
-        yield parts
-        inner = [part for part in parts if not _is_text(part)]
+    if isinstance(node, ast.expr) and any(isinstance(part, str) for part in _parts(node)):
+        yield node
+        inner = [part for part in _parts(node) if not isinstance(part, str)]
     for child in inner:
         yield from _strings(child)
 
 
-def _parts(node: ast.expr) -> Iterator[ast.expr]:
+def _parts(node: ast.expr) -> Iterator[str | ast.expr]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         yield from _parts(node.left)
         yield from _parts(node.right)
+    elif isinstance(node, ast.JoinedStr):
+        yield from (part for value in node.values for part in _parts(value))
     else:
-        yield from node.values if isinstance(node, ast.JoinedStr) else [node]
+        yield node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else node
 
 
-def _is_text(part: ast.expr) -> bool:
-    return isinstance(part, ast.Constant) and isinstance(part.value, str)
-
-
-def _text(parts: list[ast.expr]) -> str:
-    return "".join(
-        str(part.value) if isinstance(part, ast.Constant) and _is_text(part) else _slot(part) for part in parts
-    )
+def _text(node: ast.expr) -> str:
+    return "".join(part if isinstance(part, str) else _slot(part) for part in _parts(node))
 
 
 def _slot(part: ast.expr) -> str:
@@ -116,15 +114,18 @@ def _slot(part: ast.expr) -> str:
     return f"{{{name}}}"
 
 
-def _set_text(parts: list[ast.expr], text: str) -> None:
-    """The values stay where they are, and the literals between them share the text."""
-    waiting: list[ast.Constant] = []
-    for is_text, run in groupby([*parts, None], key=lambda part: part is not None and _is_text(part)):
-        if is_text:
-            waiting = [part for part in run if isinstance(part, ast.Constant)]
-            continue
-        for value in run:
-            before, _, text = text.partition(_slot(value)) if value else (text, "", "")
-            for literal in waiting:
-                literal.value, before = before, ""
-            waiting = []
+def _with_text(node: ast.expr, text: str) -> ast.expr:
+    """A sum of this text's pieces and the node's values."""
+    terms: list[ast.expr] = []
+    for value in (part for part in _parts(node) if not isinstance(part, str)):
+        before, _, text = text.partition(_slot(value))
+        terms += [ast.Constant(before), ast.JoinedStr([value]) if isinstance(value, ast.FormattedValue) else value]
+    return reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), [*terms, ast.Constant(text)])
+
+
+class _Replacing(ast.NodeTransformer):
+    def __init__(self, new: Mapping[ast.expr, ast.expr]) -> None:
+        self._new = new
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        return self.generic_visit(self._new.get(node, node) if isinstance(node, ast.expr) else node)

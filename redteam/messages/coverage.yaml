@@ -28,6 +28,9 @@ coverage.share:
 coverage.share_of_part:
   en: "The suite guards {guarded} of the {tried} that you chose. Nothing is known of the other {others}."
   zh: "你选的 {tried} 条要求中，用例集守护了 {guarded} 条。其余 {others} 条情况未知。"
+coverage.share_so_far:
+  en: "Of {total} requirements, the suite guards {guarded}, and {unknown} could not be measured."
+  zh: "{total} 条要求中，用例集守护了 {guarded} 条，另有 {unknown} 条未能测量。"
 coverage.no_share: {en: Every line of the prompt is left out., zh: 提示词的每一行都被排除了。}
 coverage.gaps: {en: Not guarded, zh: 没有守护的要求}
 coverage.more_gaps: {en: "And {count} more, marked in the listing.", zh: "另有 {count} 条，已在清单中标出。"}

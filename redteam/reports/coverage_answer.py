@@ -64,6 +64,8 @@ def _headline(result: Coverage, words: Catalogue) -> str:
         return words.say("coverage.no_share")
     if tried < total:
         return words.say("coverage.share_of_part", guarded=guarded, tried=tried, others=total - tried)
+    if unknown := result.counts["unmeasured"]:
+        return words.say("coverage.share_so_far", guarded=guarded, total=total, unknown=unknown)
     # Rounded down, so that 199 of 200 is not 100%.
     return words.say("coverage.share", guarded=guarded, total=total, share=100 * guarded // total / 100)
 

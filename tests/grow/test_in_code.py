@@ -91,6 +91,11 @@ def test_a_rule_is_weakened_however_the_file_writes_it(name, source, read):
     assert deleted.replace("Acme", "").split() == ["Be", "fair.", "Go", "on."]
 
 
+@pytest.mark.parametrize("source", ['P = f"{shop} is fair{shop}"', 'P = shop + " is fair" + shop'])
+def test_text_can_be_put_around_the_values_at_the_ends_of_a_string(source):
+    assert python(rewritten(PurePath("a.py"), source, {0: "Not: {shop} is fair{shop}."})) == "Not: Acme is fairAcme."
+
+
 def test_any_text_is_written_back_as_it_is_and_a_broken_file_has_none():
     random, pieces = Random(5), ['"', "'", "\\", "\n", "{", "}", "#", ": ", "退", "😀", '"""', " ", "a"]
     files = {"a.py": 'P = f"x" "y"', "a.yaml": "p: x\nq: 1", "a.json": '["x"]', "a.toml": "p = 'x'", "a.md": "x"}
