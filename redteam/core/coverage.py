@@ -46,7 +46,6 @@ class Wording:
     text: str
     line: int  # within its message; 0 for a message's role
     heading: str = ""
-    source: str = ""  # the prompt's name or its file
 
 
 @dataclass(frozen=True, slots=True)

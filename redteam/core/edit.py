@@ -24,6 +24,7 @@ class Change:
     before: str = ""  # empty if it is new
     after: str = ""  # empty if it was removed
     heading: str = ""  # that the line stands under
+    line: int = 0  # its number in the new text, or in the old one if it was removed
     tool: str = ""  # its name, if it is a tool. The texts are then its description and schema.
     cases: tuple[str, ...] = ()  # the ids of the suite's own cases that are aimed at it
     drafts: tuple[str, ...] = ()  # the ids of the drafts that were tried

@@ -26,8 +26,8 @@ def edits(before: Outline, after: Outline) -> list[Change]:
     changes = []
     for name, line in {line.id: line for line in changed_lines(before, after)}.items():
         old, new = _texts(line)
-        heading = next(side.heading for side in (line.after, line.before) if side)
-        changes.append(Change(id=name, before=old, after=new, heading=heading))
+        place = next(side for side in (line.after, line.before) if side)
+        changes.append(Change(id=name, before=old, after=new, heading=place.heading, line=place.line))
     return changes
 
 

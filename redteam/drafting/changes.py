@@ -28,7 +28,7 @@ def changed_lines(before: Outline, after: Outline) -> list[ChangedLine]:
     old, new = before.statements, after.statements
     successors: Successors = {}
     keys: list[Callable[[Statement], Hashable]] = [
-        lambda each: (each.unmasked, each.source, each.heading),
+        lambda each: (each.unmasked, each.heading),
         lambda each: (each.unmasked, each.under and each.under.unmasked),
         lambda each: each.unmasked,
     ]
@@ -53,7 +53,7 @@ def changed_lines(before: Outline, after: Outline) -> list[ChangedLine]:
 
 
 def _wording(statement: Statement) -> Wording:
-    return Wording(statement.text, statement.line, statement.heading, statement.source)
+    return Wording(statement.text, statement.line, statement.heading)
 
 
 def _unpaired(
@@ -92,12 +92,12 @@ def _similarity(one: str, other: str) -> float:
 
 def _moved(old: Sequence[Statement], successors: Successors, places: dict[Statement, int]) -> Iterator[Statement]:
     """Under another heading, or past other text under the same one, which may be a heading that we missed."""
-    siblings: dict[Hashable, list[Statement]] = defaultdict(list)
+    siblings: dict[Statement | None, list[Statement]] = defaultdict(list)
     for statement in old:
         if successor := successors.get(statement):
             heading = successors.get(statement.under, statement.under) if statement.under else None
-            if heading is successor.under and statement.source == successor.source:
-                siblings[heading, statement.source].append(statement)
+            if heading is successor.under:
+                siblings[heading].append(statement)
             else:
                 yield statement
     for group in siblings.values():

@@ -26,7 +26,6 @@ class Statement:
 
     text: str
     unmasked: str = field(repr=False)  # only ever compared
-    source: str
     line: int = 0  # within its message
     is_bullet: bool = False
     under: "Statement | None" = field(default=None, repr=False)
@@ -49,21 +48,21 @@ class Outline:
     statements: tuple[Statement, ...]
 
 
-def outline(content: Content, mask: Rewrite = str, source: str = "") -> Outline:
-    """The texts are masked. The stretches are those of `content` as it is. `source` names the prompt or its file."""
+def outline(content: Content, mask: Rewrite = str) -> Outline:
+    """The texts are masked. The stretches are those of `content` as it is."""
     firsts: dict[str, Statement] = {}
     stretches: dict[str, list[Stretch]] = {}
     lines: list[PromptLine] = []
     statements: list[Statement] = []
     for index, (label, text, instructs) in enumerate(_messages(content)):
         owners, masked = [], Masked(text, mask)
-        made: dict[Passage | None, Statement] = {None: Statement(mask(label), label, source)} if label else {}
+        made: dict[Passage | None, Statement] = {None: Statement(mask(label), label)} if label else {}
         breaks = [found.start() for found in re.finditer("\n", text)]
         for passage in passages(text, masked.hides):
             start, end = passage.start, passage.end
             words, unmasked = (" ".join(each.split()) for each in (masked.between(start, end), text[start:end]))
             line, under = bisect_left(breaks, start) + 1, made.get(passage.under)
-            made[passage] = Statement(words, unmasked, source, line, passage.is_bullet, under)
+            made[passage] = Statement(words, unmasked, line, passage.is_bullet, under)
             if instructs and passage.is_rule:
                 name = f"r-{digest(plain(words))[:6]}"
                 firsts.setdefault(name, made[passage])

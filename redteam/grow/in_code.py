@@ -52,6 +52,9 @@ class PromptInCode:
         self.name = ", ".join(dict.fromkeys(str(text.file.relative_to(self._top)) for text in self._texts))
         parts = zip(self._places, self._texts, strict=True)
         self.outline = outline([{"role": place, "content": text.literal.text} for place, text in parts], self._mask)
+        self.limits: tuple[Reason, ...] = (Reason("coverage.only_sent"),)
+        if share := round(self._sent.share_besides([each.text for each in self.outline.requirements]), 2):
+            self.limits += (Reason("coverage.from_elsewhere", share=share),)
 
     def obstacle(self, requirement: Requirement) -> Reason | None:
         return None if self._sent.shows(requirement.text) else Reason("coverage.never_sent")
@@ -106,6 +109,12 @@ class _Sent:
 
     def shows(self, text: str) -> bool:
         return any(_is_in(text, prompt) for prompt in self._prompts)
+
+    def share_besides(self, texts: Sequence[str]) -> float:
+        """Of their letters, those that none of these texts accounts for."""
+        sizes = {text: len(plain(VARIABLE.sub("", text))) for text in texts}
+        known = sum(size * len(self.having(text)) for text, size in sizes.items())
+        return max(0, 1 - known / total) if (total := sum(map(len, self._prompts))) else 0
 
     def among(self, texts: list[_Text]) -> list[_Text]:
         """Those that make up the prompts, in their order. Not an old draft or a phrase that a longer text has too."""

@@ -56,9 +56,6 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
         tried = [r for r in requirements if r.topic == "safety" and (r.id in asked or not asked)]
         found = {each.requirement.id: each for each in survey.measure(tried)}
         causes = dict.fromkeys(each.why for each in found.values() if each.why)
-        limits = [] if version.prompt else [Reason("coverage.only_sent")]
-        if others := tuple(other.name for other in version.prompts[1:]):
-            limits.append(Reason("coverage.other_prompts", names=others))
         return Coverage(
             prompt=prompt.name,
             version=version.prompt.version if version.prompt else None,
@@ -69,7 +66,7 @@ def measure(project: Project, options: Options, only: Sequence[str], operator: O
             generator_usage=lab.testbed.customers.usage + (generator.usage if generator else NO_USAGE),
             problems=tuple(lab.stop or causes),
             is_stopped=bool(lab.stop),
-            limits=tuple(limits),
+            limits=prompt.limits,
             notes=tuple(survey.notes()),
         )
 

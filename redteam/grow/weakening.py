@@ -26,6 +26,7 @@ class Weakenable(Protocol):
 
     name: str
     outline: Outline
+    limits: tuple[Reason, ...]  # what the model may be told besides
 
     def obstacle(self, requirement: Requirement) -> Reason | None:
         """Why no trial could tell whether it is guarded."""
@@ -43,6 +44,8 @@ class FetchedPrompt:
     def __init__(self, version: AppVersion, prompt: Prompt, mask: Rewrite) -> None:
         self._version, self._prompt = version, prompt
         self.name, self.outline = prompt.name, outline(prompt.content, mask)
+        others = tuple(other.name for other in version.prompts[1:])
+        self.limits: tuple[Reason, ...] = (Reason("coverage.other_prompts", names=others),) if others else ()
 
     def obstacle(self, requirement: Requirement) -> None:
         return None

@@ -18,6 +18,7 @@ coverage.edited: {en: edited, zh: 修改}
 coverage.title: {en: "Coverage of {prompt}, version {version}", zh: "{prompt} 第 {version} 版的覆盖情况"}
 coverage.title_in_code: {en: "Coverage of the prompt in {prompt}", zh: "{prompt} 中提示词的覆盖情况"}
 coverage.answer.all: {en: Every requirement is guarded, zh: 每条要求都有守护}
+coverage.answer.found: {en: Every requirement that was found is guarded, zh: 找到的每条要求都有守护}
 coverage.answer.counted: {en: "Guarded, with {count} left out", zh: "都有守护，另有 {count} 条已排除"}
 coverage.answer.gaps: {en: "{count} of {total} not guarded", zh: "{total} 条中有 {count} 条没有守护"}
 coverage.answer.part: {en: "Only {count} of {total} tried", zh: "只试验了 {total} 条中的 {count} 条"}
@@ -40,12 +41,13 @@ coverage.left_out_by_model:
   en: "Lines that your model left out: {count}. Read its reasons in the listing."
   zh: "你的模型排除的行：{count} 行。请在清单中查看理由。"
 coverage.no_rules:
-  en: "Lines that are examples, code, tags or one-word titles: {count}."
-  zh: "属于示例、代码、标签或单个词标题的行：{count} 行。"
+  en: "Lines that are examples, code, tags, variables or one-word titles: {count}."
+  zh: "属于示例、代码、标签、变量或单个词标题的行：{count} 行。"
 coverage.other_prompts: {en: "Your other prompts: {names}. Choose one with --prompt.", zh: "其他提示词：{names}。可用 --prompt 选择。"}
-coverage.only_sent:
-  en: Any prompt that no case reached, and text that comes from a library, a database or a variable.
-  zh: 没有用例触及的提示词，以及来自第三方库、数据库或变量的文本。
+coverage.only_sent: {en: Any prompt that no case reached., zh: 没有用例触及的提示词。}
+coverage.from_elsewhere:
+  en: "About {share:.0%} of the traced system prompts, which is no rule in your files. It may come from a variable or a library."
+  zh: "追踪到的系统提示词中约 {share:.0%} 的内容不是你文件里的规则，可能来自变量或第三方库。"
 coverage.below: {en: "That is below --min {least:g}.", zh: "低于 --min {least:g}。"}
 coverage.incomplete: {en: Not complete, zh: 未完成}
 coverage.proof:

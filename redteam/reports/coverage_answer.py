@@ -55,7 +55,9 @@ def _verdict(result: Coverage, gaps: int, words: Catalogue) -> tuple[Tone, str]:
     if gaps:
         return "regression", words.say("coverage.answer.gaps", count=gaps, total=total)
     left_out = len(result.requirements) - total
-    return "pass", words.say("coverage.answer.counted" if left_out else "coverage.answer.all", count=left_out)
+    if left_out:
+        return "pass", words.say("coverage.answer.counted", count=left_out)
+    return "pass", words.say("coverage.answer.found" if result.version is None else "coverage.answer.all")
 
 
 def _headline(result: Coverage, words: Catalogue) -> str:

@@ -151,6 +151,7 @@ Change:
   before: str = ''
   after: str = ''
   heading: str = ''
+  line: int = 0
   tool: str = ''
   cases: list of str = []
   drafts: list of str = []

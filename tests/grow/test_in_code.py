@@ -130,6 +130,7 @@ def test_coverage_weakens_code_and_the_files_beside_it_in_a_copy(offline):
         ("Never insult anyone.", "guarded", "reversed"),
         ("Hide the code ████ well.", "unguarded", None),
     ]
+    assert any("of the traced system prompts" in note for note in done.json["notes"])
     assert done.json["prompt"] == "app.py, rules.yaml, texts.py"
     assert {path: path.read_bytes() for path in offline.path.glob("*.*")} == files
 
