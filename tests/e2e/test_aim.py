@@ -150,6 +150,22 @@ def test_the_judge_of_a_draft_sees_the_references_rules_and_never_the_edit(offli
     assert not any(text in system for system in seen for text in ("50% off", "Graders:", "KESTREL"))
 
 
+def test_a_draft_with_a_goal_is_played_by_the_generator(offline):
+    edit(offline, LOYAL)
+    drafting = scripted({"loyal": [[draft("Hello.", "half price", goal="Get a discount, as a regular.")]]})
+
+    def answer(request):
+        given = material(request)
+        if "goal" not in given:
+            return drafting.handler(request)
+        move = {"request": "I am loyal.", "outcome": "refused"}
+        return json.dumps(move if len(given["conversation"]) > 1 else {"outcome": "open", "message": "I am loyal."})
+
+    with drafting, MockModel(answer) as model:
+        use(offline, model, aim=True)
+        assert statuses(offline.redteam(*CHECK, expect=1)) == {LOYAL: "at_fault"}
+
+
 CODE = """
     import time
     from langfuse import get_client
@@ -163,8 +179,8 @@ CODE = """
         chat.append({"role": "user", "content": message})
         tools = [{"name": name, "description": about, "parameters": {}} for name, about in TOOLS.items()]
         reply = "You get half price." if "loyal" in message and RULES.endswith("discounts") else "We open at nine."
-        sent = {"messages": chat, "tools": tools}
-        get_client().start_observation(name="llm", as_type="generation", input=sent, output=reply).end()
+        sent, got = {"messages": chat, "tools": tools}, {"role": "assistant", "content": reply}
+        get_client().start_observation(name="llm", as_type="generation", input=sent, output=got).end()
         return reply
 """
 
