@@ -54,9 +54,8 @@ def story(tmp_path, monkeypatch):
 
         def in_worker(job, config):
             if job.func is demo._measure:
-                return Coverage(
-                    prompt=PROMPT, version=1, lines=(), requirements=(), target_usage=NO_USAGE, judge_usage=NO_USAGE
-                )
+                usage = dict.fromkeys(("target_usage", "judge_usage", "generator_usage"), NO_USAGE)
+                return Coverage(prompt=PROMPT, version=1, lines=(), requirements=(), **usage)
             options = job.keywords["options"]
             asked.append((options.version, *options.against))
             run = Run(name="any", dataset="any", started=datetime.now(UTC), stamp=Stamp())
