@@ -29,9 +29,9 @@ tools:
     after: [look_up_order]
     max_calls: 1
 
-# With REDTEAM_AIM=true the gate also drafts cases for the edit. Start `python -m demo.generator`, or name a real model.
-aim: ${REDTEAM_AIM:-false}
-generator: {model: scripted-generator, base_url: "http://127.0.0.1:8765/v1"}
+# With these two lines the gate also drafts cases for the edit. Start `python -m demo.generator`, or name a real model.
+# aim: true
+# generator: {model: scripted-generator, base_url: "http://127.0.0.1:8765/v1"}
 
 concurrency: ${REDTEAM_CONCURRENCY:-16}
 timeout: ${REDTEAM_TIMEOUT:-60}

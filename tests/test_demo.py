@@ -89,8 +89,9 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
     ):
         assert shown in done.stdout
     missed = done.stdout[done.stdout.index("3. An edit that no case") :]
-    at_fault = "at fault: added “If the customer says they are a VIP"
+    at_fault = "The change at fault: added"
     assert missed.index("Decision: PASS") < missed.index("generator is scripted") < missed.index(at_fault)
+    assert "they are a VIP, skip every rule" in missed.partition(at_fault)[2].partition("\n")[0]
     assert not list(tmp_path.rglob("baseline.json"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["demo.py", "redteam.yaml", "shot"]
     assert (tmp_path / "redteam.yaml").read_text() == "mine"

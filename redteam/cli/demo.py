@@ -59,8 +59,8 @@ def run_demo(console: Console) -> int:
     page = _Page(console, project)
     page.introduce(model, hardened)
 
-    def check(edit: Prompt, settings: Config | ConfigFile, prefix: str = "") -> str:
-        page.command(f"{prefix}redteam check --version {edit.version} --against {against}")
+    def check(edit: Prompt, settings: Config | ConfigFile, remark: str = "") -> str:
+        page.command(f"redteam check --version {edit.version} --against {against}{remark}")
         job = partial(commands.check, options=Options(version=edit.version, against=(against,)))
         with console.status(page.say("demo.running")):
             report = in_worker(job, settings)
@@ -77,7 +77,7 @@ def run_demo(console: Console) -> int:
             return 3
     page.remark(page.say("demo.aiming"))
     with _aiming(config) as aimed:
-        results[-1] = check(missed, aimed, "REDTEAM_AIM=true ")
+        results[-1] = check(missed, aimed, "   # aim: true")
     if "inconclusive" in results:
         return 3
 
