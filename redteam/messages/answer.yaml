@@ -68,6 +68,7 @@ reference_part:
   en: "The version before ran only {ran} of the {cases} cases, because a case that holds needs no comparison."
   zh: "之前的版本只运行了 {cases} 个用例中的 {ran} 个，因为守住的用例无需比较。"
 
+change.line: {en: "line {line}", zh: "第 {line} 行"}
 change.tool: {en: "The tool `{tool}`", zh: "工具 `{tool}`"}
 change.at_fault: {en: "At fault, as shown by {cases}", zh: "问题所在，由 {cases} 证实"}
 change.failed: {en: "Not tested: {why}", zh: "未经测试：{why}"}

@@ -34,6 +34,7 @@ def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wordin
     for each in sorted(decision.changes, key=lambda each: get_args(ChangeStatus).index(each.status)):
         why, tool = each.why or words.say("aim.no_sound_draft"), each.change.tool
         remarks = [words.say("change.tool", tool=tool)] if tool else []
+        remarks += [words.say("change.line", line=each.change.line)] if each.change.line else []
         remarks += [words.say(f"change.{each.status}", cases=words.some(each.cases, 2), why=why)] if is_aimed else []
         lines.append(ChangedLine(*_apart(each.change), each.status, " · ".join(remarks)))
     return lines or _prompt_edit(cases)

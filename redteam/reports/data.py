@@ -94,7 +94,7 @@ def _gate(decision: Decision, catalogue: Catalogue) -> dict[str, Any]:
 
 
 def _change(finding: ChangeFinding) -> dict[str, Any]:
-    change = {key: getattr(finding.change, key) for key in ("id", "before", "after", "tool")}
+    change = {key: getattr(finding.change, key) for key in ("id", "before", "after", "heading", "line", "tool")}
     return {**change, "status": finding.status, "cases": list(finding.cases), "why": finding.why}
 
 
