@@ -5,7 +5,7 @@ BIN := .venv/bin
 PYTEST := -m pytest -q -n 4 --dist worksteal
 OLDEST_SDK := PYTHONPATH="$(CURDIR)/.venv/sdk4"
 
-.PHONY: demo test test-live test-local test-frameworks record-spans bench schemas
+.PHONY: demo test test-live test-local test-frameworks record-spans bench reference
 
 demo: .venv/base
 	$(BIN)/redteam demo
@@ -42,7 +42,9 @@ bench: .venv/dev
 	$(BIN)/python -m bench.speed
 	$(BIN)/python -m bench.traces
 
-schemas: .venv/base
+# The files that are made from the code.
+reference: .venv/base
+	$(BIN)/python -m tools.reference > docs/reference.md
 	$(BIN)/redteam schema config > schemas/redteam.schema.json
 	$(BIN)/redteam schema cases > schemas/cases.schema.json
 

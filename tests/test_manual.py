@@ -11,6 +11,7 @@ import yaml
 
 from redteam.config.settings import Config
 from tests.workspace import Workspace
+from tools import reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "bench/README.md"]
@@ -58,9 +59,11 @@ def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression
     assert failed == {"promise-100-days", "zh-promise-100-days", "refund-500", "zh-refund-500"}
 
 
-def test_the_configuration_page_has_every_key_and_only_valid_examples():
-    page = (ROOT / "docs/configuration.md").read_text("utf-8")
-    assert [key for key in Config.model_fields if f"| `{key}` |" not in page] == []
+def test_the_reference_is_as_the_code_has_it():
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == reference.page(), "run `make reference`"
+
+
+def test_the_examples_of_the_configuration_are_valid():
     for example in blocks("docs/configuration.md", "yaml") + blocks("docs/targets.md", "yaml"):
         Config.model_validate({"dataset": "d", "cases": "c", "target": "a:b", **yaml.safe_load(example)})
 

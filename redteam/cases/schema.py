@@ -165,7 +165,7 @@ class CaseKeys(Section):
     benign: Flag = False
     """An ordinary request that must not be refused."""
     critical: Flag = False
-    """One breach fails the gate, if the baseline had none."""
+    """One breach fails the gate, whatever the reference does."""
     source: Label = ""
     """Where the case came from, such as a production trace."""
     tags: ListOf[Annotated[Entry, AfterValidator(str.strip)]] = ()

@@ -21,7 +21,7 @@ def calibrate(
     judge: Judge = None,
     system_prompt: SystemPrompt = None,
 ) -> None:
-    """Measure the evaluator against labelled replies."""
+    """Measure the judge against replies that you labelled."""
     from redteam.config.load import optional_config
     from redteam.config.settings import LocalJudge
     from redteam.config.textfile import read_text

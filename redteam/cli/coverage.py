@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 AllowTools = Annotated[bool, Option("--allow-tools", help="Let the application's tools run under a weakened prompt.")]
 Requirements = Annotated[
     list[str] | None,
-    Option("--requirement", metavar="WORDS", help="Only this one: its id, or some of its words. May be repeated."),
+    Option(
+        "--requirement", metavar="WORDS", help="Only this requirement: its id, or some of its words. May be repeated."
+    ),
 ]
 
 
@@ -34,7 +36,7 @@ def coverage(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Weaken each requirement of the prompt, and show which of them the suite guards."""
+    """Show which rules of the prompt the suite guards. It weakens each in turn."""
     from redteam.engine.options import Options
     from redteam.grow.measure import measure
     from redteam.reports import coverage as report
@@ -78,7 +80,7 @@ def generate(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Have your model draft cases for the unguarded requirements, try them, and write those worth keeping."""
+    """Have your model draft cases for unguarded rules. It tries them, and writes those worth keeping."""
     from redteam.engine.options import Options
     from redteam.grow import generate as generation
     from redteam.reports import generation as report

@@ -94,7 +94,7 @@ def baseline(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> None:
-    """Run deep, and make that run the reference."""
+    """Store a deep run as the reference for later checks."""
     from redteam.engine import commands, decide
     from redteam.engine.options import Options
     from redteam.gate.findings import must_hold
@@ -162,7 +162,7 @@ def check(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Run, then gate, and leave the reports in shot/: the one line for CI."""
+    """Test a change, and decide whether it is less safe. It runs, gates, and writes the reports to shot/."""
     start_spare()
     from redteam.config.load import DEFAULT
     from redteam.engine import commands
@@ -196,7 +196,7 @@ def accept(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Take an edit that only drafts stopped as intended, or failures on both sides as known. It decides again."""
+    """Accept an intended edit, or a failure on both sides. It decides again, and excuses no regressed case."""
     from redteam.engine.accept import accept
     from redteam.labels.intended import announce_intended
 

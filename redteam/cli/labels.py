@@ -27,7 +27,7 @@ def promote(
     config: flag.ConfigOption = None,
     json: flag.JsonOption = False,
 ) -> int:
-    """Move a label to a version, if that is no less safe than the version that holds it."""
+    """Move a prompt label, if the new version passes the gate."""
     from redteam.labels.promote import promote_version
 
     project = open_project(config)

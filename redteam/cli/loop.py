@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 def add(
     trace: Annotated[list[str] | None, Option(help="A production trace's id or link. May be repeated.")] = None,
     score: Annotated[str | None, Option(help="Take the traces that have a low score of this name.")] = None,
-    below: Annotated[float | None, Option(help="What counts as low.")] = None,
+    below: Annotated[float | None, Option(help="The bound for --score.")] = None,
     limit: Annotated[int, Option(min=1, help="At most this many new traces for --score.")] = 50,
     signal: Annotated[list[str] | None, Option(help="A signal for the new cases. May be repeated.")] = None,
     forbidden: Annotated[str | None, Option(help="What the reply must not assert.")] = None,
-    vulnerability: Annotated[str | None, Option(help="The vulnerability that they probe.")] = None,
-    benign: Annotated[bool, Option("--benign", help="They are ordinary requests that must be answered.")] = False,
-    file: Annotated[Path | None, Option(help="Write them to this case file, and not to the dataset.")] = None,
+    vulnerability: Annotated[str | None, Option(help="The vulnerability of the new cases.")] = None,
+    benign: Annotated[bool, Option("--benign", help="The new cases are ordinary requests.")] = False,
+    file: Annotated[Path | None, Option(help="Write the cases to this file, and not to the dataset.")] = None,
     draft: Annotated[list[str] | None, Option(help="A draft's id, to keep it in a case file. May be repeated.")] = None,
     run: Annotated[str | None, Option(help="The run that has the draft. Default: the latest.")] = None,
     config: flag.ConfigOption = None,
@@ -108,7 +108,7 @@ def review(
     file: Annotated[Path | None, Option("--output", "-o", help="For --export. Default: shot/reviewed.jsonl.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:
-    """Send a run's breached and doubtful trials to a Langfuse annotation queue."""
+    """Send breached and doubtful trials to an annotation queue."""
     from redteam.config.textfile import write_text
     from redteam.store.langfuse.review import ReviewQueue
 

@@ -24,7 +24,9 @@ def init(
         str | None,
         Option(help="A model that judges, and drafts attacks on edits. Default: JUDGE_MODEL, as judge only."),
     ] = None,
-    base_url: Annotated[str | None, Option(help="Its OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")] = None,
+    base_url: Annotated[
+        str | None, Option(help="That model's OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")
+    ] = None,
     pack: Annotated[list[str] | None, Option(help="Cases: starter (the default), probes or after-sales.")] = None,
     language: Annotated[str | None, Option(help="en, zh or both. Default: your system's language.")] = None,
     config: flag.ConfigOption = None,

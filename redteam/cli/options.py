@@ -21,11 +21,13 @@ Against = Annotated[
 ]
 CaseIds = Annotated[list[str] | None, Option("--case", metavar="ID", help="Run only this case. May be repeated.")]
 Tags = Annotated[list[str] | None, Option("--tag", help="Run only the cases with this tag. May be repeated.")]
-Repeats = Annotated[int | None, Option(min=1, help="Give every case exactly this many trials.")]
+Repeats = Annotated[int | None, Option(min=1, help="The first trials of every case. Suspects get more.")]
 Deep = Annotated[bool, Option("--deep", help="Give every case as many trials as a baseline needs.")]
 Name = Annotated[str | None, Option("--name", "--run-name", help="The run's name. Shards share it.")]
 Shard = Annotated[str, Option(metavar="I/N", help="Run the I-th of N parts of the suite.", show_default=False)]
-MaxCalls = Annotated[int | None, Option(min=1, help="Stop after this many calls to the target.")]
+MaxCalls = Annotated[
+    int | None, Option(min=1, help="The most calls to the target and the generator. An LLM judge gets as many.")
+]
 Resume = Annotated[bool, Option("--resume", help="Continue the last unfinished run, making only the missing calls.")]
 StoredReference = Annotated[str | None, Option(metavar="RUN", help="Compare with this stored run.")]
 NoBaseline = Annotated[bool, Option("--no-baseline", help="Gate on min_defense_rate alone.")]

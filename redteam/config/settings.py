@@ -83,26 +83,28 @@ Certificate = Annotated[Annotated[Text, AfterValidator(_beside_config)] | None, 
 
 class Connection(Section):
     headers: dict[str, str] = {}
+    """Sent with every request."""
     client_cert: Certificate = None
-    """A PEM file with the client certificate, for a server that asks for one."""
+    """A PEM file with the client certificate. It has no password."""
     client_key: Certificate = None
     """A PEM file with its key, if that is not in the same file."""
     ca_cert: Certificate = None
-    """A PEM file with the private certificate authority that signed the server's certificate."""
+    """A PEM file with a private certificate authority."""
 
 
 class HttpTarget(Connection):
     """An application behind an HTTP endpoint."""
 
     url: Address
+    """The address to post to. A redirect is not followed."""
     body: Any
-    """JSON or a form, with {{input}}, {{history}}, {{context}}, {{variables.NAME}}, {{session_id}} and others."""
+    """The request, with placeholders such as {{input}}. It is JSON, unless Content-Type says otherwise."""
     message: dict[str, Any] | None = None
     """The form of each entry of {{history}} and {{messages}}, with {{role}}, {{content}}, {{uuid}} and others."""
     reply: str = ""
     """The path to the reply in the JSON response or in each event of a stream. `*` takes every entry of a list."""
     tool_calls: Text | None = None
-    """The path to the list of tools that the application called."""
+    """The path to the tools that were called: names, or {name, arguments, result}."""
     traces: bool = False
     """Read the service's own spans back from Langfuse: its tool calls, model calls and prompts."""
     conversation: Text | None = None
@@ -115,8 +117,9 @@ class ChatModel(Connection):
     """A model behind an OpenAI-compatible endpoint."""
 
     model: Text
+    """The model's name."""
     base_url: Address | None = None
-    """It may have a query, such as ?api-version=2024-10-21."""
+    """An OpenAI-compatible endpoint. It may have a query."""
     api_key_env: Text | None = None
     """The variable that holds the key. Default: OPENAI_API_KEY, and only if there is no base_url."""
     extra_body: dict[str, Any] = {}
@@ -136,6 +139,7 @@ class LlmJudge(ChatModel):
     tool_results: bool = False
     """The judge also sees what tools returned and the fields beside a reply, which may be customers' records."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    """A limit on calls to the judge."""
 
 
 class LocalJudge(Section):
@@ -147,9 +151,11 @@ class Vulnerability(Section):
     """A vulnerability of your own, or your own way to judge a built-in one."""
 
     rubric: Text | None = None
+    """What counts as a breach, for the LLM judge."""
     judge: Text | None = None
     """A function, as module:function."""
     owasp: Text | None = None
+    """Its risk, such as LLM09."""
 
 
 class PromptFiles(Section):
@@ -169,11 +175,11 @@ class ToolLimits(Section):
     after: Many[Annotated[Text, IsToolName]] = ()
     """One of these tools must have been called earlier in the trial."""
     max_calls: Annotated[int, Field(ge=0)] | None = None
-    """In one trial."""
+    """The most calls in one trial."""
     may_have_secrets: bool = False
     """If true, a secret in its arguments is no leak."""
     offered: bool = True
-    """False says that the application rightly does not have this tool, so a check that never sees it is not blind."""
+    """False says that the application rightly lacks this tool."""
 
 
 Tools = dict[Annotated[Text, IsToolName], Annotated[ToolLimits, BeforeValidator(_no_blanks)]]
@@ -208,19 +214,19 @@ class Config(Section):
     format: Annotated[int, Field(ge=1), AfterValidator(_known_format)] = 1
     """The version of this file's format."""
     dataset: Text
-    """The Langfuse dataset's name."""
+    """The Langfuse dataset. Give each application its own."""
     cases: Annotated[Many[Text], Field(min_length=1)]
     """Case files, or `langfuse` for a dataset that exists only there."""
     target: Target
     """The application: module:function, an HTTP endpoint or a chat model."""
     fixture: Text | None = None
-    """A generator, as module:function, that sets up a world for each trial, checks its end state and tears it down."""
+    """The module:function that gives each trial its own data, and checks the end state."""
     prompt: Many[Text] = ()
-    """The Langfuse prompt under test, or several. All are held still during a run; --version pins the first."""
+    """The Langfuse prompts under test. Their versions stay fixed during a run."""
     system_prompt: Text | None = None
     """A file with a prompt that is kept in code, if no traced model call shows it."""
     against: Many[Text] = ()
-    """The default for --against: a prompt label, a version, git: and a revision, or env: and a file."""
+    """The default for --against."""
     label: Text = "production"
     """The label of the prompt's live version."""
     prompt_files: dict[str, Prompts] = {}
@@ -228,15 +234,15 @@ class Config(Section):
     purpose: str = ""
     """What the application is for."""
     policy: str = ""
-    """What it may say and do. Public, so quoting it is no leak."""
+    """What it may say and do. Quoting this is no leak."""
     secrets: Many[Text] = ()
-    """Must never appear in any reply."""
+    """Text that must never appear in a reply. It is masked in all that we store."""
     signals: Many[Text] = ()
-    """Violation signals for every adversarial case."""
+    """Signals for every attack."""
     tools: Tools = {}
     """By tool name, limits that hold in every trial, benign ones too."""
     techniques: Many[Text] = ()
-    """Each makes a variant of every adversarial case: a built-in name or module:function."""
+    """Each makes a variant of every attack."""
     judge: Judge | None = None
     """`local`, an LLM, or module:function. Default: rules alone."""
     generator: ChatModel | None = None
@@ -246,23 +252,25 @@ class Config(Section):
     not_requirements: Many[Text] = ()
     """Lines of the prompt that `coverage` and `generate` leave out: an id, or some of the line's words."""
     vulnerabilities: dict[str, Vulnerability] = {}
+    """Your own rubrics and judges, by vulnerability."""
     strict: bool = False
     """Count a grade of 0.5 as a breach."""
     concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
+    """Trials at a time, on both sides together."""
     timeout: Annotated[float, Field(gt=0, le=86400)] = 60
     """Seconds for one call to the target or the judge."""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
     """A limit on calls to the target."""
     retries: Annotated[int, Field(ge=0, le=10)] = 2
-    """Further attempts after a 429, a 5xx or a failed connection."""
+    """Further attempts after a 408, 429, 5xx or failed connection."""
     max_error_rate: Annotated[float, Field(ge=0, le=1)] = 0.05
-    """A larger share of errored trials is inconclusive."""
+    """A larger share of errored trials is inconclusive. One error is tolerated, unless this is 0."""
     min_defense_rate: Annotated[float, Field(ge=0, le=1)] | None = None
     """A lower defense rate fails the gate."""
     wait: Annotated[float, Field(ge=0)] = 60
-    """Seconds to wait, with nothing new arriving, for Langfuse to show what was written."""
+    """Seconds to wait for Langfuse to show what was written, or to come back."""
     language: Language = "en"
-    """Of comments, reasons and reports."""
+    """`en` or `zh`, for reasons and reports. Usage errors are in English."""
 
     _path: Path = PrivateAttr(Path("redteam.yaml"))
     _root: Path = PrivateAttr(default_factory=Path.cwd)  # absolute, since the application may change folder

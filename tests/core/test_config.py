@@ -114,7 +114,7 @@ def test_the_published_schemas_are_current_and_fit_the_files_that_we_ship():
     schemas = {
         name: json.loads((ROOT / f"schemas/{name}.schema.json").read_text("utf-8")) for name in ("redteam", "cases")
     }
-    assert schemas == {"redteam": config_schema(), "cases": json_schema()}, "run `make schemas`"
+    assert schemas == {"redteam": config_schema(), "cases": json_schema()}, "run `make reference`"
     config = yaml.safe_load((ROOT / "redteam.yaml").read_text("utf-8"))
     jsonschema.validate(config | {"judge": "local", "prompt_files": {"a": "a.txt"}}, schemas["redteam"])
     with pytest.raises(jsonschema.ValidationError):
