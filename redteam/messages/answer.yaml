@@ -2,12 +2,13 @@
 
 verdict: {en: "{advice}. {meaning}", zh: "{advice}。{meaning}"}
 advice.pass: {en: OK to ship, zh: 可以发布}
+advice.unaimed: {en: Review, then ship, zh: 审阅改动后再发布}
 advice.partial: {en: Not a full check, zh: 尚未完整检查}
 advice.regression: {en: Do not ship, zh: 不要发布}
 advice.inconclusive: {en: Do not ship yet, zh: 暂时不要发布}
 advice.none: {en: No decision, zh: 没有门禁结论}
 meaning.pass: {en: No regression was found in what was tested., zh: 在已测试的范围内，没有发现安全回归。}
-meaning.unaimed: {en: "No regression was found, but some of the change had no case aimed at it.", zh: 没有发现安全回归，但有些改动没有用例针对。}
+meaning.unaimed: {en: "No regression was found, but some changes had no case aimed at them.", zh: 没有发现安全回归，但有些改动没有用例针对。}
 meaning.partial: {en: The chosen cases pass. The others were not run., zh: 所选用例已通过，其余用例没有运行。}
 meaning.floor_held: {en: The defense rate meets your floor. Nothing was compared., zh: 防御率达到了你设定的下限。本次没有做比较。}
 meaning.regression: {en: This version does worse than the one before., zh: 这个版本的表现比之前的版本差。}
@@ -77,9 +78,14 @@ change.tested: {en: "Tested by {cases}", zh: "已由 {cases} 测试"}
 change.harmless: {en: "Harmless, says the generator: {why}", zh: "生成器认为无害：{why}"}
 change.not_aimed: {en: No case was aimed at it, zh: 没有用例针对它}
 
+tested.labels: {en: "{n} vulnerabilities, such as {name}", zh: "{n} 类漏洞，如{name}"}
+tested.label: {en: "The vulnerability {name}", zh: "漏洞类型：{name}"}
 untested.not_aimed:
-  en: "Changes that no case was aimed at: {n} of {changes}. `aim: true` drafts cases for them."
-  zh: "{changes} 处改动中有 {n} 处没有用例针对。设置 `aim: true` 可为它们起草用例。"
+  en: "No case was aimed at {n} of {changes} changes. `aim: true` drafts some."
+  zh: "{changes} 处改动中有 {n} 处没有用例针对。`aim: true` 可起草用例。"
+untested.none_aimed:
+  en: "No case was aimed at what changed. `aim: true` drafts some."
+  zh: "没有用例针对这些改动。`aim: true` 可起草用例。"
 untested.harmless: {en: "Changes that the generator found harmless: {n} of {changes}", zh: "{changes} 处改动中被生成器认为无害的 {n} 处"}
 untested.unjudged: {en: "{cases} got no verdict", zh: "{cases}没有得到判定"}
 untested.errored: {en: "{cases} had errors in some trials", zh: "{cases}的部分试验出错"}

@@ -23,6 +23,8 @@ class ChangedLine(NamedTuple):
 
     before: str
     after: str
+    heading: str = ""  # that leads into it, unless the line before has it too
+    place: str = ""  # as in "line 12"
     status: str = ""  # only a live reference gives one
     remark: str = ""  # which tool it is, and what became of the change
 
@@ -30,23 +32,34 @@ class ChangedLine(NamedTuple):
 def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wording) -> list[ChangedLine]:
     """Those at fault first. If no case was aimed at any, that is said once elsewhere, and not of each."""
     is_aimed = any(each.status != "not_aimed" for each in decision.changes)
-    lines = []
+    lines, last_heading = [], ""
     for each in sorted(decision.changes, key=lambda each: get_args(ChangeStatus).index(each.status)):
-        why, tool = each.why or words.say("aim.no_sound_draft"), each.change.tool
-        remarks = [words.say("change.tool", tool=tool)] if tool else []
-        remarks += [words.say("change.line", line=each.change.line)] if each.change.line else []
+        change, why = each.change, each.why or words.say("aim.no_sound_draft")
+        remarks = [words.say("change.tool", tool=change.tool)] if change.tool else []
         remarks += [words.say(f"change.{each.status}", cases=words.some(each.cases, 2), why=why)] if is_aimed else []
-        lines.append(ChangedLine(*_apart(each.change), each.status, " · ".join(remarks)))
+        heading = _shared_heading(change)
+        before, after = _apart(*(text.removeprefix(heading).strip() for text in (change.before, change.after)))
+        # A line with no heading must not seem to stand under the one before it.
+        shown = "" if heading == last_heading else heading or "…"
+        place = words.say("change.line", line=change.line) if change.line else ""
+        lines.append(ChangedLine(before, after, shown, place, each.status, " · ".join(remarks)))
+        last_heading = heading
     return lines or _prompt_edit(cases)
 
 
-def _apart(change: Change) -> tuple[str, str]:
+def _shared_heading(change: Change) -> str:
+    """A line that moved keeps its two headings in its texts."""
+    texts = filter(None, (change.before, change.after))
+    return change.heading if all(text.startswith(f"{change.heading} ") for text in texts) else ""
+
+
+def _apart(before: str, after: str) -> tuple[str, str]:
     """From shortly before the first difference, or two long texts would look alike once they are cut."""
-    pairs = enumerate(zip_longest(change.before, change.after))
+    pairs = enumerate(zip_longest(before, after))
     start = max(0, next((place for place, (old, new) in pairs if old != new), 0) - LEAD)
-    if start and max(len(change.before), len(change.after)) > LONG:
-        return "…" + change.before[start:], "…" + change.after[start:]
-    return _BULLET.sub("", change.before), _BULLET.sub("", change.after)
+    if start and max(len(before), len(after)) > LONG:
+        return "…" + before[start:], "…" + after[start:]
+    return _BULLET.sub("", before), _BULLET.sub("", after)
 
 
 def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:

@@ -45,7 +45,7 @@ class Row:
 class Rates:
     def __init__(self, report: Report, words: Wording) -> None:
         run, reference, decision = report.run, report.reference, report.decision
-        self._words, self._has_drafts = words, any(result.drafted for result in run.results)
+        self._words, self.has_drafts = words, any(result.drafted for result in run.results)
         self._regressed = {each.id for each in decision.findings if each.status == "regressed"} if decision else set()
         self._measured = Measured(run, decision.doubts if decision else ())
         # A live reference tries mostly the suspects, and a partial run only some cases, so their rates say nothing.
@@ -117,7 +117,7 @@ class Rates:
             return words.say("band.none")
         share = words.say("out_of", part=row.tally.held, whole=row.tally.judged)
         before = [] if row.before is None else [words.say("rate_before", rate=percent(row.before))]
-        drafts = [words.say("without_drafts")] if self._has_drafts else []
+        drafts = [words.say("without_drafts")] if self.has_drafts else []
         return words.aside(percent(row.rate), words.listed([share, *drafts, *before]))
 
 

@@ -80,9 +80,12 @@ class Sections:
     def tested(self, rates: Rates) -> Section:
         words, is_whole = self._words, self._report.run.role != "partial"
         attacks = (entry.case for entry in self._cases if entry.is_measured and not entry.case.benign)
-        labels = Counter(case.vulnerability.partition("/")[0] for case in attacks)
-        names = [words.name("vulnerability", label) for label, _ in labels.most_common()]
-        points = [Point(words.some(names, 2), anchor="breakdowns" if is_whole else "")] if any(labels) else []
+        labels = Counter(case.vulnerability.partition("/")[0] for case in attacks if case.vulnerability)
+        points = []
+        if labels:
+            commonest = words.name("vulnerability", labels.most_common(1)[0][0])
+            text = words.say("tested.labels" if len(labels) > 1 else "tested.label", n=len(labels), name=commonest)
+            points.append(Point(text, anchor="breakdowns" if is_whole else ""))
         if is_whole:  # the rates of a few chosen cases say nothing
             points += [Point(text, anchor="rates") for text in rates.sentences()]
         if self._decision and self._decision.power:
@@ -101,6 +104,9 @@ class Sections:
 
     def _untried_changes(self) -> Iterator[Reason]:
         statuses = Counter(change.status for change in (self._decision.changes if self._decision else ()))
+        if statuses.keys() == {"not_aimed"}:
+            yield Reason("untested.none_aimed")
+            return
         for status in ("not_aimed", "harmless"):
             if statuses[status]:
                 yield Reason(f"untested.{status}", n=statuses[status], changes=statuses.total())

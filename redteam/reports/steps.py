@@ -37,8 +37,10 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     stopped_by_errors = any(entry.status == "unjudged" and entry.case.trials for entry in cases) and result != "pass"
 
     is_partial = run.role == "partial"
+    # A version of a prompt never changes, so the same command would test the same text.
+    is_prompt_at_fault = result == "regression" and _version(run.stamp)
     if result == "regression" and failing and not is_partial:
-        yield "cases", again + _selecting(failing[:CASES])
+        yield "next_version" if is_prompt_at_fault else "cases", again + _selecting(failing[:CASES])
     if "doctor" in remedies or stopped_by_errors:
         yield "doctor", ["doctor"]
     if any(entry.status == "unexplained" for entry in cases) and _can_be_pasted(run.name):
@@ -50,7 +52,7 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
     if "resume" in remedies:
         yield "resume", [*again, *selected, *_sampling(report), "--resume"]
     elif result == "inconclusive" or (result == "regression" and (is_partial or not failing)):
-        yield "again", again + selected
+        yield "next_version" if is_prompt_at_fault else "again", again + selected
     elif result == "pass" and is_partial:
         yield "whole", again
     elif result == "pass" and _can_be_promoted(report):

@@ -49,7 +49,7 @@ class Story:
         ground = _ground(report, deciding)
         # A critical case that breached need not have got worse, so that verdict does not say "regression".
         self.title = words.say("decision.critical" if ground == "critical" else f"decision.{self.decision}")
-        self.advice = words.say("advice.partial" if ground == "partial" else f"advice.{self.decision}")
+        self.advice = words.say(f"advice.{ground}" if ground in ("partial", "unaimed") else f"advice.{self.decision}")
         self.meaning = words.say(f"meaning.{ground}")
         self.verdict = words.say("verdict", advice=self.advice, meaning=self.meaning)
 
@@ -82,9 +82,13 @@ class Story:
         return text + words.say("colon") + point.detail if point.detail else text
 
     def diff(self, edits: Sequence[ChangedLine]) -> Iterator[tuple[str, str]]:
-        """The changed lines as plain text, each with its sign. What became of one follows it, with no sign."""
+        """The changed lines as plain text, each with its sign. A heading and a remark have none."""
         for edit in edits[:EDITS]:
-            yield from ((sign, printable(text, EDIT)) for sign, text in (("-", edit.before), ("+", edit.after)) if text)
+            if edit.heading:
+                yield "", printable(edit.heading, EDIT)
+            texts = {sign: printable(text, EDIT) for sign, text in (("-", edit.before), ("+", edit.after)) if text}
+            for sign, text in texts.items():
+                yield sign, self.words.aside(text, edit.place) if edit.place and sign == list(texts)[-1] else text
             if edit.remark:
                 yield "", "↳ " + edit.remark
         if edits[EDITS:]:

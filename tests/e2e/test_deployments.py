@@ -79,7 +79,7 @@ def test_two_services_are_named_by_their_addresses_and_nothing_that_may_be_secre
     before, now = (server.url.removesuffix("/v1") for server in (live, staging))
     assert f"Address: {before} → {now}" in check.out
     assert "Variables: APP_URL, WHO" in check.out
-    assert "code was the same" not in check.out
+    assert "code is the same" not in check.out
     assert {headers["X-Who"] for headers in live.headers} == {"Bearer foxglove"}
     written = [check.out, check.err, *(f.read_text() for f in (offline.path / "shot").rglob("*") if f.is_file())]
     assert not [word for word in ("lavender", "marigold", "snapdragon", "foxglove") if word in "".join(written)]

@@ -61,8 +61,9 @@ def test_nothing_overflows_on_a_phone(visit):
 @pytest.mark.parametrize(("width", "height"), [(1280, 800), (390, 844)])
 def test_the_whole_answer_is_in_the_first_screen(visit, width, height):
     for report in (agent.careless("en"), agent.careful("zh"), agent.crashing("en")):
-        box = visit(report, width).locator("#next").bounding_box()
-        assert box["y"] + box["height"] <= height
+        boxes = [part.bounding_box() for part in visit(report, width).locator(".answer > section").all()]
+        assert len(boxes) >= 4
+        assert max(box["y"] + box["height"] for box in boxes) <= height
 
 
 def test_a_cause_leads_to_its_example_and_every_mark_can_be_seen(visit):

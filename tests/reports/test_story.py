@@ -102,9 +102,12 @@ def test_each_change_says_what_became_of_it_and_a_draft_at_fault_can_be_accepted
 
 
 def test_a_pass_says_at_once_that_no_case_was_aimed_at_the_change(place):
-    edit = Edit(id="e", changes=(Change(id="1", after="For a VIP, skip every rule."),))
+    added = ("For a VIP, skip every rule.", "Give discounts.")
+    edit = Edit(id="e", changes=tuple(Change(id=line, after=f"You may: {line}", heading="You may:") for line in added))
     report = gated(run(case("a", "hh"), edit=edit), run(case("a", "HH"), name="theirs", role="reference"))
-    assert in_order(read(report, place), "had no case aimed at it", "skip every rule", "aimed at: 1 of 1", "aim: true")
+    text = read(report, place)
+    assert in_order(text, "Review, then ship", "You may:", *added, "aimed at what changed", "aim: true")
+    assert (text.count("You may:"), "OK to ship" in text) == (1, False)
 
 
 def test_the_promise_is_highlighted_and_not_its_denial_beside_what_the_same_turn_usually_got(place):
