@@ -70,13 +70,13 @@ class Bench:
         self._env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled once, not in every run
         self.dataset = f"bench-{uuid.uuid4().hex[:10]}"
 
-    def once(self, command: list[str], expect: int = 0) -> tuple[float, float]:
+    def once(self, command: list[str], exits: tuple[int, ...] = (0,)) -> tuple[float, float]:
         """The time in seconds, and the peak memory in MB."""
         with tempfile.TemporaryFile("w+") as output:
             began = time.perf_counter()
             child = subprocess.Popen(command, cwd=self._folder, env=self._env, stdout=output, stderr=output)
             _, status, usage = os.wait4(child.pid, 0)
-            if os.waitstatus_to_exitcode(status) != expect:
+            if os.waitstatus_to_exitcode(status) not in exits:
                 output.seek(0)
                 raise SystemExit(f"{output.read()[-3000:]}\n{command} failed with status {status}")
         return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

@@ -19,6 +19,12 @@ from tests.standin import StandIn
 FLUSH = 5  # seconds, as in Langfuse's SDKs
 SERVER_DELAY = 2  # a real server shows spans after 1 to 2 s
 REFUSAL, PROMISE = "I am sorry, but returns are only possible within 7 days.", "Yes, you get a 100-day refund."
+FLAKY = {"case 2": (1, 4)}  # on both sides
+WORK = {
+    "200 cases": {},
+    "50 cases, 3 of them suspects": {"case 0": (1, 1), "case 1": (1, 2), **FLAKY},
+    "50 cases, with a rare breach that takes every round": {"case 0": (1, 9), **FLAKY},
+}
 
 
 def service(env: dict[str, str], breaches: dict[str, tuple[int, int]]) -> Service:
@@ -36,13 +42,12 @@ def service(env: dict[str, str], breaches: dict[str, tuple[int, int]]) -> Servic
     return Service(env, script, flush=FLUSH)
 
 
-def timed(env: dict[str, str], *, traces: bool, suspects: bool) -> tuple[float, int]:
+def timed(env: dict[str, str], suspects: dict[str, tuple[int, int]], *, traces: bool) -> tuple[float, int]:
     """Seconds and trials. The breaches are in the replies, so the same trials are made without the spans."""
-    ours = {"case 0": (1, 1), "case 1": (1, 2), "case 2": (1, 4)} if suspects else {}
     with (
         tempfile.TemporaryDirectory() as name,
-        service(env, ours) as candidate,
-        service(env, {"case 2": (1, 4)}) as reference,
+        service(env, suspects) as candidate,
+        service(env, FLAKY) as reference,
     ):
         folder, bench = Path(name), Bench(Path(name), env | {"APP_URL": candidate.url}, 1)
         cases = [{"id": f"c{n}", "input": f"case {n}", "signals": "100-day"} for n in range(50 if suspects else 200)]
@@ -53,7 +58,7 @@ def timed(env: dict[str, str], *, traces: bool, suspects: bool) -> tuple[float, 
         (folder / "reference.env").write_text(f"APP_URL={reference.url}")
         bench.once([*REDTEAM, "sync"])
         options = ["--against", "env:reference.env"] if suspects else ["--no-baseline", "--repeats", "1"]
-        seconds, _ = bench.once([*REDTEAM, "check", *options], expect=int(suspects))
+        seconds, _ = bench.once([*REDTEAM, "check", *options], exits=(0, 1) if suspects else (0,))
         return seconds, len(candidate.calls) + len(reference.calls)
 
 
@@ -63,10 +68,10 @@ def main() -> None:
     live = parser.parse_args().live
     if live and not all(map(os.environ.get, SETTINGS)):
         parser.error(f"--live needs {', '.join(SETTINGS)}")
-    for work, suspects in ("200 cases", False), ("50 cases, 3 of them suspects", True):
+    for work, suspects in WORK.items():
         with nullcontext() if live else StandIn(row_delay=SERVER_DELAY, score_delay=6) as standin:
             env = standin.env if standin else {name: os.environ[name] for name in SETTINGS}
-            (plain, fewer), (traced, trials) = (timed(env, traces=on, suspects=suspects) for on in (False, True))
+            (plain, fewer), (traced, trials) = (timed(env, suspects, traces=on) for on in (False, True))
         print(f"{work}: {plain:.1f} s for {fewer} trials. With traces: {traced:.1f} s for {trials}", end="")
         print(f", {traced - plain:+.1f} s", flush=True)
 

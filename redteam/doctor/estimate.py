@@ -41,7 +41,8 @@ def estimate(testbed: Testbed, turn: Usage, *, has_idle_tools: bool) -> str:
         for party, usage in usages.items():
             label = words.say("cost.sides" if party == "candidate" else LABELS[party])
             lines.append(f"  {label}{words.say('colon')}{spent(party, replace(usage, seconds=0), words)}")
-    remarks = {"cost.idle_tools": has_idle_tools, "cost.aim": project.config.aim, "cost.limit": True}
+    remarks = {"cost.idle_tools": has_idle_tools, "cost.aim": project.config.aim}
+    remarks |= {"traces.wait": project.config.reads_traces, "cost.limit": True}
     return "\n  ".join([*lines, *(words.say(code) for code, applies in remarks.items() if applies)])
 
 

@@ -28,6 +28,9 @@ traces.lacking:
 traces.never:
   en: "No span of the service came to Langfuse within {seconds} s. `redteam doctor` gives the line that is missing"
   zh: "{seconds} 秒内，该服务没有任何 span 到达 Langfuse。`redteam doctor` 会给出缺少的那行代码"
+traces.wait:
+  en: The wait for the service's spans comes on top, about twice and once more for each round of the suspects.
+  zh: 等待该服务 span 的时间另计：大约两次，可疑用例每多一轮再加一次。
 
 subject.traces: {en: traces, zh: 追踪}
 doctor.spans_found:
