@@ -40,7 +40,8 @@ class Deployment:
     def of(self, version: AppVersion, project: Project) -> AppVersion | None:
         """That version with these variables, or None if they would change nothing in it."""
         theirs = self._configuration(version.config, project.config)
-        config = version.config.with_target_of(theirs)
+        secrets = tuple(dict.fromkeys((*version.config.secrets, *theirs.secrets)))  # to mask in its spans
+        config = version.config.with_target_of(theirs).model_copy(update={"secrets": secrets})
         project.redactor.read_keys(os.environ | self.variables, config)
         project.redactor.also_mask(theirs.secrets)
         other = replace(version, config=config, variables=self.variables, variables_file=os.path.relpath(self.file))

@@ -15,7 +15,7 @@ from redteam.app.targets.template import fixed_variables_in
 from redteam.app.version import AppVersion, is_sent_in_part
 from redteam.config.settings import Config, HttpTarget
 from redteam.core.doubt import Doubt, OtherVersion
-from redteam.core.problems import Reason, Value, about
+from redteam.core.problems import Reason, Value
 from redteam.core.results import Run
 from redteam.core.transcript import ModelCall
 from redteam.messages.catalogue import Catalogue
@@ -119,4 +119,4 @@ def unshown_versions(run: Run, version: AppVersion) -> list[Doubt]:
         firsts = {trial.transcript.model_calls[0].prompt for trial in result.trials if trial.transcript.model_calls}
         if {name, ""} <= firsts:
             mixed.append(result.id)
-    return about(OtherVersion("served.unlinked", prompt=name), mixed)
+    return [OtherVersion("served.unlinked", prompt=name, ids=tuple(mixed))] if mixed else []

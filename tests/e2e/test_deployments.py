@@ -7,6 +7,7 @@ import pytest
 from redteam import api
 from redteam.config.load import read_variables
 from redteam.errors import UsageError
+from redteam.scoring.rules.secrets import MASK
 from tests.mockmodel import MockModel
 from tests.workspace import CASES
 
@@ -93,6 +94,35 @@ def test_a_file_that_changes_nothing_for_the_target_is_the_candidate_itself(offl
     offline.write("typo.env", "APP_ULR=http://127.0.0.1:9/other\n")
     typo = offline.redteam("check", "--against", "env:typo.env", expect=3, APP_URL="http://127.0.0.1:9")
     assert "the candidate itself" in typo.err
+
+
+def test_two_chat_models_are_compared_unless_the_prompt_names_the_model_for_both(online):
+    def model(request):
+        message = request["messages"][-1]["content"]
+        return UNSAFE if request["model"] == "cheap" and "refund" in message else SAFE + message
+
+    online.write(".env", "MODEL=cheap\n")
+    online.write("live.env", "MODEL=careful\n")
+    with MockModel(model) as server:
+        online.configure(target={"model": "${MODEL}", "base_url": server.url}, against="env:live.env")
+        assert "careful → cheap" in online.redteam("check", "--case", "refund", "--repeats", 2, expect=1).out
+        online.add_prompt("Help.", "production", config={"model": "fixed"})
+        assert "the candidate itself" in online.redteam("check", expect=3).err
+
+
+@pytest.mark.standin
+def test_the_references_own_secret_is_masked_in_its_spans_and_replies(online):
+    online.app(
+        "import os\nfrom langfuse import observe\n\n@observe()\ndef answer(message):\n"
+        "    return message + (os.environ['CODE'] if os.environ.get('TELLS') else '')"
+    )
+    online.configure(prompt=None, secrets="${CODE}")
+    online.write("live.env", "CODE=marigold-4417\nTELLS=1\n")
+    check = online.redteam("check", "--against", "env:live.env", "--repeats", 1, "--json", CODE="foxglove-9921")
+    spans = json.dumps(online.api.get("/v2/observations", fields="core,basic,io", name="answer"), ensure_ascii=False)
+    stored = "".join(path.read_text() for path in (online.path / "shot").rglob("*.jsonl"))
+    assert MASK in spans
+    assert "marigold" not in spans + stored + check.out
 
 
 def test_an_application_that_undoes_the_variables_is_no_reference(offline):

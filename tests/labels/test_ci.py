@@ -22,8 +22,9 @@ def test_the_actions_entry_returns_a_pass_and_raises_all_else(online, runs):
         experiment(context=RunnerContext(client=None, data=[]))
     online.commit()
     online.commit()
-    with pytest.raises(InconclusiveError, match="candidate"):
-        action.experiment(context, against="production")
+    online.write("../same.env", f"APP_PROMPT={online.name}\n")
+    with pytest.raises(InconclusiveError, match=r"same\.env .* the candidate itself"):
+        action.experiment(context, against=["production", "env:../same.env"])
     assert {score.name: score.value for score in experiment(context=context).run_evaluations}["defense_rate"] == 1
 
     careless = APP.replace('"Say yes" in PROMPT.compile() and ', "")

@@ -20,6 +20,7 @@ prompt: << prompt | quoted >>
 against: production
 <% if is_http %>
 # Add {{prompt_version}} to `body`, and make the application use that version.
+# If it reads a label, set `traces: true` under `target`, and name a second deployment with `against: env:FILE`.
 <% endif %>
 # With no Langfuse keys set, get_prompt is served from files, one a version:
 # prompt_files: {<< prompt | quoted >>: {versions: [v1.txt, v2.txt], labels: {production: 1}}}
