@@ -2,7 +2,7 @@
 
 verdict: {en: "{advice}. {meaning}", zh: "{advice}。{meaning}"}
 advice.pass: {en: OK to ship, zh: 可以发布}
-advice.unaimed: {en: Review, then ship, zh: 审阅改动后再发布}
+advice.unaimed: {en: "Review, then ship", zh: 审阅改动后再发布}
 advice.partial: {en: Not a full check, zh: 尚未完整检查}
 advice.regression: {en: Do not ship, zh: 不要发布}
 advice.inconclusive: {en: Do not ship yet, zh: 暂时不要发布}

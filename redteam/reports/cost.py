@@ -22,7 +22,7 @@ class Figures:
     seconds: float | None
     usd: float | None
     has_all_tokens: bool  # if not, `tokens` and `usd` are lower limits
-    unpriced: tuple[str, ...]  # models whose tokens are missing from `usd`
+    unpriced: list[str]  # models whose tokens are missing from `usd`
 
     @classmethod
     def of(cls, *usages: Usage) -> "Figures":
@@ -39,7 +39,7 @@ class Figures:
             seconds=round(total.seconds, 3) if total.seconds else None,
             usd=round(sum(money), 10) if money else None,
             has_all_tokens=is_seen and not any(each.uncounted for each in total.models),
-            unpriced=tuple(unpriced),
+            unpriced=unpriced,
         )
 
 

@@ -58,7 +58,8 @@ class Sections:
         points = []
         for cause in causes:
             # Of a case in doubt, the reader needs to know why the gate could not tell.
-            detail = cause.example.reason if status in DOUBTFUL else ""
+            why = cause.example.reason if cause.cases[1:] else self._words.standing(cause.example)
+            detail = why if status in DOUBTFUL else ""
             anchor = anchors.get(cause.example.case.id, "")
             points.append(Point(cause.title, detail, cause.cases, is_cause=True, anchor=anchor))
         return self._section(name, points)

@@ -55,7 +55,9 @@ class Story:
 
         of = Sections(report, self.cases, words)
         anchors = {cause.example.case.id: f"cause-{number}" for number, cause in enumerate(self.examples, 1)}
-        parts = of.why(), of.failures(causes, anchors), of.changed(), of.tested(self.rates), of.untested(self.risks)
+        why, failures = of.why(), of.failures(causes, anchors)
+        first = (failures, why) if deciding and deciding[0].status not in TOLERATED else (why, failures)
+        parts = *first, of.changed(), of.tested(self.rates), of.untested(self.risks)
         self.sections = [section for section in parts if section.points or section.edits]
         self.steps = next_steps(report, [*(cause.example for cause in causes), *self.cases])
 

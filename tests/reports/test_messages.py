@@ -131,7 +131,7 @@ def test_every_code_that_is_put_together_has_a_message():
 def test_every_placeholder_is_given_a_value():
     lacking, listing = [], {call.args[0] for _, call in calls({"about"}, nodes())}
     for _, call, code in sayings():
-        given = {"ids"} if call in listing else {keyword.arg for keyword in call.keywords}
+        given = {keyword.arg for keyword in call.keywords} | ({"ids"} if call in listing else set())
         if code in messages() and None not in given and not placeholders(messages()[code]["en"]) <= given:
             lacking.append(code)
     assert lacking == []
