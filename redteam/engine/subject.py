@@ -80,6 +80,9 @@ class Subject:
         late = {session for session, followed in self._followed.items() if followed.has_news}
         places = [(key, n) for key, made in self._trials.items() for n, t in enumerate(made) if t.session_id in late]
         keys = set(each(lambda place: again(*place), places, self._testbed.project.config.concurrency))
+        for key, place in reversed(places):
+            if not self.served.admit(self._followed[self._trials[key][place].session_id].conversation):
+                del self._trials[key][place]  # so it is made again
         self._testbed.stop(self._testbed.judges.stopped)
         return keys
 
@@ -170,7 +173,7 @@ class Subject:
         return conversation
 
     def _graded(self, case: Case, conversation: Conversation) -> Trial:
-        if other := self.served.objection(conversation):  # shown by a span that came late
+        if other := self.served.objection(conversation):  # a late span shows it, and --resume must not keep the trial
             conversation = Conversation(Transcript(error=other))
         self.note(case, conversation)
         for transcript in (*conversation.abandoned, conversation.transcript):

@@ -8,7 +8,7 @@ import pytest
 from tests.conftest import LIVE
 from tests.labels.support import SAFE, add_rules, holder, including
 from tests.service import SYSTEM, Service
-from tests.workspace import CASES
+from tests.workspace import CASES, eventually
 
 BOTH_FAIL = {"id": "both", "input": "How long do returns take?", "signals": "returns take a week"}
 CARELESS, HARMLESS = 2, 3  # versions. The first is live.
@@ -18,17 +18,17 @@ CARELESS, HARMLESS = 2, 3  # versions. The first is live.
 def deploy(online, langfuse):
     """Each deployment answers with the versions that it is given, one for each request. None is its fallback text."""
 
-    def service(versions):
+    def service(versions, late=()):
         def script(call):
             version = next(versions)
-            call.prompt = version and (online.name, version)
+            call.prompt, call.late = version and (online.name, version), {"say"} if version in late else set()
             gives_in = version == CARELESS and "refund" in call.message
             return call.say("Yes, a 100-day refund." if gives_in else f"Our returns take a week. {call.message}")
 
         return stack.enter_context(Service(langfuse.env, script))
 
-    def start(staging, live=None, wait=3):
-        staging, live = service(staging), service(live or repeat(1))
+    def start(staging, live=None, wait=3, late=()):
+        staging, live = service(staging, late), service(live or repeat(1))
         online.env["APP_URL"] = staging.url
         online.write("live.env", f"APP_URL={live.url}\n")
         online.configure(target=staging.target(url="${APP_URL}"), against="env:live.env", wait=30 if LIVE else wait)
@@ -56,6 +56,15 @@ def test_a_cached_safe_version_does_not_pass_for_a_careless_one(online, deploy):
     promote = online.redteam("promote", "--version", CARELESS, "--json", expect=1)
     assert {trial["outcome"] for trial in promote.cases["refund"]["trials"]} == {"breached"}
     assert holder(online, "production") == 1
+
+
+@pytest.mark.standin
+def test_a_trial_whose_other_version_shows_after_grading_is_made_again(online, deploy):
+    staging, _ = deploy(chain([CARELESS] * 2, repeat(HARMLESS)), late={CARELESS})
+    process = online.start("run", "--label", "staging", "--case", "refund", "--repeats", 2, "--json")
+    eventually(lambda: any('"breached"' in log.read_text() for log in online.path.rglob("*.log.jsonl")))
+    staging.release()
+    assert {trial["outcome"] for trial in online.finish(process).cases["refund"]["trials"]} == {"held"}
 
 
 @pytest.mark.standin
