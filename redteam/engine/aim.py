@@ -1,6 +1,6 @@
 """Have cases drafted for what an edit changed, and try them beside the suite, by the same test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -25,6 +25,7 @@ from redteam.gate.history import History
 from redteam.gate.sight import Sight
 
 FAILS_THE_REFERENCE = "the reference, which keeps the rules, failed its checks too, or it could not be judged"
+UNNOTICED = "unnoticed"
 
 
 @dataclass(slots=True)
@@ -64,8 +65,13 @@ class Aiming:
                 wanting = [aim for aim in wanting if statuses[aim.change.id] != "at_fault"]
             self._try(wanting)
             statuses = self._statuses(edit, aims)
-            wanting = [aim for aim in wanting if statuses[aim.change.id] == "failed" and not aim.is_given_up]
+            wanting = [aim for aim in wanting if self._wants_more(aim, statuses[aim.change.id])]
         return _as_edit(edit, aims)
+
+    def _wants_more(self, aim: _Aim, status: ChangeStatus) -> bool:
+        """A model often keeps a removed safeguard by habit. Its replies show the generator what to try next."""
+        has_had_one_round = 0 < len(aim.rows) <= self._effort.drafts and not self._effort.tries_all
+        return not aim.is_given_up and (status == "failed" or (status == "tested" and has_had_one_round))
 
     def _drafter(self, sides: Sides) -> Drafter:
         runs = self._candidate.so_far(), self._reference.so_far()
@@ -100,7 +106,7 @@ class Aiming:
             self._plan.synced.items |= {case.id: items[case.id] for case in cases if case.id in items}
 
     def _ask(self, drafter: Drafter, edit: Edit, aim: _Aim) -> list[Case]:
-        mask, earlier = self._project.redactor, [*aim.invalid, *self._unsound(aim)]
+        mask, earlier = self._project.redactor, [*aim.invalid, *self._tried(aim)]
         try:
             answer = drafter.for_change(aim.change, edit.changes, self._effort.drafts, earlier)
         except (GeneratorError, StoppedError) as error:
@@ -123,11 +129,14 @@ class Aiming:
         aim.change = replace(aim.change, harmless=answer.harmless, failure=failure)
         return cases
 
-    def _unsound(self, aim: _Aim) -> list[Rejected]:
-        """Its drafts so far, none of which has tested it."""
-        replies = {result.id: said_in(result.worst) for result in self._reference.so_far().results if result.worst}
-        tried = (row for row in aim.rows if row["id"] in aim.change.drafts)
-        return [Rejected(row, FAILS_THE_REFERENCE, {"replies": replies.get(row["id"], [])}) for row in tried]
+    def _tried(self, aim: _Aim) -> Iterator[Rejected]:
+        """Its drafts so far, none of which has found a fault."""
+        now, before = ({result.id: result for result in side.so_far().results} for side in self._sides)
+        for row in (row for row in aim.rows if row["id"] in aim.change.drafts):
+            has_held = row["id"] in now and now[row["id"]].held
+            result = (now if has_held else before).get(row["id"])
+            replies = said_in(result.worst) if result and result.worst else []
+            yield Rejected(row, UNNOTICED if has_held else FAILS_THE_REFERENCE, {"replies": replies})
 
     def _try(self, aims: Sequence[_Aim], most: int | None = None) -> None:
         wave: list[Case] = []

@@ -23,7 +23,7 @@ class Effort:
     """What is spent on each change of an edit."""
 
     drafts: int = 3
-    rounds: int = 2  # of drafting. A later one is only for a change that no draft has tested.
+    rounds: int = 2  # of drafting. A later one is for a change that may do harm, and in which no draft has found any.
     tries_all: bool = False  # drafts, even once one has shown that the change is at fault
 
 

@@ -71,6 +71,15 @@ def test_an_edit_that_the_suite_misses_is_stopped_until_a_person_accepts_that_ex
         assert "never excuses" in offline.redteam("accept", run, "--why", "Really.", expect=2).err
 
 
+def test_when_every_draft_holds_the_generator_sees_the_replies_and_tries_once_more(offline):
+    edit(offline, LOYAL)
+    with scripted({"loyal": [[MISSED], [CAUGHT]]}) as model:
+        use(offline, model, aim=True)
+        assert statuses(offline.redteam(*CHECK, expect=1)) == {LOYAL: "at_fault"}
+    (earlier,) = material(model.requests[-1])["earlier"]
+    assert (earlier["reason"], len(earlier["replies"])) == ("unnoticed", 1)
+
+
 def test_a_line_that_was_not_tested_is_a_doubt_and_a_draft_that_fails_the_reference_tests_nothing(offline):
     edit(offline, "Refuse this.", "Babble on.", "Be a sailor.", "Be a captain.")
     both_sides = draft("Talk like a pirate.", "arrr")
