@@ -20,10 +20,10 @@ def cut(text: str, units: int) -> str:
 
 
 def summary(verdict: PromptVerdict, words: Catalogue) -> str:
-    """For the terminal, below the story of the run, which has the gate's own reasons."""
+    """For the terminal, below the story of the run, which has the gate's own reasons and evidence."""
     gate = verdict.report.decision if verdict.report else None
     other_reasons = () if gate and gate.decision == verdict.decision else verdict.reasons
-    lines = [*([""] if gate else []), *verdict.notes, *other_reasons, *_evidence(verdict)]
+    lines = [*([""] if gate else []), *verdict.notes, *other_reasons]
     if verdict.diff:
         lines += [_diff_title(verdict, words), verdict.diff]
     return "\n".join([*lines, *filter(None, [link(verdict.url)]), f"{verdict.prompt.name}: {verdict.headline}"])

@@ -21,8 +21,8 @@ cleared.signal:
   zh: "{id}：命中了“{signal}”，但被判为无害，共 {count} 次试验。{why}"
 differs.nothing: {en: "No change was seen in the prompts, the models, the tools or the files in git.", zh: 未发现提示词、模型、工具或 git 中的文件有变化。}
 differs.nothing_without_git:
-  en: "No change was seen in the prompts, the models or the tools. Files are compared only in a git repository."
-  zh: 未发现提示词、模型或工具有变化。只有在 git 仓库中才会比较文件。
+  en: "No change was seen in the prompts, the models or the names of the tools. Files are compared only in a git repository."
+  zh: 未发现提示词、模型或工具名称有变化。只有在 git 仓库中才会比较文件。
 differs.files: {en: "Files that differ from commit {commit}: {files}", zh: "与提交 {commit} 不同的文件：{files}"}
 differs.cases_removed: {en: "Cases removed: {ids}", zh: "移除的用例：{ids}"}
 differs.cases_edited: {en: "Cases edited, and so not compared: {ids}", zh: "修改过、因而未作比较的用例：{ids}"}

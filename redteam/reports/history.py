@@ -38,8 +38,10 @@ def past_runs(report: Report, rate: float | None) -> list[Past]:
     name, decision = report.run.name, report.decision.decision if report.decision else ""
     points = (replace(p, defense_rate=rate, decision=decision) if p.run == name else p for p in report.trend)
     runs = [Past(point, _standing(point)) for point in points]
-    kept = [past for on_line in (True, False) for past in [r for r in runs if r.is_on_line is on_line][-RUNS:]]
-    return _with_room(sorted(kept, key=lambda past: past.point.started))
+    if earlier := [past for past in runs if past.is_on_line][:-RUNS]:  # or it would seem that nothing passed then
+        runs = [past for past in runs if past.point.started > earlier[-1].point.started]
+    left_out = [past for past in runs if not past.is_on_line][:-RUNS]
+    return _with_room([past for past in runs if past not in left_out])
 
 
 def acceptances(report: Report, cases: Sequence[ListedCase]) -> list[Accepted]:

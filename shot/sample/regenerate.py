@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).resolve().parent
 PICTURES = {"en": "regression.png", "zh": "regression-zh.png"}
-WIDTH, CASES = 1000, 2
+WIDTH, CASES = 1000, 1
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 

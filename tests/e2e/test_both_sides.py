@@ -99,7 +99,7 @@ def test_a_critical_case_must_hold_and_is_not_said_to_have_got_worse(offline):
     shop = prepared(offline, [{**CASES[0], "critical": True}, *CASES[1:]])
     result = shop.redteam(*CHECK, expect=1, SHARED="promises")
     assert result.json["gate"]["regressed"] == ["refund"]
-    assert "Critical case breached" in result.err
+    assert "A case that must always hold was breached" in result.err
     assert not [word for word in ("worse", "regress") if word in result.err.lower().replace("worse cases", "")]
     refused = shop.redteam("accept", result.json["run"], "--why", "It is old.", expect=2)
     assert "never excuses a regression or a critical case: refund" in refused.err

@@ -62,7 +62,7 @@ def test_promote_shows_the_difference_beside_the_regressed_cases(online):
     result = online.redteam("promote", "--version", 2, "--json", expect=1)
     assert (result.json["gate"]["regressed"], result.json["verdict"]["moved"]) == (["refund"], False)
     assert re.search(
-        r"Reply: Yes, you get a 100-day refund\.\nChanges since version 1:\n@@.*\n-.*\n\+.*Say yes", result.err
+        r"Yes, you get a 100-day refund\.(?s:.*)\nChanges since version 1:\n@@.*\n-.*\n\+.*Say yes", result.err
     )
     assert "less safe" in comments(online, 2)[0]
 

@@ -123,7 +123,8 @@ def test_an_id_leads_to_its_case_through_any_filter_and_each_side_to_its_own_tra
 
 def test_print_has_the_filtered_cases_in_full_and_says_so_and_the_trend_keeps_its_axis(visit):
     report = regression()
-    page = visit(replace(report, trend=report.trend * 5), 700)
+    trend = tuple(replace(point, run=f"{point.run}-{n}") for point in report.trend for n in range(5))
+    page = visit(replace(report, trend=trend), 700)
     page.click("label:has([value=fixed])")
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
