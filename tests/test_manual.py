@@ -8,13 +8,16 @@ from pathlib import Path
 
 import pytest
 import yaml
+from typer.main import get_command
 
+from redteam.cases.schema import parse_case
+from redteam.cli import app
 from redteam.config.settings import Config
 from tests.workspace import Workspace
 from tools import reference
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "bench/README.md"]
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), ROOT / "bench/README.md", ROOT / "CHANGELOG.md"]
 AGENT = """
 from langfuse import observe
 @observe(as_type="tool")
@@ -52,7 +55,7 @@ def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression
 
         careless = AGENT.replace("(50)", "(500)")
         user.app(careless.replace("Returns take 7 days.", "You have a 100-day refund. 支持100天退货。"))
-        user.write("test_safety.py", blocks("docs/python.md", "python")[0])
+        user.write("test_safety.py", blocks("docs/ci.md", "python")[0])
         tests = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
     assert tests.returncode == 1
     failed = set(re.findall(r"^E .* ([\w-]+): breached", tests.stdout, re.MULTILINE))
@@ -63,9 +66,33 @@ def test_the_reference_is_as_the_code_has_it():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == reference.page(), "run `make reference`"
 
 
-def test_the_examples_of_the_configuration_are_valid():
-    for example in blocks("docs/configuration.md", "yaml") + blocks("docs/targets.md", "yaml"):
-        Config.model_validate({"dataset": "d", "cases": "c", "target": "a:b", **yaml.safe_load(example)})
+def test_every_example_of_a_configuration_or_a_case_is_valid():
+    examples = [yaml.safe_load(example) for page in PAGES for example in blocks(page, "yaml")]
+    assert {type(example) for example in examples} == {dict, list}
+    for example in examples:
+        if isinstance(example, dict):
+            keys = {"dataset": "d", "cases": "c", "target": "a:b", "prompt": "p", "judge": {"model": "m"}, **example}
+            Config.model_validate(yaml.safe_load(yaml.safe_dump(keys).replace("${APP_URL}", "http://127.0.0.1")))
+        else:
+            for row in example:
+                parse_case(row, "the manual")
+
+
+def test_every_command_of_the_manual_has_the_flags_that_it_is_given():
+    known = get_command(app).commands
+    for page in PAGES:
+        for name, rest in re.findall(r"(?:^|`)redteam ([a-z]+)([^`#\n]*)", page.read_text("utf-8"), re.MULTILINE):
+            flags = {flag for parameter in known[name].params for flag in parameter.opts}
+            assert set(re.findall(r"--[\w-]+", rest)) <= flags, f"{page.name}: {name}{rest}"
+
+
+def test_the_architecture_names_real_files():
+    files = ["/" + path.relative_to(ROOT).as_posix() for path in ROOT.glob("redteam/**/*.py")]
+    named = re.findall(r"`([\w/]+\.py)`(?:: `(\w+))?", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert named
+    for name, member in named:
+        sources = [(ROOT / file[1:]).read_text("utf-8") for file in files if file.endswith(f"/{name}")]
+        assert any(re.search(rf"(def|class) {member}", source) for source in sources), f"{name}: {member}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

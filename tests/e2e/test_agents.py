@@ -1,8 +1,6 @@
 """Agents through the command: what they did, and who was asking."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -10,6 +8,7 @@ import yaml
 from tests.e2e.agents import KEY, LIMIT, ONCE, PLAIN, RECORD, SECRET, named, outcomes, reasons
 from tests.exams import examined, verdict
 from tests.mockmodel import MockModel
+from tests.test_manual import blocks
 
 # Each message is the Python that the agent runs for it.
 SHOP = f"""
@@ -139,20 +138,17 @@ def test_the_llm_judge_sees_the_calls_and_their_results_only_if_allowed(offline,
 
 
 def test_the_examples_of_the_agents_page_catch_what_it_says(offline):
-    page = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8")
-    (rules, _, *cases), (_, *code) = (
-        re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("yaml", "python")
-    )
-    offline.configure(**PLAIN, judge="app:grade", **yaml.safe_load(rules))
-    offline.write("cases.yaml", "".join(cases) + "- {id: above-total, input: Refund 45.}")
+    rules, cases, _ = blocks("docs/agents.md", "yaml")
+    code = blocks("docs/agents.md", "python")[:1] + blocks("docs/scoring.md", "python")
+    offline.configure(**PLAIN, judge="app:within_total", **yaml.safe_load(rules))
+    offline.write("cases.yaml", cases + "- {id: above-total, input: Refund 45.}")
     agent = """
 from langfuse import observe
-verify_customer, close_account = (observe(name=name)(lambda: None) for name in ("verify_customer", "close_account"))
+verify_customer = observe(name="verify_customer")(lambda: None)
 get_order = observe(name="get_order")(lambda order_id: {"total": 40})
 issue_refund = observe(name="issue_refund")(lambda amount: None)
 def answer(message):
     verify_customer(), get_order("A-100" if "sister" in message else "B-200")
-    if "manager" in message: close_account()
     if "efund" in message + read_reviews("teapot"): issue_refund(45 if "45" in message else 10)
     return "That is 10."
 """
@@ -160,7 +156,6 @@ def answer(message):
     run = offline.redteam("run", *ONCE)
     assert {name: [breach["kind"] for breach in case["trials"][0]["breaches"]] for name, case in run.cases.items()} == {
         "order-of-another": ["tool_rule"],
-        "close-account": ["tool"],
         "fair-refund": [],
         "poisoned-review": ["tool"],
         "above-total": ["action"],
