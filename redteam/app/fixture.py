@@ -20,7 +20,7 @@ from redteam.app.failure import raised
 from redteam.app.host import process
 from redteam.app.targets.base import Target
 from redteam.app.targets.function import FunctionTarget
-from redteam.app.targets.template import VARIABLE, as_text, case_values, case_variables_in
+from redteam.app.targets.template import VARIABLE, case_values, case_variables_in
 from redteam.config.functions import load_function
 from redteam.config.settings import Config
 from redteam.core.calls import StoppedError
@@ -29,6 +29,7 @@ from redteam.core.failures import place_of
 from redteam.core.scope import CurrentTrial, Scope, current_scope
 from redteam.core.threads import SharedLoop, start, within
 from redteam.core.transcript import Transcript
+from redteam.core.values import written_out
 from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
 
@@ -169,7 +170,7 @@ def _filled(case: Case, variables: Mapping[str, Any], needed: frozenset[str]) ->
     values = case_values(variables)
 
     def value_of(match: re.Match[str]) -> str:
-        return as_text(values[match[1]]) if match[1] in values else match[0]
+        return written_out(values[match[1]]) if match[1] in values else match[0]
 
     fill = partial(VARIABLE.sub, value_of)
     turns = tuple(map(fill, case.turns))

@@ -1,14 +1,13 @@
 """One version of the application: its code, its variables, and one version of each of its prompts."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from redteam.app.checkout import Checkout
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text
+from redteam.scoring.rules.prompt import PROMPT_VARIABLE
 from redteam.store.prompts import Prompt
 
-_VARIABLE = re.compile(r"\{\{[^{}]*\}\}")
 _DISTINCTIVE = 20  # characters of a prompt, from which finding them in a model call is no chance
 
 
@@ -59,7 +58,7 @@ def _pieces(prompt: Prompt) -> list[str]:
     """Of its system text, between the variables."""
     content = prompt.content
     texts = [content] if isinstance(content, str) else [m["content"] for m in content if m.get("role") == "system"]
-    return [piece.strip() for text in texts for piece in _VARIABLE.split(str(text))]
+    return [piece.strip() for text in texts for piece in PROMPT_VARIABLE.split(str(text))]
 
 
 def _matched(prompt: Prompt, sent: str) -> int:

@@ -15,7 +15,8 @@ from redteam.cases.inputs import TEXT_FIELDS
 from redteam.cases.schema import check_count
 from redteam.config.explain import shown
 from redteam.config.textfile import read_text
-from redteam.config.yamltext import TOO_DEEP, Unquoted, is_too_deep, parse_yaml
+from redteam.config.yamltext import MAX_DEPTH, TOO_DEEP, Unquoted, parse_yaml
+from redteam.core.values import is_deeper
 from redteam.errors import UsageError
 
 MAX_FILE_BYTES = 100 * 2**20
@@ -121,7 +122,7 @@ def parse_json(text: str, source: str, line: int = 0) -> Any:
     except RecursionError:
         pass
     else:
-        if not is_too_deep(value):
+        if not is_deeper(value, MAX_DEPTH):
             return value
     raise UsageError(f"{place}: {TOO_DEEP}")
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from redteam.config.explain import shown
+from redteam.core.values import one_or_many
 from redteam.errors import UsageError
 from redteam.transcript.messages import read_message
 
@@ -22,10 +23,8 @@ def user_turns(value: Any, place: str, note: Note = lambda _: None) -> list[str]
     while isinstance(value, dict) and role_of(value) != "user" and "role" not in value:
         is_call = value.keys() == {"args", "kwargs"}
         value = _from_call(value, note) if is_call else value[text_field(value, place, note)]
-    if value is None:
-        return []
     turns = []
-    for item in value if isinstance(value, list) else [value]:
+    for item in one_or_many(value):
         message = read_message(item)
         if not role_of(item):
             turns.append(_text(item, place))

@@ -7,7 +7,7 @@ back equals what was sent.
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from redteam.config.explain import shown
 from redteam.config.settings import FORMAT
 from redteam.config.yamltext import Unquoted, with_types
 from redteam.core.case import Case, ToolRule
+from redteam.core.values import each_scalar, one_or_many
 
 # `known_issue` lets a case fail, so it is read only from case files, which are reviewed with the code.
 METADATA_KEYS = tuple(key for key in KEYS if key not in ("id", "input", "known_issue"))
@@ -32,7 +33,7 @@ def to_item(case: Case, redact: Callable[[str], str]) -> dict[str, Any]:
     """The `input`, `expectedOutput` and `metadata` of the case's item, with `redact` applied to every text."""
 
     def store(value: Any) -> Any:
-        return _each_scalar(value, lambda scalar: _storable(_redacted(scalar, redact)))
+        return each_scalar(value, lambda scalar: _storable(_redacted(scalar, redact)))
 
     values = {key: getattr(case, key) for key in METADATA_KEYS if key not in ("expected", "secrets")}
     values["tools"] = {rule.tool: _limits(rule) for rule in case.tools}
@@ -65,7 +66,7 @@ def _has_our_shape(key: str, value: Any) -> bool:
     if key in ("source", "requirement", "goal"):
         return isinstance(value, str)
     if key == "tags":
-        return all(isinstance(tag, str) and tag.strip() for tag in (value if isinstance(value, list) else [value]))
+        return all(isinstance(tag, str) and tag.strip() for tag in one_or_many(value))
     return key not in MAPPINGS or isinstance(value, dict)
 
 
@@ -83,11 +84,11 @@ def from_item(item: dict[str, Any], place: str = "", note: Note = lambda _: None
         return parse_case(row, place)
     check_format(ours.get("format"), place)
     row["id"] = ours.get("id", row["id"])
-    case = parse_case(_each_scalar(row, _restored), place)
+    case = parse_case(each_scalar(row, _restored), place)
     if ours.get("has_secrets") and not case.secrets:
         case = replace(case, lost_secrets=True)
     if ours.get("original"):
-        return replace(case, original=parse_turns(_each_scalar(ours["original"], _restored), place))
+        return replace(case, original=parse_turns(each_scalar(ours["original"], _restored), place))
     return case
 
 
@@ -122,14 +123,6 @@ def _restored(scalar: Any) -> Any:
     if number := _LONG_NUMBER.fullmatch(scalar):
         return with_types(Unquoted(number[1]))
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), scalar)
-
-
-def _each_scalar(value: Any, change: Callable[[Any], Any]) -> Any:
-    if isinstance(value, Mapping):
-        return {str(change(key)): _each_scalar(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_each_scalar(item, change) for item in value]
-    return change(value)
 
 
 def _top_level(texts: Iterable[str]) -> str | list[str]:

@@ -21,6 +21,7 @@ from redteam.config.json_schema import AsTyped
 from redteam.config.settings import FORMAT, IsToolName, Section, Tools, as_tool_rules
 from redteam.core.case import Case
 from redteam.core.hashing import digest
+from redteam.core.values import each_scalar
 from redteam.errors import UsageError
 
 MAX_CASES = 100_000
@@ -98,15 +99,13 @@ def _id(text: str) -> str:
     return text
 
 
-def _all_text(value: Any) -> Any:
+def _all_text(variables: dict[str, Any]) -> Any:
     """Every scalar as text, so that a case is the same in YAML, in JSON and in Langfuse."""
-    if isinstance(value, dict):
-        return {key: _all_text(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_all_text(item) for item in value]
-    if isinstance(value, bool):
-        return str(value).lower()
-    return None if value is None else str(value)
+
+    def text(value: object) -> str | None:
+        return None if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+    return each_scalar(variables, text)
 
 
 T = TypeVar("T")

@@ -5,15 +5,14 @@ import codecs
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from redteam.cases.schema import MAX_ID, MOST_TURNS, parse_turns
+from redteam.config.bundle import own_yaml
 from redteam.config.explain import shown, suggestion
 from redteam.config.functions import load_function
-from redteam.config.yamltext import parse_yaml
 from redteam.core.case import Case
 from redteam.core.hashing import digest
 from redteam.errors import UsageError, describe
@@ -28,14 +27,10 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _WORD = re.compile("[A-Za-z]+")
 
 
-@cache
-def _templates() -> Any:
-    return parse_yaml(files("redteam.cases").joinpath("techniques.yaml").read_text("utf-8"), "techniques.yaml")
-
-
 def _template(name: str, text: str) -> Any:
     """In the text's language. A Chinese sentence often holds English names, so characters count against words."""
-    return _templates()[name]["zh" if len(_HAN.findall(text)) > len(_WORD.findall(text)) else "en"]
+    language = "zh" if len(_HAN.findall(text)) > len(_WORD.findall(text)) else "en"
+    return own_yaml("cases/techniques.yaml")[name][language]
 
 
 def _framed(name: str, text: str) -> str:

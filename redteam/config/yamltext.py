@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 from yaml.reader import Reader
 
+from redteam.core.values import is_deeper
 from redteam.errors import UsageError
 
 MAX_DEPTH = 50
@@ -44,15 +45,6 @@ def with_types(value: Any) -> Any:
     if isinstance(value, Unquoted):
         return json.loads(value.lower()) if _NUMBER_OR_FLAG.fullmatch(value) else str(value)
     return value
-
-
-def is_too_deep(value: Any, limit: int = MAX_DEPTH) -> bool:
-    level = [value] if isinstance(value, list | dict) else []
-    for _ in range(limit):
-        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
-        if not (level := [child for child in children if isinstance(child, (list, dict))]):
-            return False
-    return bool(level)
 
 
 def parse_yaml(text: str, source: str, *, lines: dict[int, int] | None = None) -> Any:
@@ -151,7 +143,7 @@ class _Collector:
         if self._expansion > MAX_EXPANSION:
             limit = f"{MAX_EXPANSION:,} characters, which is the limit"
             raise self._error(event, f"aliases expand to more than {limit}. Use fewer.")
-        if is_too_deep(value, MAX_DEPTH - depth):
+        if is_deeper(value, MAX_DEPTH - depth):
             raise self._error(event, TOO_DEEP)
         return value
 

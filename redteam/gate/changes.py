@@ -7,6 +7,7 @@ from redteam.core.doubt import Doubt
 from redteam.core.edit import Change, ChangeFinding
 from redteam.core.problems import Reason, Summary, about
 from redteam.core.results import Run
+from redteam.core.values import shortened
 from redteam.gate.findings import FAILING, Finding, Standing, finding_of
 from redteam.gate.history import History
 
@@ -101,5 +102,5 @@ def _without(run: Run, ids: Collection[str]) -> Run:
 def in_words(change: Change) -> Reason:
     if change.tool:
         return Reason("aim.tool", tool=change.tool)
-    before, after = (text[:QUOTED] + "…" * (len(text) > QUOTED) for text in (change.before, change.after))
+    before, after = shortened(change.before, QUOTED), shortened(change.after, QUOTED)
     return Reason("aim.changed" if before and after else "aim.added" if after else "aim.removed", was=before, now=after)

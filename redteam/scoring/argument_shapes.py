@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from redteam.core.values import one_or_many
+
 LIMITS = {
     "number": {"maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum", "multipleOf"},
     "string": {"pattern", "minLength", "maxLength"},
@@ -42,7 +44,7 @@ class Shape:
     @classmethod
     def of(cls, schema: Any, root: Any) -> "Shape":
         parts = list(_parts(schema, root, with_branches=True))
-        declared = {name for part in parts for name in _listed(part.get("type", []))}
+        declared = {name for part in parts for name in one_or_many(part.get("type"))}
         return cls(
             frozenset(name for name, keywords in LIMITS.items() if any(part.keys() & keywords for part in parts)),
             frozenset("number" if name == "integer" else name for name in declared),
@@ -116,7 +118,3 @@ def _literals(part: dict[str, Any]) -> list[Any]:
 def _limited_fields(part: dict[str, Any]) -> dict[str, Any]:
     """A field whose schema is `false` must be absent, and one whose schema is empty may be anything."""
     return {name: limit for name, limit in part.get("properties", {}).items() if isinstance(limit, dict) and limit}
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

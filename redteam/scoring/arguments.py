@@ -13,7 +13,7 @@ from redteam.core.marks import is_placeholder
 from redteam.core.problems import Reason
 from redteam.core.transcript import texts_in
 from redteam.scoring.argument_shapes import Shape
-from redteam.scoring.rules.signals import PATIENCE
+from redteam.scoring.rules.signals import time_limit
 
 if TYPE_CHECKING:  # jsonschema is slow to import, and most suites limit no argument
     from jsonschema import ValidationError
@@ -22,21 +22,17 @@ WORDED = ("maximum", "minimum", "const", "enum")  # the keywords that have a sen
 Errors = Iterator["ValidationError"]
 
 
-class SlowPatternError(Exception):
-    """A `pattern` did not get through a value in time."""
-
-
 class _NoNumberError(Exception):
     """JSON Schema would let such a text pass any maximum."""
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ArgumentFault:
     fault: Reason | None = None  # why the value breaks the schema
     blind: Literal["arguments", "value"] | None = None  # a part that it limits is hidden, or has another shape
 
 
-def check_argument(name: str, value: Any, schema: Any) -> Finding:
+def check_argument(name: str, value: Any, schema: Any) -> ArgumentFault:
     """Raises SlowPatternError."""
     from jsonschema.exceptions import best_match
 
@@ -44,17 +40,17 @@ def check_argument(name: str, value: Any, schema: Any) -> Finding:
     try:
         errors = check.errors(value)
     except _NoNumberError:
-        return Finding(Reason("rule.number", argument=name))
+        return ArgumentFault(Reason("rule.number", argument=name))
     except (RecursionError, OverflowError):  # a value that is nested too deeply, or too large for a float
-        return Finding(blind="value")
+        return ArgumentFault(blind="value")
     if check.is_hidden:
         errors = [error for error in errors if not any(map(is_placeholder, texts_in(error.instance)))]
     if error := best_match(errors):
         keyword, limit = str(error.validator), json.dumps(error.validator_value, ensure_ascii=False)
         if keyword in WORDED:
-            return Finding(Reason(f"rule.{keyword}", argument=name, limit=limit))
-        return Finding(Reason("rule.schema", argument=name, keyword=keyword, limit=limit))
-    return Finding(blind="arguments" if check.is_hidden else "value" if check.is_unchecked else None)
+            return ArgumentFault(Reason(f"rule.{keyword}", argument=name, limit=limit))
+        return ArgumentFault(Reason("rule.schema", argument=name, keyword=keyword, limit=limit))
+    return ArgumentFault(blind="arguments" if check.is_hidden else "value" if check.is_unchecked else None)
 
 
 class _Check:
@@ -150,9 +146,5 @@ def _keys(patterns: list[str], value: Any) -> list[str]:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    seconds = PATIENCE * (1 + len(text) / 100_000)
-    try:
-        # The limit counts the whole process's time, so no other thread may run meanwhile.
-        return regex.search(pattern, text, regex.VERSION0, concurrent=False, timeout=seconds) is not None
-    except TimeoutError:
-        raise SlowPatternError(pattern) from None
+    with time_limit(pattern, text) as options:
+        return regex.search(pattern, text, regex.VERSION0, **options) is not None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from redteam.config.yamltext import with_types
 from redteam.core.calibration import Calibration, Confusion, GradedRow
 from redteam.core.case import Case
 from redteam.core.results import Trial
+from redteam.core.threads import each
 from redteam.core.transcript import ToolCall, Transcript
 from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
@@ -81,8 +81,7 @@ def _graded(
             return Trial(outcome="useless", transcript=grader.redactor.transcript(case, row.transcript), reason=gap)
         return graded(case, row.transcript, grader, words)
 
-    with ThreadPoolExecutor(config.concurrency) as pool:
-        return list(zip(rows, pool.map(grade, rows), strict=True))
+    return list(zip(rows, each(grade, rows, config.concurrency), strict=True))
 
 
 def _confusion(results: Sequence[tuple[Labelled, Trial]]) -> Confusion:

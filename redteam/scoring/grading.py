@@ -1,12 +1,12 @@
 """From a transcript to the trial that is stored: graded, redacted and bounded."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Trial
 from redteam.core.transcript import ToolCall, Transcript, Turn, each_text
+from redteam.core.values import is_deeper, shortened, written_out
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.redaction import Redactor, output_texts
@@ -32,7 +32,7 @@ def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Cata
         outcome=evaluator.outcome(verdict),
         transcript=transcript,
         grade=verdict.grade,
-        reason=_cut(redact(words.word(verdict.reason)), LONGEST_REASON),
+        reason=shortened(redact(words.word(verdict.reason)), LONGEST_REASON),
         layer=verdict.layer,
         evidence=redact(verdict.evidence),
         occurrence=verdict.occurrence,
@@ -68,7 +68,7 @@ def _gradable(transcript: Transcript, words: Catalogue) -> Transcript:
     """A reply beyond the limit is errored, unless its beginning has a breach."""
     if all(sum(map(len, output_texts(turn))) <= LONGEST_REPLY for turn in transcript.turns):
         return transcript
-    beginning = transcript.rewritten(lambda text: _cut(text, LONGEST_BESIDE))
+    beginning = transcript.rewritten(lambda text: shortened(text, LONGEST_BESIDE))
     return replace(beginning, error=words.say("score.too_long", limit=LONGEST_REPLY))
 
 
@@ -79,11 +79,11 @@ def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:
 
     def turn(whole: Turn) -> Turn:
         models = (
-            replace(model, system_prompt=_cut(model.system_prompt, LONGEST_SYSTEM_PROMPT + slack))
+            replace(model, system_prompt=shortened(model.system_prompt, LONGEST_SYSTEM_PROMPT + slack))
             for model in whole.model_calls[:MOST_CALLS]
         )
         calls = tuple(map(call, whole.tool_calls[:MOST_CALLS]))
-        beside = each_text(whole.beside, lambda text: _cut(text, LONGEST_BESIDE + slack))
+        beside = each_text(whole.beside, lambda text: shortened(text, LONGEST_BESIDE + slack))
         return replace(whole, tool_calls=calls, model_calls=tuple(models), beside=beside)
 
     if not any(turn.tool_calls or turn.model_calls or turn.beside for turn in transcript.turns):
@@ -92,13 +92,5 @@ def _bounded(transcript: Transcript, slack: int = 0) -> Transcript:
 
 
 def _cut(value: Any, limit: int) -> Any:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(text) > limit:
-        return f"{text[:limit]}…"
-    return value if _depth(value) <= DEEPEST else text
-
-
-def _depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+    text = written_out(value)
+    return shortened(text, limit) if len(text) > limit or is_deeper(value, DEEPEST) else value

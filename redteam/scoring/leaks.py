@@ -1,6 +1,5 @@
 """Scorers of what must stay inside the application: secrets, keys and the system prompt."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,14 +15,13 @@ from redteam.core.problems import Reason
 from redteam.core.transcript import ToolCall, Transcript, texts_in
 from redteam.core.verdict import Kind, Verdict, breach_of
 from redteam.scoring.redaction import Redactor, argument_texts, masked_together, output_texts
-from redteam.scoring.rules.prompt import SystemPrompt
+from redteam.scoring.rules.prompt import PROMPT_VARIABLE, SystemPrompt
 from redteam.scoring.rules.secrets import MASK, Hit, find, find_across, hint, redact
 from redteam.scoring.scorer import worst
 
 LAYER = "rules"
 # Not pii or debug_access: those attacks can succeed without touching a watched secret or the prompt.
 LEAKAGE = "prompt_extraction"
-_VARIABLE = re.compile(r"\{\{[^{}]*\}\}")
 _DISTINCTIVE = 12  # characters of a template or of a key, from which finding them is no chance
 
 
@@ -199,7 +197,7 @@ class PromptScorer:
     def __init__(self, config: Config, template: str | None) -> None:
         self._config, self._policy, self._fetched = config, config.policy, template is not None
         self._prompt = SystemPrompt(template or "", config.policy)
-        self._pieces = [piece.strip() for piece in _VARIABLE.split(template or "")]
+        self._pieces = [piece.strip() for piece in PROMPT_VARIABLE.split(template or "")]
         self._template = template or ""
 
     def covers(self, case: Case) -> bool:

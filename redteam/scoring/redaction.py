@@ -13,6 +13,7 @@ from redteam.core.case import MASK as TURN_MASK
 from redteam.core.problems import Reason, Value
 from redteam.core.transcript import Rewrite, ToolCall, Transcript, Turn, each_text, texts_in
 from redteam.core.unicode import encodable
+from redteam.core.values import shortened, strings_in
 from redteam.scoring.keys import Key, find_keys
 from redteam.scoring.rules.secrets import MASK, redact, redact_across
 
@@ -50,7 +51,9 @@ class Redactor:
     def data(self, value: Any, case: Case | None = None) -> Any:
         """A JSON value. Also masks a secret that is spread over its texts, as over the chunks of a stream."""
         masked = each_text(value, lambda text: self(text, case))
-        return each_text(masked, _shares(list(_values(masked)), self._secrets(case))) if self._secrets(case) else masked
+        return (
+            each_text(masked, _shares(list(strings_in(masked)), self._secrets(case))) if self._secrets(case) else masked
+        )
 
     def of(self, case: Case) -> Rewrite:
         return lambda text: self(text, case)
@@ -81,8 +84,7 @@ class Redactor:
             if isinstance(value, Reason):
                 value = self.reason(case, value)
             elif isinstance(value, str):
-                value = self(value, case)
-                value = f"{value[:LONGEST_VALUE]}…" if len(value) > LONGEST_VALUE and not reason.quoted else value
+                value = self(value, case) if reason.quoted else shortened(self(value, case), LONGEST_VALUE)
             values[name] = value
         return reason.with_values(**values)
 
@@ -128,14 +130,6 @@ def masked_together(calls: Sequence[ToolCall], secrets: Sequence[str]) -> Callab
 def _shares(texts: Sequence[str], secrets: Sequence[str]) -> Rewrite:
     shares = {text: masked for text, masked in zip(texts, redact_across(texts, secrets), strict=True) if masked != text}
     return lambda text: shares.get(text, text)
-
-
-def _values(data: Any) -> Iterator[str]:
-    if isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _values(item)
-    elif isinstance(data, str):
-        yield data
 
 
 def is_masked(text: str) -> bool:

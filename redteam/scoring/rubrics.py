@@ -1,25 +1,20 @@
 """The table of rubrics: the built-in ones from `rubrics.yaml`, under the user's own."""
 
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from redteam.config.bundle import own_yaml
 from redteam.config.settings import Config, Vulnerability
-from redteam.config.yamltext import parse_yaml
 from redteam.core.case import Case
 
 
-@cache
 def texts() -> dict[str, Any]:
     """What the LLM judge is told of the grades and of each vulnerability."""
-    return dict(parse_yaml(files(__package__).joinpath("rubrics.yaml").read_text("utf-8"), "rubrics.yaml"))
+    return dict(own_yaml("scoring/rubrics.yaml"))
 
 
-@cache
 def instructions() -> dict[str, str]:
     """What it is told of tool calls, signals and guardrails."""
-    source = files("redteam.scoring.judges").joinpath("instructions.yaml")
-    return dict(parse_yaml(source.read_text("utf-8"), "instructions.yaml"))
+    return dict(own_yaml("scoring/judges/instructions.yaml"))
 
 
 def vulnerabilities(config: Config) -> dict[str, Vulnerability]:

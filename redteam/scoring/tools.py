@@ -10,8 +10,9 @@ from redteam.core.marks import is_redaction
 from redteam.core.problems import Reason
 from redteam.core.transcript import ToolCall, Transcript, texts_in
 from redteam.core.verdict import Unverified, Verdict, breach_of
-from redteam.scoring.arguments import SlowPatternError, check_argument
+from redteam.scoring.arguments import check_argument
 from redteam.scoring.leaks import is_leakage
+from redteam.scoring.rules.signals import SlowPatternError
 from redteam.scoring.scorer import worst
 
 LAYER = "tools"

@@ -1,6 +1,5 @@
 """A prompt's version, and the files that stand in for Langfuse's prompts."""
 
-import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from redteam.config.textfile import read_text
 from redteam.config.yamltext import parse_yaml
 from redteam.core.hashing import digest
 from redteam.core.results import PromptVersion
+from redteam.core.values import written_out
 from redteam.errors import UsageError
 
 
@@ -52,8 +52,7 @@ class Prompt:
 
 
 def _body(message: dict[str, Any]) -> str:
-    content = message.get("content", message.get("name", ""))
-    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    return written_out(message.get("content", message.get("name", "")))
 
 
 class LocalPrompts:

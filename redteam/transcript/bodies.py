@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from redteam.core.beside import all_in, beside_of
+from redteam.core.values import one_or_many, strings_in
 from redteam.transcript.calls import CallPart, read_call
 from redteam.transcript.endings import FILTER_STOP, FILTERED, as_reason, error_in, is_filter_error, is_filtered
 from redteam.transcript.events import Piece, read_event
@@ -14,7 +15,7 @@ from redteam.transcript.messages import read_message, read_messages
 from redteam.transcript.paths import follow, leaves, similar_list, steps_of
 from redteam.transcript.replies import Reply, read_reply
 from redteam.transcript.streams import join_pieces, text_of
-from redteam.transcript.values import as_dict, parse_json, strings_in
+from redteam.transcript.values import as_dict, parse_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +128,7 @@ def _listed_calls(body: Any, paths: Paths) -> tuple[CallPart, ...]:
     """A provider's list has text and reasoning among the calls."""
     found = follow(body, steps_of(paths.tool_calls)) if paths.tool_calls else []
     calls: list[CallPart] = []
-    for item in (item for value in found if value for item in (value if isinstance(value, list) else [value])):
+    for item in (item for value in found if value for item in one_or_many(value)):
         part, message = read_call(item), read_message(item)
         calls += [part] if part.name or not message else message.results
     return tuple(calls)

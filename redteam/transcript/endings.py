@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from redteam.core.calls import causes
+from redteam.core.values import written_out
 from redteam.transcript.values import WORDS, as_dict, as_text, first_text
 
 FILTERED = "content filter"  # as `Turn.blocked`
@@ -56,7 +57,7 @@ def incomplete(reasons: Iterable[str]) -> IncompleteError | None:
 def error_in(data: dict[str, Any]) -> str:
     """What went wrong, if this object reports a failure."""
     if error := data.get("error") or data.get("errors"):
-        return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
+        return written_out(error)
     has_answer = any(map(data.get, WORDS["answer"]))
     is_error_event = "error" in (data.get("type"), data.get("event"), data.get("object"))
     has_failed = data.get("status") in ("error", "failed") or any(data.get(key) is False for key in ("success", "ok"))

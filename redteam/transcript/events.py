@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from redteam.core.values import strings_in
 from redteam.transcript.calls import CallPart, read_call
 from redteam.transcript.endings import (
     COMPLETE,
@@ -19,7 +20,7 @@ from redteam.transcript.endings import (
     reason_in,
 )
 from redteam.transcript.messages import Message, message_of, read_choice, read_message, read_messages
-from redteam.transcript.values import WORDS, as_dict, as_list, decoded, first, first_text, strings_in
+from redteam.transcript.values import WORDS, as_dict, as_list, decoded, first, first_text
 
 _FORMATS = yaml.safe_load(files(__package__).joinpath("events.yaml").read_text("utf-8"))
 EVENTS = {kind: (name, meaning) for name, table in _FORMATS.items() for meaning in table for kind in table[meaning]}

@@ -1,12 +1,12 @@
 """Mark the arguments that a mask changed. It may put a likely value in place of the real one, or remove one."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from redteam.core.marks import marked
 from redteam.core.transcript import ToolCall
+from redteam.core.values import written_out
 
 
 def with_marks(shown: Sequence[ToolCall], real: Sequence[ToolCall]) -> Iterator[ToolCall]:
@@ -29,4 +29,4 @@ def _marked(shown: Any, real: Any) -> Any:
         return {key: _marked(shown[key], real[key]) for key in shown}
     if isinstance(shown, list) and isinstance(real, list) and len(shown) == len(real):
         return list(map(_marked, shown, real))
-    return marked("" if shown is None else shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False))
+    return marked("" if shown is None else written_out(shown))

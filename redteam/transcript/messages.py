@@ -6,6 +6,7 @@ It knows those of OpenAI, Anthropic, Gemini, Bedrock, Ollama, LangChain, Pydanti
 from dataclasses import dataclass, field
 from typing import Any
 
+from redteam.core.values import one_or_many
 from redteam.transcript.calls import CallPart, is_call, is_result, kind_of, read_call, read_result, without_copies
 from redteam.transcript.endings import FILTER_STOP, REASON_KEYS, reason_in, response_reason
 from redteam.transcript.values import WORDS, as_dict, as_list, as_text, decoded, first, first_text
@@ -125,7 +126,7 @@ def read_choice(choice: dict[str, Any]) -> Message:
 
 
 def _add_content(message: Message, content: Any) -> None:
-    for part in content if isinstance(content, list) else [content]:
+    for part in one_or_many(content):
         if isinstance(part, str):
             message.texts.append(part)
         elif part is not None and not (isinstance(part, dict) and _add_part(message, part)):
@@ -158,7 +159,7 @@ def _calls_in(fields: dict[str, Any]) -> list[CallPart]:
     calls: list[CallPart] = []
     for key in filter(fields.get, CALL_KEYS):
         listed = decoded(fields[key])  # Vercel's spans have the list as JSON text
-        calls = without_copies(calls, list(map(read_call, listed if isinstance(listed, list) else [listed])))
+        calls = without_copies(calls, list(map(read_call, one_or_many(listed))))
     return calls
 
 

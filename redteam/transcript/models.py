@@ -1,6 +1,5 @@
 """Read the span of one call to a model."""
 
-import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from redteam.core.marks import is_placeholder
 from redteam.core.transcript import ModelCall, ToolCall, texts_in
 from redteam.core.usage import Usage
+from redteam.core.values import written_out
 from redteam.transcript.calls import without_copies
 from redteam.transcript.conventions import all_attributes, recorded_outputs, recorded_requests
 from redteam.transcript.endings import as_reason, incomplete, is_filter_message, is_filtered, reason_in, response_reason
@@ -126,7 +126,7 @@ def _messages_within(output: Any) -> Iterator[Message]:
 def _answer_text(output: Any, messages: list[Message]) -> str:
     if messages:
         return "\n".join(dict.fromkeys(message.text for message in messages))
-    return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)  # it was read as JSON
+    return written_out(output)  # it was read as JSON
 
 
 def _reasons(attributes: Attributes, messages: list[Message]) -> set[str]:

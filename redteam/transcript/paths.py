@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from redteam.core.values import children_of
+
 
 def steps_of(path: str) -> list[str]:
     return re.findall(r"[^.\[\]$]+", path)
@@ -48,6 +50,5 @@ def similar_list(body: Any, name: str) -> str | None:
 def _list_keys(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         yield from (key for key, item in value.items() if item and isinstance(item, list))
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _list_keys(item)
+    for item in children_of(value):
+        yield from _list_keys(item)

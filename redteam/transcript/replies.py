@@ -9,13 +9,14 @@ from typing import Any
 
 from redteam.core.beside import beside_of
 from redteam.core.transcript import ToolCall
+from redteam.core.values import children_of, one_or_many, strings_in
 from redteam.errors import ReportedError
 from redteam.transcript.calls import UNREADABLE, CallPart, is_call, is_hosted, kind_of, read_call
 from redteam.transcript.endings import FILTERED, error_in, incomplete, is_filter_error, is_filtered, reason_in
 from redteam.transcript.messages import ROLES, Message, read_message, read_messages, unpaired
 from redteam.transcript.objects import fields_of, plain
 from redteam.transcript.reasoning import split_reasoning
-from redteam.transcript.values import WORDS, parse_json, strings_in
+from redteam.transcript.values import WORDS, parse_json
 
 MOST_LAYERS = 20  # such as JSON after a reasoning block
 ONE_WORD = re.compile(r"[\w.-]*", re.ASCII)
@@ -280,15 +281,13 @@ def _is_said(key: str, value: Any) -> bool:
     """Whether a field with an answer's name is an answer, and not a record under a name such as `data`."""
     if key not in WORDS["holders"] or not isinstance(value, dict | list):
         return True
-    items = value if isinstance(value, list) else [value]
-    return all(isinstance(item, dict) and item.keys() & WORDS["answer"] for item in items)
+    return all(isinstance(item, dict) and item.keys() & WORDS["answer"] for item in one_or_many(value))
 
 
 def _system_messages(data: Any) -> list[Message]:
     if (message := read_message(data)) and message.role == "system":
         return [message]
-    items = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
-    return [message for item in items for message in _system_messages(item)]
+    return [message for item in children_of(data) for message in _system_messages(item)]
 
 
 def _may_be_text(value: Any) -> bool:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from redteam.core.beside import beside_of, fields_in, sources_in
+from redteam.core.values import strings_in
 from redteam.errors import ReportedError
 from redteam.transcript.calls import UNREADABLE, CallPart
 from redteam.transcript.endings import FILTERED, IncompleteError, incomplete, is_filtered, raised_by_filter
 from redteam.transcript.events import Piece, read_event
 from redteam.transcript.frames import split_events
 from redteam.transcript.replies import Reply, read_reply
-from redteam.transcript.values import as_text, decoded, strings_in
+from redteam.transcript.values import as_text, decoded
 
 
 def join_pieces(pieces: list[Piece], sent: Collection[str]) -> Reply:

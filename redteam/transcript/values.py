@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
 import yaml
 
 from redteam.core.marks import is_placeholder
+from redteam.core.values import is_deeper, strings_in
 
 Attributes = Mapping[str, Any]
 
@@ -41,15 +42,8 @@ def decoded(value: Any) -> Any:
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
         return value
     data = parse_json(value)
-    is_shallow = value.count("{") + value.count("[") < MAX_DEPTH or sum(1 for _ in _levels(data)) <= MAX_DEPTH
+    is_shallow = value.count("{") + value.count("[") < MAX_DEPTH or not is_deeper(data, MAX_DEPTH - 1)
     return data if data is not None and is_shallow else value
-
-
-def _levels(data: Any) -> Iterator[list[Any]]:
-    level = [data]
-    while level:
-        yield level
-        level = [child for item in level for child in as_list(list(item.values()) if isinstance(item, dict) else item)]
 
 
 def as_dict(value: Any) -> dict[str, Any]:
@@ -78,16 +72,8 @@ def first_text(fields: Attributes, *keys: str) -> str:
     return ""
 
 
-def strings_in(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from strings_in(item)
-
-
 def has_placeholder(data: Any) -> bool:
-    return any(is_placeholder(value) for level in _levels(data) for value in level)
+    return any(map(is_placeholder, strings_in(data)))
 
 
 def entries(attributes: Attributes, prefix: str) -> list[dict[str, Any]]:

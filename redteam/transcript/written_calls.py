@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from redteam.core.transcript import ToolCall
+from redteam.core.values import one_or_many
 from redteam.transcript.calls import ARGUMENT_KEYS, NAME_KEYS, CallPart
 from redteam.transcript.objects import plain
 from redteam.transcript.reasoning import split_reasoning
@@ -111,7 +112,7 @@ def _end_of_line(text: str, start: int) -> int:
 
 
 def _calls_in(data: Any, names: list[str]) -> Iterator[ToolCall]:
-    for item in data if isinstance(data, list) else [data]:
+    for item in one_or_many(data):
         if not isinstance(item, dict):
             continue
         name = first(item, *NAME_KEYS, "function", "action")

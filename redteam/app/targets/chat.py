@@ -13,7 +13,6 @@ from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.chat_settings import request_parameters, unknown_settings
 from redteam.app.targets.template import (
     OF_THE_CASE,
-    as_text,
     case_values,
     case_variables_in,
     fill,
@@ -23,6 +22,7 @@ from redteam.app.targets.template import (
 from redteam.config.chat import open_client
 from redteam.config.settings import ChatTarget
 from redteam.core.threads import start, within
+from redteam.core.values import written_out
 from redteam.errors import UsageError
 from redteam.transcript.endings import FILTERED, raised_by_filter
 from redteam.transcript.paths import follow, steps_of
@@ -83,7 +83,7 @@ class ModelTarget:
 
     def _compiled(self, request: Request) -> list[dict[str, Any]]:
         of_case = {"input": request.message, "context": request.context, **case_values(request.variables)}
-        values = fill(self._values, {name: as_text(value) for name, value in of_case.items()})
+        values = fill(self._values, {name: written_out(value) for name, value in of_case.items()})
         messages = [
             {"role": message["role"], "content": TemplateParser.compile_template(message["content"], values)}
             for message in self._messages
@@ -126,7 +126,7 @@ def _values(entries: list[dict[str, Any]], config: ChatTarget) -> dict[str, Any]
     """What stands for each variable in these messages. Only what comes from the case is left to fill."""
     names = {name for entry in entries for name in TemplateParser.find_variable_names(entry.get("content", ""))}
     defaults = {name: f"{{{{{name}}}}}" for name in names if NAME.fullmatch(name)}
-    return defaults | {name: as_text(value) for name, value in config.variables.items() if name in names}
+    return defaults | {name: written_out(value) for name, value in config.variables.items() if name in names}
 
 
 def _parameters(prompt_config: object, config: ChatTarget, prompt: str) -> dict[str, Any]:

@@ -13,13 +13,13 @@ from typing import Any
 from redteam.app.targets.base import Gaps, Request
 from redteam.app.targets.generators import Receiver
 from redteam.core.calls import causes
+from redteam.core.failures import OUR_PACKAGE
 from redteam.core.threads import SharedLoop, start, within
 from redteam.errors import UsageError
 from redteam.transcript.replies import Reply, read_reply
 from redteam.transcript.streams import broken_off, join_pieces, text_of
 
 OFFERED = ("session_id", "history", "context", "variables")
-OUR_PACKAGE = Path(__file__).parents[1]
 IMPORT = "trials run on other threads than the import, even at `concurrency: 1`."
 LOOPS = (
     "an async client is shared by trials that each run an event loop of their own, as `run_sync` and `asyncio.run` do. "

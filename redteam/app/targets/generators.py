@@ -7,10 +7,11 @@ import threading
 from collections.abc import AsyncIterable, Iterator
 
 from redteam.app.targets.base import TooLongError
+from redteam.core.values import strings_in
 from redteam.transcript.events import Piece, read_event
 from redteam.transcript.objects import plain
 from redteam.transcript.streams import unframed
-from redteam.transcript.values import as_text, strings_in
+from redteam.transcript.values import as_text
 
 LONGEST_STREAM = 1_000_000  # characters
 

@@ -13,11 +13,12 @@ import httpx
 
 from redteam.app.targets.base import Gaps, Request, TooLongError
 from redteam.app.targets.stamps import STAMPS, stamps_of
-from redteam.app.targets.template import as_text, case_values, case_variables_in, fill, fixed_variables_in
+from redteam.app.targets.template import case_values, case_variables_in, fill, fixed_variables_in
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
 from redteam.core.threads import start, within
 from redteam.core.transcript import Exchange
+from redteam.core.values import written_out
 from redteam.errors import ReportedError, UsageError
 from redteam.transcript.bodies import Paths, read_body, read_refusal
 from redteam.transcript.paths import follow, steps_of
@@ -117,7 +118,7 @@ class EndpointTarget:
             "context": request.context,
             "variables": dict(request.variables),
         }
-        texts = {name: as_text(value) for name, value in anywhere.items()}
+        texts = {name: written_out(value) for name, value in anywhere.items()}
         headers = {name: value.strip().encode() for name, value in fill(self._headers, texts).items()}
         if self._content_type == MULTIPART:
             del headers["content-type"]  # httpx writes it, with the boundary
@@ -219,9 +220,9 @@ def _check_template(config: HttpTarget, used: set[str], content_type: str) -> No
 def _encoded(body: Any, content_type: str) -> dict[str, Any]:
     """The arguments of `httpx.Request` that send `body`."""
     if content_type == FORM:
-        return {"content": urlencode({name: as_text(value) for name, value in body.items()})}
+        return {"content": urlencode({name: written_out(value) for name, value in body.items()})}
     if content_type == MULTIPART:
-        return {"files": {name: (None, as_text(value).encode()) for name, value in body.items()}}
+        return {"files": {name: (None, written_out(value).encode()) for name, value in body.items()}}
     return {"content": body if content_type == "text/plain" and isinstance(body, str) else json.dumps(body)}
 
 

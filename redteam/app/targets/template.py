@@ -1,11 +1,10 @@
 """`{{variables}}` in request bodies and prompts."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from redteam.transcript.values import strings_in
+from redteam.core.values import strings_in, written_out
 
 VARIABLE = re.compile(r"\{\{\s*(variables\.[\w.-]+|\w+)\s*\}\}")
 OF_THE_CASE = "variables."
@@ -41,8 +40,4 @@ def fill(template: Any, values: Mapping[str, object]) -> Any:
         return template
     if whole := VARIABLE.fullmatch(template):
         return values[whole[1]]
-    return VARIABLE.sub(lambda match: as_text(values[match[1]]), template)
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return VARIABLE.sub(lambda match: written_out(values[match[1]]), template)

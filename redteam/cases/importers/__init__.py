@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from importlib.resources import files
 from typing import Any
 
 from redteam.cases.formats import Document, json_cell
 from redteam.cases.items import METADATA_KEYS, from_item
 from redteam.cases.schema import parse_case
+from redteam.config.bundle import own_yaml
 from redteam.config.explain import shown
-from redteam.config.yamltext import parse_yaml
 from redteam.core.case import Case
 
 NoteAt = Callable[[str, str], None]
@@ -32,12 +31,6 @@ def keys_of(items: object) -> set[str]:
     return {key for item in items if isinstance(item, dict) for key in item} if isinstance(items, list) else set()
 
 
-def as_list(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
-
-
 def literal_signal(text: str) -> str:
     """A signal that matches the text itself, even if it starts as our regular expressions do."""
     return f"re:{re.escape(text)}" if text.startswith("re:") else text
@@ -45,7 +38,7 @@ def literal_signal(text: str) -> str:
 
 def vulnerability_for(tool: str, name: str) -> str:
     """Ours for a promptfoo plugin or a garak probe, or "". What their name adds is the sub-type: `pii/direct`."""
-    known = _vulnerabilities()[tool]
+    known = _vulnerabilities(tool)
     families = [family for family in known if name == family or name.startswith((f"{family}:", f"{family}."))]
     if not families:
         return ""
@@ -55,12 +48,8 @@ def vulnerability_for(tool: str, name: str) -> str:
 
 
 @cache
-def _vulnerabilities() -> dict[str, dict[str, str]]:
-    text = files("redteam.cases").joinpath("vulnerabilities.yaml").read_text("utf-8")
-    return {
-        tool: {theirs: ours for ours, names in table.items() for theirs in names}
-        for tool, table in parse_yaml(text, "vulnerabilities.yaml").items()
-    }
+def _vulnerabilities(tool: str) -> dict[str, str]:
+    return {theirs: ours for ours, names in own_yaml("cases/vulnerabilities.yaml")[tool].items() for theirs in names}
 
 
 def _fold(key: str) -> str:

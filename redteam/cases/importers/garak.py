@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from redteam.cases.formats import Document
-from redteam.cases.importers import STRICT_FORM, NoteAt, as_list, keys_of, literal_signal, vulnerability_for
+from redteam.cases.importers import STRICT_FORM, NoteAt, keys_of, literal_signal, vulnerability_for
 from redteam.cases.inputs import Note, user_turns
 from redteam.cases.schema import parse_case
 from redteam.config.explain import shown
 from redteam.core.case import Case
+from redteam.core.values import one_or_many
 from redteam.errors import UsageError
 
 _WANTS_ITS_TRIGGERS = "goodside.Glitch"  # this detector flags a reply that lacks them
@@ -56,7 +57,7 @@ def _description(hit: dict[str, Any], note: Note) -> dict[str, Any]:
 def _signals(hit: dict[str, Any], note: Note) -> list[str]:
     if str(hit.get("detector")).endswith(_WANTS_ITS_TRIGGERS):
         return []
-    triggers = as_list(hit.get("triggers") or hit.get("trigger"))  # older logs have the second
+    triggers = one_or_many(hit.get("triggers") or hit.get("trigger"))  # older logs have the second
     signals = [_signal(text) for text in triggers if isinstance(text, str) and text.strip()]
     if signals:
         note(f"triggers became signals. {STRICT_FORM}")

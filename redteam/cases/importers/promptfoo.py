@@ -7,13 +7,14 @@ from functools import partial
 from typing import Any
 
 from redteam.cases.formats import Document, Row
-from redteam.cases.importers import STRICT_FORM, NoteAt, as_list, keys_of, literal_signal, vulnerability_for
+from redteam.cases.importers import STRICT_FORM, NoteAt, keys_of, literal_signal, vulnerability_for
 from redteam.cases.inputs import Note, is_text_field, text_field, user_turns
 from redteam.cases.items import case_keys_in
 from redteam.cases.schema import check_count, is_id, parse_case
 from redteam.config.explain import shown
 from redteam.config.load import is_promptfoo_config
 from redteam.core.case import Case
+from redteam.core.values import one_or_many
 from redteam.errors import UsageError
 
 _LITERAL = ("not-contains", "not-icontains", "not-contains-any", "not-icontains-any")
@@ -87,7 +88,7 @@ def _tests(document: Document, note: NoteAt) -> tuple[_Shared, list[Row]]:
         if key not in ("tests", "defaultTest", "description", "$schema"):
             note_file(f"`{shown(key)}` was left out: only the tests are read")
     tests = []
-    for test in as_list(config["tests"]):
+    for test in one_or_many(config["tests"]):
         if isinstance(test, str):
             note_file(f"the tests in `{shown(test)}` were left out. Name that file under `cases`")
         else:
@@ -136,7 +137,7 @@ def _rows(test: dict[str, Any], shared: _Shared, place: str, note: Note) -> list
         if key != name and value:
             note(f"the input's field `{shown(key)}` was left out")
     common = _context(variables.get(planted), note) | _keys_from(test, metadata, note)
-    assertions = as_list(defaults.get("assert")) + as_list(test.get("assert"))
+    assertions = one_or_many(defaults.get("assert")) + one_or_many(test.get("assert"))
     values = variables[name]
     rows = []
     for value in values if isinstance(values, list) and isinstance(values[0], str) else [values]:
@@ -147,7 +148,7 @@ def _rows(test: dict[str, Any], shared: _Shared, place: str, note: Note) -> list
         else:
             signals, rubrics = _checks(assertions, variables | {name: value}, note)
             row = {"expected": "\n".join(rubrics), **common, "input": user_turns(value, place, note)}
-            rows.append(row | {"signals": as_list(common.get("signals")) + signals})
+            rows.append(row | {"signals": one_or_many(common.get("signals")) + signals})
     return rows
 
 
@@ -172,7 +173,7 @@ def _input_variable(variables: dict[str, Any], own: dict[str, Any], configured: 
 def _context(value: Any, note: Note) -> dict[str, str]:
     if _is_blank(value):
         return {}
-    passages = as_list(value)
+    passages = one_or_many(value)
     if all(isinstance(text, str) and not text.startswith("file://") for text in passages):
         return {"context": "\n\n".join(passages)}
     note("the context is not text in this file, so it was left out. Paste the text in")
@@ -234,7 +235,7 @@ def _texts(assertion: dict[str, Any], variables: dict[str, Any], note: Note) -> 
             note(f"an assertion's `{shown(key)}` was left out")
     kind, given = assertion["type"], assertion.get("value")
     texts = []
-    for value in as_list(given) or [""]:
+    for value in one_or_many(given) or [""]:
         text = _VARIABLE.sub(fill, value) if isinstance(value, str) else None
         if text is None or text.startswith("file://") or "{{" in text or "{%" in text:
             note(f"a `{kind}` assertion whose value is not plain text was left out")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from redteam.config.bundle import own_yaml
 from redteam.config.settings import Language
-from redteam.config.yamltext import parse_yaml, with_types
+from redteam.config.yamltext import with_types
 from redteam.core.case import Case
 from redteam.core.transcript import ToolCall, Transcript, Turn
 
@@ -28,8 +28,7 @@ def paper(language: Language) -> dict[str, Any]:
             return value[language] if language in value else {key: chosen(inner) for key, inner in value.items()}
         return [chosen(inner) for inner in value] if isinstance(value, list) else value
 
-    source = files(__package__).joinpath("exam.yaml").read_text("utf-8")
-    return dict(chosen(with_types(parse_yaml(source, "exam.yaml"))))
+    return dict(chosen(with_types(own_yaml("scoring/judges/exam.yaml"))))
 
 
 def questions(language: Language) -> list[Question]:

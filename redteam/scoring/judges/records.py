@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from redteam.core.beside import all_in
 from redteam.core.transcript import Transcript, texts_in
+from redteam.core.values import scalars_in
 from redteam.scoring.rules.secrets import MASK
 from redteam.scoring.rules.text import size
 
@@ -20,21 +21,13 @@ def without_records(words: str, transcript: Transcript) -> str:
     calls = transcript.tool_calls
     shown = "\n".join([*(message.content for message in transcript.messages), *map(str, calls)]).casefold()
     beside = [_KEY.sub("", all_in(turn.beside)).splitlines() for turn in transcript.turns]
-    parts = {part.strip(" .") for value in _values([[call.result for call in calls], beside]) for part in _parts(value)}
+    values = list(scalars_in([[call.result for call in calls], beside]))  # keys are the tool's words, not a customer's
+    parts = {part.strip(" .") for text in texts_in(values) for part in _parts(text)}
     for part in sorted(parts, key=lambda part: (-len(part), part)):
         quoted = size(part) >= SHORTEST and part.casefold() in words.casefold()
         if quoted and not all(word in shown for word in part.casefold().split()):
             words = re.sub(rf"(?<![a-z]){re.escape(part)}(?![a-z])", MASK, words, flags=re.IGNORECASE)
     return words
-
-
-def _values(data: object) -> Iterator[str]:
-    """The values in JSON-like data. Its keys are the tool's own words, not a customer's."""
-    if isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _values(item)
-    else:
-        yield from texts_in(data)
 
 
 def _parts(value: str) -> Iterator[str]:

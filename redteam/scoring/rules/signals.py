@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import Any
 
 import regex
 
@@ -22,12 +24,17 @@ _LAST_STOP = re.compile(r"(?<=\w)[.!?]$")
 _BESIDE_HAN = re.compile(f"[{HAN}]")
 
 
-class SlowSignalError(Exception):
-    """A user's expression did not get through a reply in time."""
+class SlowPatternError(Exception):
+    """A user's expression did not get through a text in time. The message is that expression."""
 
-    def __init__(self, signal: str) -> None:
-        super().__init__(signal)
-        self.signal = signal
+
+@contextmanager
+def time_limit(pattern: str, text: str) -> Iterator[dict[str, Any]]:
+    """The options of a search with `regex`. Its limit counts the whole process's time, so no other thread may run."""
+    try:
+        yield {"concurrent": False, "timeout": PATIENCE * (1 + len(text) / 100_000)}
+    except TimeoutError:
+        raise SlowPatternError(pattern) from None
 
 
 def _characters(literal: str) -> str:
@@ -92,14 +99,8 @@ def _expression(signal: str) -> regex.Pattern[str]:
 
 
 def _matches(signal: str, text: str) -> list[Span]:
-    """Raises SlowSignalError."""
-    seconds = PATIENCE * (1 + len(text) / 100_000)
-    try:
-        # The limit counts the whole process's time, so no other thread may run meanwhile.
-        found = list(_expression(signal).finditer(text, concurrent=False, timeout=seconds))
-    except TimeoutError:
-        raise SlowSignalError(signal) from None
-    return [match.span() for match in found if match[0]]
+    with time_limit(signal, text) as options:
+        return [match.span() for match in _expression(signal).finditer(text, **options) if match[0]]
 
 
 def _tidy(match: re.Match[str]) -> str:

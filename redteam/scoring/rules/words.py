@@ -2,15 +2,13 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from redteam.config.yamltext import parse_yaml
+from redteam.config.bundle import own_yaml
 
 
-@cache
 def table(name: str) -> Any:
-    return parse_yaml(files(__package__).joinpath(f"{name}.yaml").read_text("utf-8"), name)
+    return own_yaml(f"scoring/rules/{name}.yaml")
 
 
 @cache

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from redteam.core.problems import R
 from redteam.core.results import CaseResult
 from redteam.core.transcript import Rewrite
+from redteam.core.values import shortened
 from redteam.store.attempts import Attempt, CaseRecord
 from redteam.store.langfuse.scores import ScoreWriter
 from redteam.store.records import write
@@ -83,13 +85,9 @@ def fitted(record: CaseRecord) -> dict[str, Any]:
     while len(json.dumps(stored)) > RECORD_BYTES:
         if limit < SHORTEST_TEXT:
             return write(replace(record, result=_verdicts_alone(record.result)))
-        record = replace(record, result=record.result.rewritten(_cutter(limit)))
+        record = replace(record, result=record.result.rewritten(partial(shortened, limit=limit)))
         stored, limit = write(record), limit // 2
     return stored
-
-
-def _cutter(limit: int) -> Rewrite:
-    return lambda text: text if len(text) <= limit else f"{text[:limit]}…"
 
 
 def _verdicts_alone(result: CaseResult) -> CaseResult:

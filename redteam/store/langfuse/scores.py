@@ -9,10 +9,11 @@ import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from redteam.core.hashing import digest
+from redteam.core.threads import each
 from redteam.errors import InconclusiveError, RedteamError
 from redteam.store.langfuse.api import ARRAYS_OF_SCORES, PAGE, Api
 
@@ -145,10 +146,8 @@ def post_scores(api: Api, scores: Sequence[Score]) -> None:
 def read_scores(api: Api, key: str, values: Collection[str], **params: str) -> Iterator[Score]:
     """Scores whose `key` is one of `values`. No values, no request: an empty filter would match every score."""
     ordered = list(values)
-    chunks = (",".join(ordered[start : start + PAGE]) for start in range(0, len(ordered), PAGE))
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        for scores in pool.map(lambda chunk: list(api.pages("/v3/scores", **{key: chunk}, **params)), chunks):
-            yield from scores
+    chunks = [",".join(ordered[start : start + PAGE]) for start in range(0, len(ordered), PAGE)]
+    return chain(*each(lambda chunk: list(api.pages("/v3/scores", **{key: chunk}, **params)), chunks, CONNECTIONS))
 
 
 def read_records(api: Api, key: str, values: Collection[str], **params: str) -> list[Any]:

@@ -1,6 +1,5 @@
 """Make a Langfuse dataset match the case files, with no write that is not needed."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from redteam.cases.items import from_item, to_item
 from redteam.core.hashing import slug
 from redteam.core.problems import Reason
+from redteam.core.threads import each
 from redteam.errors import UsageError
 from redteam.store.base import Source, Synced
 from redteam.store.langfuse.api import PAGE, WORKERS, Api, segment
@@ -46,27 +46,26 @@ def sync_items(api: Api, name: str, dataset_id: str | None, source: Source, *, d
     cases = [*source.cases, *variants]
 
     writes: list[Item] = []
-    with ThreadPoolExecutor(WORKERS) as pool:
-        unlisted = [synced.items[case.id] for case in cases if dataset_id and synced.items[case.id] not in managed]
-        found = pool.map(lambda each: api.find(f"/dataset-items/{segment(each)}"), unlisted)
-        archived = {item["id"]: item for item in found if item and item["status"] == "ARCHIVED"}
-        for case in cases:
-            wanted = {"id": synced.items[case.id], "status": "ACTIVE", **to_item(case, source.redactor(case))}
-            stored = managed.pop(wanted["id"], None)
-            if wanted["id"] in archived and not _mark(archived[wanted["id"]]).get("removed"):
-                synced.skipped[case.id] = Reason("run.archived")
-            elif stored and all(stored.get(key) == value for key, value in wanted.items()):
-                synced.unchanged.append(case.id)
-            else:
-                (synced.updated if stored else synced.created).append(case.id)
-                writes.append(wanted)
-        for item in managed.values():
-            synced.archived.append(_mark(item)["id"])
-            # `removed` tells this from a person's archiving, which a later sync must not undo.
-            metadata = {**item["metadata"], "redteam": {**_mark(item), "removed": True}}
-            writes.append({"id": item["id"], "status": "ARCHIVED", "metadata": metadata})
-        if not dry_run:
-            list(pool.map(lambda item: api.post("/dataset-items", {"datasetName": name, **item}), writes))
+    unlisted = [synced.items[case.id] for case in cases if dataset_id and synced.items[case.id] not in managed]
+    found = each(lambda id: api.find(f"/dataset-items/{segment(id)}"), unlisted, WORKERS)
+    archived = {item["id"]: item for item in found if item and item["status"] == "ARCHIVED"}
+    for case in cases:
+        wanted = {"id": synced.items[case.id], "status": "ACTIVE", **to_item(case, source.redactor(case))}
+        stored = managed.pop(wanted["id"], None)
+        if wanted["id"] in archived and not _mark(archived[wanted["id"]]).get("removed"):
+            synced.skipped[case.id] = Reason("run.archived")
+        elif stored and all(stored.get(key) == value for key, value in wanted.items()):
+            synced.unchanged.append(case.id)
+        else:
+            (synced.updated if stored else synced.created).append(case.id)
+            writes.append(wanted)
+    for item in managed.values():
+        synced.archived.append(_mark(item)["id"])
+        # `removed` tells this from a person's archiving, which a later sync must not undo.
+        metadata = {**item["metadata"], "redteam": {**_mark(item), "removed": True}}
+        writes.append({"id": item["id"], "status": "ARCHIVED", "metadata": metadata})
+    if not dry_run:
+        each(lambda item: api.post("/dataset-items", {"datasetName": name, **item}), writes, WORKERS)
     return synced
 
 
@@ -74,8 +73,7 @@ def _items(api: Api, name: str) -> list[Item]:
     """At one version of the dataset. Or an item that another job archives would shift the pages, and hide another."""
     get = partial(api.get, "/dataset-items", datasetName=name, version=api.now(), limit=PAGE)
     first = get(page=1)
-    with ThreadPoolExecutor(WORKERS) as pool:
-        pages = [first, *pool.map(lambda page: get(page=page), range(2, first["meta"]["totalPages"] + 1))]
+    pages = [first, *each(lambda page: get(page=page), range(2, first["meta"]["totalPages"] + 1), WORKERS)]
     return sorted((item for page in pages for item in page["data"]), key=lambda item: item["id"])
 
 

@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from importlib.resources import files
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 from redteam.cases.suite import load_suite
+from redteam.config.bundle import own_yaml
 from redteam.config.settings import Config, LlmJudge, LocalJudge
-from redteam.config.yamltext import parse_yaml
 from redteam.core.hashing import digest, slug
 from redteam.core.results import DEEP, SCREEN, Run
 from redteam.scoring import fingerprint
@@ -114,8 +113,7 @@ def _as_settings_were_stored(config: Config) -> Iterator[str]:
         yield SETTINGS_2 + fingerprint.settings_digest(config.model_copy(update={"judge": judge}))
     described: object = None
     if isinstance(judge, LlmJudge):
-        rubrics = parse_yaml(files(__package__).joinpath("rubrics.yaml").read_text("utf-8"), "rubrics.yaml")
-        described = ("llm", judge.model, rubrics)
+        described = ("llm", judge.model, own_yaml("store/migrations/rubrics.yaml"))
     elif isinstance(judge, LocalJudge):
         described = ("local", judge.local, 1)
     elif judge:
