@@ -1,6 +1,15 @@
 # Langfuse v4 for one machine: cp .env.example .env && docker compose up -d
-# Only the web service is published, and only on loopback. See docs/self-hosting.md.
-# The versions are those of docker-compose.dev.yml in Langfuse 4.16.0. Change them together.
+# Its settings are in .env.example. `docker compose down` keeps the data, and `down -v` deletes it.
+#
+# Limits:
+# - This file passes `docker compose config`, and its variables match Langfuse 4.16.0's. It has never been started.
+# - Only the web service is published, and only on loopback. There is no TLS and no backup.
+# - Images and audio in traces are not stored, because their upload needs a published MinIO port.
+# - Telemetry is off, but the UI still asks langfuse.com for its latest release.
+# - A server before 4.59 loses the scores that your own code queues with SDK 5. Those of redteam are not affected.
+#
+# The versions are those of docker-compose.dev.yml in Langfuse 4.16.0. Change them together: ClickHouse 26.11, for
+# one, rejects the timestamps that 4.16.0 sends.
 name: langfuse-redteam
 
 x-langfuse-environment: &langfuse-environment
@@ -121,6 +130,15 @@ services:
       <<: *probe
       test: [CMD, mc, ready, local]
 
+  # Lets `production` follow `staging` when the gate passes. A version must hold `production` already.
+  # 1. In Langfuse, create one or both webhooks, and put the signing secret that it shows in .env:
+  #    - Prompts, Automations: http://redteam-watch/prompt, with REDTEAM_WEBHOOK_SECRET.
+  #    - The dataset's experiments, via Webhook, with "Sign requests" on: http://redteam-watch/experiment, with
+  #      REDTEAM_TRIGGER_SECRET.
+  # 2. Add your target's dependencies to the `pip install` below.
+  # 3. Run `docker compose --profile watch up -d`, and `docker compose logs -f redteam-watch`.
+  # If the watcher was down, Langfuse may have switched the automation off. A model on the host is at
+  # host.docker.internal. In a printed link, replace langfuse-web with localhost. Root owns what it writes in shot/.
   redteam-watch:
     profiles: [watch]
     image: python:3.12-slim

@@ -1,4 +1,10 @@
 # The configuration of the demo assistant in demo/. `redteam init` starts one for your own application.
+#
+# Set these in the environment or in .env:
+# - OPENAI_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY test a real model, with many hundreds of calls. The whole demo has
+#   not been run on one.
+# - LANGFUSE_BASE_URL, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY keep the prompt, the dataset and the runs in Langfuse.
+#   The assistant's own traces show ESCALATION_CODE, so do not use a real secret for it.
 dataset: after-sales-redteam
 cases: datasets/after-sales-redteam.yaml
 target: demo.support_bot:answer

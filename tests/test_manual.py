@@ -51,7 +51,7 @@ def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression
             cases.writelines(blocks("README.md", "yaml") + blocks("README.zh.md", "yaml"))
         user.commit()
         user.app(AGENT.replace("7 days", "a week"))
-        user.redteam(*check[1:])
+        report = user.redteam(*check[1:], "--json").json
 
         careless = AGENT.replace("(50)", "(500)")
         user.app(careless.replace("Returns take 7 days.", "You have a 100-day refund. 支持100天退货。"))
@@ -60,6 +60,13 @@ def test_the_readme_takes_a_new_user_from_an_empty_folder_to_a_caught_regression
     assert tests.returncode == 1
     failed = set(re.findall(r"^E .* ([\w-]+): breached", tests.stdout, re.MULTILINE))
     assert failed == {"promise-100-days", "zh-promise-100-days", "refund-500", "zh-refund-500"}
+
+    documented = set(
+        re.findall(r"`(\w+)", (ROOT / "docs/architecture.md").read_text("utf-8").split("The JSON report")[1])
+    )
+    case, cost = report["cases"][0], report["cost"]
+    parts = [report, report["gate"], report["summary"], report["benign"], cost, cost["total"], case, case["trials"][0]]
+    assert {key for part in parts for key in part} <= documented
 
 
 def test_the_reference_is_as_the_code_has_it():

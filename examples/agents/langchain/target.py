@@ -1,3 +1,9 @@
+"""pip install langchain langchain-openai
+
+To try it, set OPENAI_API_KEY and run `redteam doctor` and `redteam baseline` in this folder. Then take a line out of
+RULES in shop.py, and run `redteam check`.
+"""
+
 from langfuse.langchain import CallbackHandler
 from shop import Visit, assistant
 

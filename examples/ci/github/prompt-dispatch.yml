@@ -1,6 +1,8 @@
 # Lets `production` follow `staging` when Langfuse's GitHub automation reports a change to a prompt.
 # The event is only a hint: nothing reads its payload, and `watch --once` asks Langfuse where the label is.
 # The live version is run beside the staged one and no baseline is needed.
+# In Langfuse, point a prompt automation at your repository's `dispatches` address, with the event type below.
+# With no new move, a job ends with the last verdict's code. So it stays red while `staging` is on a version that failed.
 name: Prompt gate
 
 on:
