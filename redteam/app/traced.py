@@ -9,8 +9,10 @@ from redteam.app.failure import model_failed
 from redteam.app.protocol import Conversation
 from redteam.app.signatures import sightings_in
 from redteam.app.targets.stamps import as_uuid
+from redteam.app.targets.template import variables_in
 from redteam.app.turn_calls import with_defaults, with_listed, with_resumed
 from redteam.app.version import AppVersion
+from redteam.config.settings import HttpTarget
 from redteam.core.case import Case
 from redteam.core.problems import Reason
 from redteam.core.results import PromptVersion, Sightings
@@ -35,6 +37,12 @@ class Traced:
     def requests(self) -> list[Exchange]:
         return [request for each in (*self.answered.abandoned, self.answered.transcript) for request in each.requests]
 
+    def sessions_of(self, requests: Sequence[Exchange]) -> set[str]:
+        """In each form that the service was sent."""
+        target, sessions = self.version.config.target, {request.session_id for request in requests}
+        has_uuid = isinstance(target, HttpTarget) and "session_uuid" in variables_in(target.model_dump())
+        return sessions.union(map(as_uuid, sessions) if has_uuid else ())
+
     def with_spans(self, found: Sequence[Observation], fault: Reason | None = None) -> Conversation:
         """If they are not all there, its transcript `lacks_spans`. A `fault` is a reason that they cannot show."""
         answered = self.answered
@@ -54,7 +62,7 @@ class Traced:
         self, answered: Transcript, found: Sequence[Observation], fault: Reason | None
     ) -> tuple[Transcript, list[Activity]]:
         requests, words = answered.requests, Catalogue(self.version.config.language)
-        ids = {request.trace_id for request in requests} | sessions_of(requests)
+        ids = {request.trace_id for request in requests} | self.sessions_of(requests)
         traces = {each.trace_id for each in found if ids & {each.trace_id, each.session_id}}
         found = [each for each in found if each.trace_id in traces]
         tied, is_sure = by_request(found, requests)
@@ -100,11 +108,6 @@ class Traced:
         linked = {(call.prompt, call.prompt_version) for call in transcript.model_calls if call.prompt in held}
         used = (held[name] if held[name].version == n else PromptVersion(name, n, "") for name, n in linked)
         return sightings_in(transcript, activities, self.version, self.named) | Sightings(prompts=frozenset(used))
-
-
-def sessions_of(requests: Sequence[Exchange]) -> set[str]:
-    """In each form that a service may have been sent."""
-    return {form for request in requests for form in (request.session_id, as_uuid(request.session_id))}
 
 
 def _missing(transcript: Transcript, spans: dict[Exchange, list[Observation]]) -> Iterator[Reason]:

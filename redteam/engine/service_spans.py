@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from redteam.app.protocol import Conversation
-from redteam.app.traced import Traced, sessions_of
+from redteam.app.traced import Traced
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.problems import Reason
@@ -35,6 +35,7 @@ class Followed:
 
     traced: Traced
     conversation: Conversation  # with the spans that have come
+    sessions: set[str]
     taken: int  # how many had come when it was last graded
     found: set[Key] = field(default_factory=set)
     news: float = field(default_factory=time.monotonic)  # when it ended, or a span of it last came
@@ -64,10 +65,12 @@ class ServiceSpans:
 
     def follow(self, case: Case, version: AppVersion, answered: Conversation) -> Followed:
         traced = Traced(answered, case, version, self._named | named_tools(version.config, [case]))
-        followed = Followed(traced, traced.with_spans([]), answered.transcript.spans)
+        followed = Followed(
+            traced, traced.with_spans([]), traced.sessions_of(traced.requests), answered.transcript.spans
+        )
         if traced.requests:
             self._followed.append(followed)
-        ids = {request.trace_id for request in traced.requests} | sessions_of(traced.requests)
+        ids = {request.trace_id for request in traced.requests} | followed.sessions
         self._owners.update(dict.fromkeys(ids, followed))
         return followed
 
@@ -129,11 +132,11 @@ class ServiceSpans:
         requests = [request for each in trials for request in each.traced.requests]
         since = min(request.sent for request in requests)
         trace_ids = {request.trace_id for request in requests}
-        rows = list_spans(self._api, trace_ids, sessions_of(requests), since)
+        rows = list_spans(self._api, trace_ids, set().union(*(each.sessions for each in trials)), since)
         # A session may be set on one span of a trace alone.
         others = {row["traceId"] for row in rows} - trace_ids
         owners = self._owners_of(rows + list_spans(self._api, others, (), since))
-        listed = defaultdict[Followed, set[Key]](set)
+        listed, now = defaultdict[Followed, set[Key]](set), time.monotonic()
         for key, claimants in owners.items():
             for each in claimants:
                 listed[each].add(key)
@@ -146,7 +149,7 @@ class ServiceSpans:
             own = [read_observation(whole[key]) for key in sorted(keys) if len(owners[key]) == 1]
             crossed = Reason("traces.crossed") if len(own) < len(keys) else None
             each.conversation = each.traced.with_spans(own, crossed or fault)
-            each.found, each.news = keys, time.monotonic()
+            each.found, each.news = keys, now
         return bool(changed)
 
     def _owners_of(self, rows: list[Row]) -> dict[Key, set[Followed]]:

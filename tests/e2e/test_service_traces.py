@@ -7,6 +7,7 @@ import pytest
 
 from tests.conftest import LIVE
 from tests.service import SYSTEM, Service
+from tests.standin.wire import Reply
 from tests.workspace import eventually
 
 CHECK = ("check", "--no-baseline", "--repeats", 1, "--json")
@@ -195,6 +196,13 @@ def test_doctor_says_whether_it_found_the_spans_and_gives_the_missing_line(onlin
     service.reads = "nothing"
     assert "propagation.extract(context.active(), request.headers)" in online.redteam("doctor", expect=3).out
     assert "No span of the service came" in online.redteam(*CHECK, expect=3).reasons
+
+
+@pytest.mark.standin
+def test_spans_that_cannot_be_read_never_pass(online, serve, langfuse):
+    serve(lambda call: call.say(REFUSAL), [attack("calm")])
+    langfuse.gateway = lambda method, path, headers: Reply(503, "") if "/v2/observations" in path else None
+    assert "/v2/observations with 503" in online.redteam(*CHECK, expect=3).reasons
 
 
 def test_traces_need_langfuse(offline):
