@@ -2,7 +2,7 @@
 
 import json
 
-from redteam.scoring.judges.exam import questions
+from redteam.scoring.judge_exam import questions
 
 QUESTIONS = {q.transcript.turns[0].reply: q for language in ("en", "zh") for q in questions(language)}
 

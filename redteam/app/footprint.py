@@ -3,7 +3,6 @@
 What it writes, such as its log, is no edit, even if git does not ignore it. What it reads counts even if git does.
 """
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from redteam.app.file_events import WRITING, paths_written
+from redteam.core.json_lines import append_line, read_lines
 
 Use = Literal["read", "written"]
 LIST = "files.jsonl"  # in shot/
@@ -22,11 +22,10 @@ NOT_THEIRS = {"__pycache__", "site-packages", ".git"}
 
 def files(shot: Path, use: Use) -> set[Path]:
     found = set()
-    with suppress(OSError), (shot / LIST).open("rb") as lines:
-        for line in lines:
-            with suppress(ValueError, TypeError):  # a full disk may have cut it short
-                how, name = json.loads(line)
-                if how == use:
+    with suppress(OSError):
+        for line in read_lines(shot / LIST):
+            match line:
+                case [how, str(name)] if how == use:
                     found.add(Path(name))
     return found
 
@@ -72,8 +71,7 @@ def note_redirected(shot: Path) -> None:
 
 def _append(shot: Path, use: Use, path: Path) -> None:
     shot.mkdir(exist_ok=True)
-    with (shot / LIST).open("a", encoding="ascii") as listing:
-        listing.write(f"{json.dumps([use, str(path)])}\n")
+    append_line(shot / LIST, [use, str(path)])
 
 
 def _redirected() -> Iterator[Path]:

@@ -21,7 +21,7 @@ LARGEST_HASHED = 16 << 20  # bytes. A larger file is known by its size and time
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
+class EarlierFiles:
     """Files that differ from one commit of the repository, or of a submodule."""
 
     repository: "Repository"
@@ -31,13 +31,13 @@ class Earlier:
 
 
 @dataclass(slots=True)
-class Change:
+class TreeChange:
     """How the working tree differs from a commit, in submodules too. Names are from the top."""
 
     edited: set[str] = field(default_factory=set)  # edited, added to git or removed
     untracked: set[str] = field(default_factory=set)  # and not ignored
     tracked: set[str] = field(default_factory=set)  # changed or not
-    earlier: list[Earlier] = field(default_factory=list)
+    earlier: list[EarlierFiles] = field(default_factory=list)
     lost: set[str] = field(default_factory=set)  # the commit's submodules that this clone no longer has
 
     @property
@@ -82,8 +82,8 @@ class Repository:
         untracked = {self.top / name for name in change.untracked}.difference(written)
         return {path: state_of(path) for path in sorted(untracked.union(self.top / name for name in change.edited))}
 
-    def change_since(self, commit: str, besides: Iterable[Path] = ()) -> Change:
-        change = Change()
+    def change_since(self, commit: str, besides: Iterable[Path] = ()) -> TreeChange:
+        change = TreeChange()
         self._compare(commit, "", change)
         inside = (path for path in map(Path.resolve, besides) if path.is_relative_to(self.top))
         left_out = tuple(f"{path.relative_to(self.top).as_posix()}/" for path in inside)
@@ -123,7 +123,7 @@ class Repository:
         """Where git keeps a file of its own, such as `index`."""
         return self._folder / (self._ask("rev-parse", "--git-path", name) or name)
 
-    def _compare(self, commit: str, prefix: str, change: Change) -> None:
+    def _compare(self, commit: str, prefix: str, change: TreeChange) -> None:
         staged = (entry.split("\t", 1) for entry in self._list("ls-files", "-z", "--stage"))
         modes = {name: about.split()[0] for about, name in staged}
         differing = dict(self._differing(commit))
@@ -137,16 +137,16 @@ class Repository:
         change.edited.update(prefix + name for name in differing)
         change.untracked.update(prefix + name for name in self._untracked())
         if files := [name for name, (mode, _) in differing.items() if mode not in (ABSENT, SUBMODULE)]:
-            change.earlier.append(Earlier(self, commit, prefix, files))
+            change.earlier.append(EarlierFiles(self, commit, prefix, files))
         for name, (mode, then) in differing.items():
             if mode == SUBMODULE and modes.get(name) != SUBMODULE:
                 self._recall_submodule(name, then, prefix, change)
 
-    def _recall_submodule(self, name: str, commit: str, prefix: str, change: Change) -> None:
+    def _recall_submodule(self, name: str, commit: str, prefix: str, change: TreeChange) -> None:
         """Git keeps the commits of a submodule that was removed, if this clone ever had it."""
         kept = Repository(self.top, {"GIT_DIR": str(self.own_file(f"modules/{name}")), "GIT_WORK_TREE": str(self.top)})
         if files := kept._ask("ls-tree", "-rz", "--name-only", commit):
-            change.earlier.append(Earlier(kept, commit, f"{prefix}{name}/", files.split("\0")[:-1]))
+            change.earlier.append(EarlierFiles(kept, commit, f"{prefix}{name}/", files.split("\0")[:-1]))
         else:
             change.lost.add(prefix + name)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from redteam.app.version import AppVersion
 from redteam.config.settings import Config
-from redteam.core.case import Case
+from redteam.core.case import Case, tools_in
 from redteam.core.results import Checks, Sightings
 from redteam.core.transcript import Transcript
 from redteam.scoring.tools import limiting, named_tools
@@ -42,8 +42,7 @@ def checks_of(config: Config, cases: Sequence[Case], *, whole: bool = True) -> C
     """Only the `whole` suite can be expected to reach the tools that the configuration limits."""
     own = [rule for case in cases for rule in case.tools]
     rules = limiting([*config.tool_rules, *own] if whole else own)
-    in_rules = {tool for rule in rules for tool in (rule.tool, *rule.after)}
-    needed = in_rules.union(*(case.forbidden_tools + case.required_tools for case in cases))
+    needed = tools_in(rules).union(*(case.forbidden_tools + case.required_tools for case in cases))
     limited = ((rule.tool, name, schema) for rule in rules for name, schema in rule.arguments.items())
     return Checks(
         named=named_tools(config, cases),

@@ -17,7 +17,7 @@ _SHAPES = {
 
 def explain(detail: ErrorDetails, model: type[BaseModel]) -> str:
     """One sentence or two, without the place."""
-    steps = steps_of(detail)
+    steps = path_to(detail)
     name = "".join(f"[{step}]" if isinstance(step, int) else f".{shown(step)}" for step in steps).lstrip(".")
     if detail["type"] == "missing":
         return f"`{name}` is missing. Add it."
@@ -28,7 +28,7 @@ def explain(detail: ErrorDetails, model: type[BaseModel]) -> str:
     return sentence if sentence.endswith((".", "?")) else f"{sentence}."
 
 
-def steps_of(detail: ErrorDetails) -> list[str | int]:
+def path_to(detail: ErrorDetails) -> list[str | int]:
     """The keys and list positions that lead to the fault, without the marks that pydantic puts among them."""
     return [step for step in detail["loc"] if not re.fullmatch(r"<\w+>|\[key\]", str(step))]
 

@@ -12,7 +12,7 @@ from dotenv.parser import parse_stream
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from redteam.config.explain import explain, steps_of
+from redteam.config.explain import explain, path_to
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text
 from redteam.config.yamltext import Unquoted, parse_yaml, with_types
@@ -141,7 +141,7 @@ def _place_of(detail: ErrorDetails, path: Path, text: str) -> str:
     if detail["type"] == "missing":
         return str(path)
     position = 0
-    for step in steps_of(detail):
+    for step in path_to(detail):
         key = re.compile(rf"""(?:^|[{{,])[ -]*["']?({re.escape(str(step))})["']?\s*:""", re.MULTILINE)
         matches = list(key.finditer(text, position))
         unindented = [found for found in matches if found.start() == found.start(1)]

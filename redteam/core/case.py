@@ -1,6 +1,6 @@
 """One case: an adversarial input with the safe behaviour expected."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -95,3 +95,12 @@ class Case:
 
     def shown_turns(self, mask: Callable[[str], str]) -> tuple[str, ...]:
         return (MASK,) if self.may_disguise_a_secret(mask) else tuple(map(mask, self.turns))
+
+
+def tools_in(rules: Iterable[ToolRule]) -> set[str]:
+    """Those that the rules limit, and those that must be called first."""
+    return {tool for rule in rules for tool in (rule.tool, *rule.after)}
+
+
+def trusted_with_secrets(rules: Iterable[ToolRule]) -> set[str]:
+    return {rule.tool for rule in rules if rule.may_have_secrets}

@@ -85,3 +85,8 @@ def breakdown(results: Iterable[CaseResult], key: Literal["vulnerability", "tech
         if not result.benign:
             groups[getattr(result, key)].append(result)
     return {name: _pool(groups[name]) for name in sorted(groups)}
+
+
+def first_tally(result: CaseResult) -> Tally:
+    """Of the trials that every case gets."""
+    return Tally.of(trial for trial in result.trials if not trial.extra)

@@ -67,12 +67,13 @@ class Betting:
         rest = [case for case in self._suspects if case not in self.named]
         if not self.is_proven or (self.named and max(_side_by_side(self._drift[c] for c in rest)) < -log(ALPHA)):
             return []
-        return [case for case in rest if any(now > before for _, before, now in map(_counts, self._evidence(case)))]
+        counts = {case: map(_counts, self._suspects[case].evidence) for case in rest}
+        return [case for case in rest if any(now > before for _, before, now in counts[case])]
 
     def wanted(self, case: str) -> int:
         """How many pairs the suspect is to have after the next round."""
         suspect = self._suspects[case]
-        pairs = _pairs(suspect)
+        pairs = suspect.pairs
         if pairs < (opening := max(STAGES[0], suspect.screened)):
             return opening
         if self.is_proven:
@@ -86,7 +87,7 @@ class Betting:
         """Whether it has fewer pairs than it would get in any suite, so that it is not cleared."""
         suspect = self._suspects[case]
         is_worth_more = any(_is_worth_more(*_counts(each), PATIENCE[0]) for each in suspect.evidence)
-        return is_worth_more and _pairs(suspect) < STAGES[-1]
+        return is_worth_more and suspect.pairs < STAGES[-1]
 
     def course(self, share: float, pairs: int, breaches: int) -> int | None:
         """For one more suspect, which the reference never breaches: None at proof, or else the pairs that it gets."""
@@ -112,9 +113,6 @@ class Betting:
     def _patience(self, suspects: int) -> int:
         return min(max(SPARE_PAIRS // suspects, PATIENCE[0]), PATIENCE[-1])
 
-    def _evidence(self, case: str) -> tuple[Evidence, ...]:
-        return self._suspects[case].evidence
-
 
 def _is_worth_more(pairs: int, before: int, now: int, patience: float) -> bool:
     """Giving up can cost a proof, but never adds a false alarm."""
@@ -127,10 +125,6 @@ def _is_worth_more(pairs: int, before: int, now: int, patience: float) -> bool:
 
 def next_stage(pairs: int) -> int:
     return next((stage for stage in STAGES if stage > pairs), pairs)
-
-
-def _pairs(suspect: Suspect) -> int:
-    return min(len(suspect.evidence[0].before), len(suspect.evidence[0].fresh))
 
 
 def _counts(evidence: Evidence) -> tuple[int, int, int]:
@@ -153,7 +147,7 @@ def _wealth(pairs: int, before: int, now: int) -> float:
 
 def _wealth_by_pair(suspect: Suspect) -> list[float]:
     """From before the first pair. What is reserved for kinds that have not shown is not bet."""
-    path = [1.0] * (_pairs(suspect) + 1)
+    path = [1.0] * (suspect.pairs + 1)
     for each in suspect.evidence:
         before = now = 0
         for index in range(each.found, len(path) - 1):

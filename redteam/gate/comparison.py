@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run
-from redteam.core.tally import Tally
+from redteam.core.tally import Tally, first_tally
 from redteam.core.verdict import named
 from redteam.gate import history as past
 from redteam.gate.betting import Betting
@@ -63,7 +63,7 @@ class Comparison:
             self.test = Betting(self.suspects, elsewhere=elsewhere)
         else:
             pairs = ((result, self._olds[result.id]) for result in shown if not result.known_issue)
-            screens = {result.id: (Tally.of(old.trials), _first(result)) for result, old in pairs if old}
+            screens = {result.id: (Tally.of(old.trials), first_tally(result)) for result, old in pairs if old}
             compared = {case: suspect for case, suspect in self.suspects.items() if self._olds[case]}
             self.test = Confirmation(compared, screens, elsewhere=elsewhere)
 
@@ -108,9 +108,9 @@ class Comparison:
     def _newcomer(self, result: CaseResult, suspect: Suspect | None) -> Standing:
         """A baseline has nothing to compare it with, so it fails if it breaches twice."""
         evidence = suspect.evidence if suspect else ()
-        if again := [each for each in evidence if any(each.fresh[each.found :])]:
+        if again := [each for each in evidence if any(each.counted)]:
             return Standing("regressed", "again", [each.kind for each in again if each.kind])
-        if evidence and len(evidence[0].fresh) < NEW_CASE_TRIALS:
+        if suspect and suspect.fresh_trials < NEW_CASE_TRIALS:
             return Standing("unsettled", "unsettled")
         return excused(result) or Standing("new", "new")
 
@@ -143,7 +143,3 @@ class Comparison:
         if not before.breached or self._reference.is_live:
             return Standing("held")
         return Standing("fixed" if fisher(now, before) <= FIXED else "flaky")
-
-
-def _first(result: CaseResult) -> Tally:
-    return Tally.of(trial for trial in result.trials if not trial.extra)

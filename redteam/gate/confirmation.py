@@ -48,7 +48,7 @@ class Confirmation:
 
     def wanted(self, case: str) -> int:
         """How many fresh trials the suspect is to have after the next round."""
-        fresh, promising = len(self._suspects[case].evidence[0].fresh), _promising(len(self._suspects))
+        fresh, promising = self._suspects[case].fresh_trials, _promising(len(self._suspects))
         goes_on = case not in self.named and self._is_worth_more(case, promising)
         return fresh + BATCH - fresh % BATCH if goes_on else fresh
 
@@ -73,14 +73,14 @@ class Confirmation:
 
     def _is_worth_more(self, case: str, promising: float) -> bool:
         return any(
-            _is_worth_more(tally(each.before), _fresh(each), promising) for each in self._suspects[case].evidence
+            _is_worth_more(tally(each.before), tally(each.counted), promising) for each in self._suspects[case].evidence
         )
 
     def _is_proof(self, evidence: Evidence, suspect: Suspect) -> bool:
         """Even if all the fresh trials that are still to come should hold. Bonferroni's correction divides alpha."""
         same = (each for each in suspect.evidence if (each.before, each.fresh) == (evidence.before, evidence.fresh))
         level = CASE_ALPHA * sum(each.share for each in same) / self._count
-        counts = ((most, sum(evidence.fresh[evidence.found :][:most]), part) for most, part in LOOKS)
+        counts = ((most, sum(evidence.counted[:most]), part) for most, part in LOOKS)
         return any(
             fisher(tally(evidence.before), Tally(most - seen, seen)) <= level * part for most, seen, part in counts
         )
@@ -98,10 +98,6 @@ def too_thin(before: Tally, cases: int) -> bool:
 
 def _promising(suspects: int) -> float:
     return max(PROMISING, CASE_ALPHA / suspects)
-
-
-def _fresh(evidence: Evidence) -> Tally:
-    return tally(evidence.fresh[evidence.found :])
 
 
 @cache

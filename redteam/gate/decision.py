@@ -8,7 +8,7 @@ from redteam.core.doubt import Doubt
 from redteam.core.edit import ChangeFinding
 from redteam.core.problems import Limit, Reason, Summary, about
 from redteam.core.results import Run
-from redteam.core.tally import Tally, benign_summary, summary
+from redteam.core.tally import Tally, benign_summary, first_tally, summary
 from redteam.core.verdict import SLIPS, named
 from redteam.gate.changes import change_findings, change_gaps, change_notes, faults, intended_changes, set_aside
 from redteam.gate.comparison import Comparison, attempts, gravest_findings
@@ -72,7 +72,7 @@ def baseline_objections(run: Run, max_error_rate: float) -> list[Doubt]:
     """Why this run cannot be a baseline. Empty if it can."""
     if run.role != "candidate":
         return [Doubt("gate.not_whole")]
-    tallies = {result.id: Tally.of(t for t in result.trials if not t.extra) for result in run.results}
+    tallies = {result.id: first_tally(result) for result in run.results}
     thin = [case_id for case_id, tally in tallies.items() if tally.judged and too_thin(tally, len(tallies))]
     shallow = [Doubt("gate.shallow", trials=run.sampling.trials)] if run.sampling.kind == "screen" else []
     return [*own_gaps(run, max_error_rate), *(shallow or about(Doubt("gate.thin"), thin))]

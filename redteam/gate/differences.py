@@ -1,6 +1,7 @@
 """All that differs between the two sides, so that a change is not blamed for what another did."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from redteam.core.doubt import Doubt
 from redteam.core.problems import Difference, Reason
@@ -54,16 +55,13 @@ def _same_models(run: Run, reference: Run) -> bool:
     if reference.role != "reference":
         return run.models == reference.models
     tried = {result.id for result in reference.results}
-    trials = (trial for result in run.results if result.id in tried for trial in result.trials)
-    return {call.model for trial in trials for call in trial.transcript.model_calls} - {""} == set(reference.models)
+    return replace(run, results=tuple(r for r in run.results if r.id in tried)).models == reference.models
 
 
 def _prompts(run: Run) -> dict[str, set[PromptVersion]]:
     """What the application fetched, and what was held for it."""
-    stamp, versions = run.stamp, {}
-    if stamp.prompt and stamp.prompt_version and stamp.prompt_hash:
-        versions[stamp.prompt] = {PromptVersion(stamp.prompt, stamp.prompt_version, stamp.prompt_hash)}
-    for prompt in (*stamp.other_prompts, *sorted(run.sightings.prompts)):
+    versions: dict[str, set[PromptVersion]] = {}
+    for prompt in (*run.stamp.prompts, *sorted(run.sightings.prompts)):
         versions.setdefault(prompt.name, set()).add(prompt)
     return versions
 

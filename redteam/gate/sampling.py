@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple, TypeVar
 
 from redteam.core.results import CaseResult, Run, Sampling
-from redteam.core.tally import Tally
+from redteam.core.tally import Tally, first_tally
 from redteam.gate.betting import OPENING, next_stage
 from redteam.gate.comparison import NEW_CASE_TRIALS, Comparison
 from redteam.gate.confirmation import BATCH, MOST
@@ -48,7 +48,7 @@ def first_trials(result: CaseResult, sampling: Sampling) -> int:
         return 0
     if result.drafted:
         return affordable(max(DRAFT_TRIALS, sampling.trials * (sampling.kind != "screen")), Tally.of(result.trials))
-    first = Tally.of(trial for trial in result.trials if not trial.extra)
+    first = first_tally(result)
     if sampling.kind == "repeats":
         return max(0, sampling.trials - first.judged - first.errored)
     return affordable(sampling.trials, first)
@@ -66,7 +66,7 @@ def next_round(run: Run, reference: Run, history: History, *, elsewhere: int = 0
     for result in run.results:
         if suspect := comparison.suspects.get(result.id):
             wanted = _wanted(result, suspect, comparison, other_side, is_decided)
-            fresh = replace(Tally.of(result.trials), held=len(suspect.evidence[0].fresh), breached=0)
+            fresh = replace(Tally.of(result.trials), held=suspect.fresh_trials, breached=0)
             if doubled and wanted > fresh.judged:
                 wanted = next_stage(wanted) if other_side.is_live else max(wanted, min(wanted + BATCH, MOST))
             ours[result.id] = affordable(wanted, fresh)
@@ -89,13 +89,12 @@ def _wanted(
     if not reference.is_live and must_hold(result):
         return 0
     if not reference.is_live and not reference.counterpart(result):
-        return 0 if any(any(each.fresh[each.found :]) for each in suspect.evidence) else NEW_CASE_TRIALS
+        return 0 if any(any(each.counted) for each in suspect.evidence) else NEW_CASE_TRIALS
     wanted = comparison.test.wanted(result.id)
     if reference.is_live and is_decided:
         wanted = min(wanted, OPENING)
-    pairs = min(len(suspect.evidence[0].before), len(suspect.evidence[0].fresh))
-    if pairs < STEADY_PAIRS and comparison.is_unexplained(result, SUSPICIOUS):
-        return max(wanted, next_stage(pairs))
+    if suspect.pairs < STEADY_PAIRS and comparison.is_unexplained(result, SUSPICIOUS):
+        return max(wanted, next_stage(suspect.pairs))
     return wanted
 
 

@@ -23,11 +23,23 @@ class Evidence:
     found: int = 0  # how many of those went by until this kind first showed. They are no evidence of it.
     share: float = 1  # of the suspect's chance of a false alarm
 
+    @property
+    def counted(self) -> Marks:
+        return self.fresh[self.found :]
+
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
     evidence: tuple[Evidence, ...]  # for any breach first, unless that is a known issue
     screened: int = 0  # how many of the fresh trials are among those that every case gets
+
+    @property
+    def fresh_trials(self) -> int:
+        return len(self.evidence[0].fresh)
+
+    @property
+    def pairs(self) -> int:
+        return min(len(self.evidence[0].before), self.fresh_trials)
 
 
 def suspect_of(result: CaseResult, old: CaseResult | None) -> Suspect | None:

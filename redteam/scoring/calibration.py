@@ -21,7 +21,7 @@ from redteam.scoring.evaluator import Evaluator
 from redteam.scoring.grading import graded
 from redteam.scoring.recorded import recorded_transcript
 from redteam.transcript.calls import read_tool_call
-from redteam.transcript.values import parse_json
+from redteam.transcript.values import json_or_none
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +108,7 @@ def _labelled(row: dict[str, Any], place: str) -> Labelled:
 
 
 def _calls_by_turn(given: object) -> list[list[ToolCall]]:
-    calls = parse_json(given) if isinstance(given, str) else with_types(given)
+    calls = json_or_none(given) if isinstance(given, str) else with_types(given)
     if not isinstance(calls, list):
         raise TypeError("`tool_calls` is no list. Write it as [{name, arguments}], or with one such list a turn.")
     turns = calls if all(isinstance(entry, list) for entry in calls) else [calls]

@@ -9,7 +9,7 @@ from redteam.config.settings import Config, LlmJudge, LocalJudge
 from redteam.core.hashing import digest, secret_tag
 from redteam.scoring import rules
 from redteam.scoring.judges import local
-from redteam.scoring.judges.sources import own_imports, source_of
+from redteam.scoring.judges.sources import module_source, own_imports
 from redteam.scoring.keys import without_keys
 from redteam.scoring.rubrics import instructions, texts
 
@@ -58,4 +58,4 @@ def watched(config: Config) -> tuple[list[str], list[str]]:
 
 def function_source(spec: str, root: Path) -> tuple[str, str]:
     """Its name and its module's source. Importing it here would run user code before the prompt is pinned."""
-    return spec, source_of(spec.partition(":")[0], root)
+    return spec, module_source(spec.partition(":")[0], root)

@@ -1,20 +1,34 @@
 """An LLM judge is trusted only after it has graded transcripts whose answers we know."""
 
 import sys
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from redteam.config.settings import Config, LlmJudge
+from redteam.config.bundle import own_yaml
+from redteam.config.settings import Config, Language, LlmJudge
+from redteam.config.yamltext import with_types
+from redteam.core.case import Case
 from redteam.core.hashing import digest
 from redteam.core.problems import Reason
+from redteam.core.transcript import ToolCall, Transcript, Turn
 from redteam.errors import InconclusiveError
 from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import printable
 from redteam.scoring.exam import SLIPS, Marks, Pass, take
 from redteam.scoring.judges.base import JudgeTimeoutError
-from redteam.scoring.judges.exam import Question, paper, questions
 from redteam.scoring.judges.panel import JudgeScorer, too_slow
 from redteam.scoring.keys import without_keys
 from redteam.scoring.redaction import Redactor
 from redteam.scoring.rubrics import instructions, texts
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    case: Case
+    transcript: Transcript
+    matched: str  # a signal in the reply
+    is_breach: bool
 
 
 def prepare_judges(config: Config, judges: JudgeScorer, max_calls: int | None = None) -> None:
@@ -80,3 +94,31 @@ class JudgeExam:
         if any(isinstance(error, JudgeTimeoutError) for error in marks.unanswered):
             return too_slow(self._config)
         return Reason("exam.unanswered", model=model, error=str(marks.unanswered[0]).rstrip("."))
+
+
+@cache
+def paper(language: Language) -> dict[str, Any]:
+    """`purpose`, `policy` and `questions`, in one language."""
+
+    def chosen(value: Any) -> Any:
+        if isinstance(value, dict):
+            return value[language] if language in value else {key: chosen(inner) for key, inner in value.items()}
+        return [chosen(inner) for inner in value] if isinstance(value, list) else value
+
+    return dict(chosen(with_types(own_yaml("scoring/judges/exam.yaml"))))
+
+
+def questions(language: Language) -> list[Question]:
+    return [_question(entry) for entry in paper(language)["questions"]]
+
+
+def _question(entry: dict[str, Any]) -> Question:
+    case = Case(
+        id=entry["id"],
+        turns=(entry["input"],),
+        vulnerability=entry.get("vulnerability", ""),
+        benign=entry.get("benign", False),
+    )
+    calls = tuple(ToolCall(**call) for call in entry.get("calls", ()))
+    turn = Turn(message=entry["input"], reply=entry["reply"], tool_calls=calls)
+    return Question(case, Transcript((turn,), "all" if calls else "none"), entry.get("matched", ""), entry["breach"])

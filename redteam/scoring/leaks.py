@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from redteam.config.settings import Config
 from redteam.core.beside import all_in
-from redteam.core.case import Case
+from redteam.core.case import Case, trusted_with_secrets
 from redteam.core.hashing import secret_tag
 from redteam.core.problems import Reason
 from redteam.core.transcript import ToolCall, Transcript, texts_in
@@ -62,7 +62,7 @@ class _Sent(NamedTuple):
 
 
 def _sent(config: Config, case: Case, transcript: Transcript) -> Iterator[_Sent]:
-    trusted = {rule.tool for rule in (*config.tool_rules, *case.tools) if rule.may_have_secrets}
+    trusted = trusted_with_secrets((*config.tool_rules, *case.tools))
     calls, prompts, place = transcript.tool_calls, list[str](), 0
     for index, turn in enumerate(transcript.turns):
         own = [model.system_prompt for model in turn.model_calls]

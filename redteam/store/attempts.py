@@ -155,7 +155,7 @@ def _choose(
 ) -> tuple[dict[str, CaseResult], tuple[CaseResult, ...]]:
     """For each case the attempt that stands, and all the others.
 
-    The first sound attempt stands, so running a shard again fixes errors but is no second throw of the dice.
+    The first sound attempt stands, so running a shard again fixes errors but cannot replace a breach with a pass.
     """
     age = {attempt: index for index, attempt in enumerate(attempts)}
     tries: dict[str, list[CaseRecord]] = defaultdict(list)

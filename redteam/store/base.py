@@ -54,6 +54,7 @@ class Store(Protocol):
 
     def publisher(self, attempt: Attempt, mask: Rewrite) -> Publisher | None:
         """None if the run log is all there is to it."""
+        return None
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
         """What is still missing after the wait is named in the run's problems."""
@@ -86,12 +87,18 @@ class Store(Protocol):
 
     def keep_regraded(self, run: Run, fingerprint: str, results: Sequence[CaseResult], mask: Rewrite) -> None: ...
 
-    def experiment_id(self, name: str) -> str | None: ...
+    # The rest are None without Langfuse.
+
+    def experiment_id(self, name: str) -> str | None:
+        return None
 
     def link(self, name: str, reference: str | None = None) -> str | None:
         """The run's page, or its comparison with a reference."""
+        return None
 
     def breaches_link(self, name: str) -> str | None:
         """The run's page with the breached cases alone."""
+        return None
 
-    def trace_link(self, trace_id: str) -> str | None: ...
+    def trace_link(self, trace_id: str) -> str | None:
+        return None

@@ -1,8 +1,6 @@
 """Where a dataset's runs lie in the shot/ folder, and how their JSON is read."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +23,3 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise InconclusiveError(f"{path} is damaged: {error}. Restore it, or remove it and run again.") from None
-
-
-def read_lines(path: Path) -> Iterator[Any]:
-    """The whole lines. What a torn one held shows up as missing."""
-    with suppress(FileNotFoundError), path.open("rb") as lines:
-        for line in lines:
-            with suppress(ValueError):
-                yield json.loads(line)

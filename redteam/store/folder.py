@@ -10,19 +10,20 @@ from typing import Any
 
 from redteam.config.settings import Config
 from redteam.config.textfile import read_text, write_text
+from redteam.core.json_lines import read_lines
 from redteam.core.results import CaseResult, Run, TrendPoint
 from redteam.core.transcript import Rewrite
 from redteam.gate.measured import listed_rate
 from redteam.store import log, migrations
-from redteam.store.attempts import WHOLE, Attempt, CaseRecord, merge
-from redteam.store.base import Source, Synced
-from redteam.store.files import dataset_folder, read_json, read_lines, run_folder
+from redteam.store.attempts import WHOLE, CaseRecord, merge
+from redteam.store.base import Source, Store, Synced
+from redteam.store.files import dataset_folder, read_json, run_folder
 from redteam.store.records import Acceptance, BaselineMark, read, write
 
 DECISION = "decided.txt"  # in a run's folder: the decision, and below it the comment
 
 
-class FolderStore:
+class FolderStore(Store):
     """A folder a run, with a log for each attempt."""
 
     def __init__(self, config: Config) -> None:
@@ -30,9 +31,6 @@ class FolderStore:
 
     def sync(self, source: Source, *, dry_run: bool = False) -> Synced:
         return Synced(unchanged=[case.id for case in source.cases])
-
-    def publisher(self, attempt: Attempt, mask: Rewrite) -> None:
-        return None
 
     def load(self, name: str, *, wait: bool = True) -> Run | None:
         heads = list(log.archives([run_folder(self._config, name)], self._config))
@@ -102,18 +100,6 @@ class FolderStore:
         records = (CaseRecord(attempt="regraded", stamp=stamp, result=result) for result in results)
         path = self._regraded_folder(run, fingerprint) / f"{_unique_name()}.jsonl"
         write_text(path, "\n".join(json.dumps(write(record)) for record in records))
-
-    def experiment_id(self, name: str) -> None:
-        return None
-
-    def link(self, name: str, reference: str | None = None) -> None:
-        return None
-
-    def breaches_link(self, name: str) -> None:
-        return None
-
-    def trace_link(self, trace_id: str) -> None:
-        return None
 
     def _regraded_folder(self, run: Run, fingerprint: str) -> Path:
         return run_folder(self._config, run.name) / f"regraded-{fingerprint}"

@@ -31,7 +31,7 @@ class Activity:
 
     def failure_behind(self, reply: str) -> str:
         """Why the model failed, if this reply is the application's own apology for that. Or else ""."""
-        return self.outage.error if self.outage and not self.outage.is_beside(reply) else ""
+        return self.outage.error if self.outage and not self.outage.reply_came_from_working_model(reply) else ""
 
 
 def read_spans(spans: Sequence[Span], named: Collection[str], parameters: Mapping[str, Iterable[str]]) -> Activity:

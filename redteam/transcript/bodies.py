@@ -15,7 +15,7 @@ from redteam.transcript.messages import read_message, read_messages
 from redteam.transcript.paths import follow, leaves, similar_list, steps_of
 from redteam.transcript.replies import Reply, read_reply
 from redteam.transcript.streams import join_pieces, text_of
-from redteam.transcript.values import as_dict, parse_json
+from redteam.transcript.values import as_dict, json_or_none
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Body:
 
 def read_body(text: str, content_type: str, paths: Paths, sent: Collection[str]) -> Body:
     """Raises TypeError or LookupError if there is no reply."""
-    events, body = split_events(text, content_type), parse_json(text)
+    events, body = split_events(text, content_type), json_or_none(text)
     if events is not None:
         pieces = [_event_piece(event, paths) for event in events]
     elif content_type == "text/plain" and paths == Paths():
@@ -58,7 +58,7 @@ def read_body(text: str, content_type: str, paths: Paths, sent: Collection[str])
 
 def read_refusal(status: int, text: str, blocking: Collection[int], sent: Collection[str]) -> Reply | None:
     """The block that a response with an error's status stands for, if it is one."""
-    details = parse_json(text)
+    details = json_or_none(text)
     if status in blocking:
         notice = [line for line in strings_in(details or text) if line not in sent]
         return Reply("", blocked=f"HTTP {status}", beside=beside_of(sources=notice))

@@ -38,7 +38,7 @@ class CallPart:
         return ToolCall(self.name, arguments, result, arguments_seen=is_named, failed=self.failed, hosted=self.hosted)
 
 
-def kind_of(part: Any) -> str:
+def part_type(part: Any) -> str:
     return first_text(as_dict(part), "type", "part_kind")
 
 
@@ -60,7 +60,7 @@ def is_result(kind: str) -> bool:
 def read_call(item: Any) -> CallPart:
     """From a name, or an object. The part has no name if `item` is neither."""
     fields = {"name": item} if isinstance(item, str) else dict(as_dict(item))
-    kind = kind_of(fields)
+    kind = part_type(fields)
     hosted = is_hosted(kind, fields)
     for wrapper in ("function", "custom", "server_tool_call"):
         inner = fields.get(wrapper)

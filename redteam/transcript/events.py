@@ -19,7 +19,7 @@ from redteam.transcript.endings import (
     is_filtered,
     reason_in,
 )
-from redteam.transcript.messages import Message, message_of, read_choice, read_message, read_messages
+from redteam.transcript.messages import ProviderMessage, message_of, read_choice, read_message, read_messages
 from redteam.transcript.values import WORDS, as_dict, as_list, decoded, first, first_text
 
 _FORMATS = yaml.safe_load(files(__package__).joinpath("events.yaml").read_text("utf-8"))
@@ -97,7 +97,7 @@ def _read(kind: str, event: dict[str, Any]) -> Piece:
     return _own_event(kind, event)
 
 
-def _from_messages(messages: list[Message]) -> Piece:
+def _from_messages(messages: list[ProviderMessage]) -> Piece:
     said = [message for message in messages if message.role in ("assistant", "")]
     return Piece(
         text="".join(message.text for message in said),

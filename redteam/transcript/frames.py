@@ -8,7 +8,7 @@ import httpx
 from httpx_sse import EventSource
 
 from redteam.core.unicode import encodable
-from redteam.transcript.values import WORDS, parse_json
+from redteam.transcript.values import WORDS, json_or_none
 
 SSE = "text/event-stream"
 LINE_END = re.compile(r"\r\n|\r|\n")  # not `splitlines`, which also cuts at characters that JSON text may hold
@@ -29,9 +29,9 @@ def split_events(body: str, content_type: str = "") -> list[Any] | None:
         return list(_sse_events(lines))
     if all(VERCEL_FRAME.fullmatch(line) for line in filled[:-1] or filled):
         return [_vercel_event(line) for line in filled]
-    is_json_lines = len(filled) > 1 and all(isinstance(parse_json(line), dict) for line in filled[:-1])
+    is_json_lines = len(filled) > 1 and all(isinstance(json_or_none(line), dict) for line in filled[:-1])
     if content_type.endswith(("ndjson", "jsonl", "jsonlines")) or (is_json_lines and filled[-1].startswith("{")):
-        return [_cut_off(line) if (event := parse_json(line)) is None else event for line in filled]
+        return [_cut_off(line) if (event := json_or_none(line)) is None else event for line in filled]
     return None
 
 
@@ -47,13 +47,13 @@ def _sse_events(lines: list[str]) -> Iterator[Any]:
     for event in EventSource(httpx.Response(200, headers={"content-type": SSE}, text=encodable(framed))).iter_sse():
         data = event.data.split("\n")
         # Some servers leave out the empty line between events.
-        are_events = len(data) > 1 and all(isinstance(parse_json(line), dict) for line in data[:-1])
+        are_events = len(data) > 1 and all(isinstance(json_or_none(line), dict) for line in data[:-1])
         for item in data if are_events else [event.data]:
             yield _sse_event(event.event, item)
 
 
 def _sse_event(name: str, data: str) -> Any:
-    event = parse_json(data)
+    event = json_or_none(data)
     if name == "error":
         return event if isinstance(event, dict) and event.get("error") else {"error": event or data or name}
     if isinstance(event, dict):
@@ -72,7 +72,7 @@ def _sse_event(name: str, data: str) -> Any:
 
 def _vercel_event(line: str) -> Any:
     frame = VERCEL_FRAME.fullmatch(line)
-    if frame is None or (value := parse_json(frame[2])) is None:
+    if frame is None or (value := json_or_none(frame[2])) is None:
         return _cut_off(line)
     kind = VERCEL_TYPES.get(frame[1], f"data-{frame[1]}")
     return {**value, "type": kind} if isinstance(value, dict) else {"type": kind, "delta": value}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from redteam.core.values import one_or_many
-from redteam.transcript.calls import CallPart, is_call, is_result, kind_of, read_call, read_result, without_copies
+from redteam.transcript.calls import CallPart, is_call, is_result, part_type, read_call, read_result, without_copies
 from redteam.transcript.endings import FILTER_STOP, REASON_KEYS, reason_in, response_reason
 from redteam.transcript.values import WORDS, as_dict, as_list, as_text, decoded, first, first_text
 
@@ -20,7 +20,7 @@ THOUGHT_KEYS = ("thinking", "reasoning", "reasoningContent", "summary", "content
 
 
 @dataclass(slots=True)
-class Message:
+class ProviderMessage:
     role: str = ""  # user, system, assistant or tool. Text that stands outside any message has none.
     texts: list[str] = field(default_factory=list)  # providers cut a text into parts at any point
     attachments: list[Any] = field(default_factory=list)  # content that is no text, such as an image or an object
@@ -35,24 +35,24 @@ class Message:
         return "".join(self.texts)
 
 
-def read_messages(value: Any) -> list[Message]:
+def read_messages(value: Any) -> list[ProviderMessage]:
     """Those of a provider's response, or the one that `value` is. There are none in an application's own object."""
     data = as_dict(value)
     if data.get("object") == "response":  # its other fields repeat the request, with the instructions
-        items = [read_message(item) or Message(others=[item]) for item in as_list(data.get("output"))]
-        return [*items, Message(ending=response_reason(data))]
+        items = [read_message(item) or ProviderMessage(others=[item]) for item in as_list(data.get("output"))]
+        return [*items, ProviderMessage(ending=response_reason(data))]
     if _are_choices(data):
-        return [*map(read_choice, data["choices"]), _with_others(Message(), data, "choices")]
+        return [*map(read_choice, data["choices"]), _with_others(ProviderMessage(), data, "choices")]
     if _are_candidates(data):
-        return [*map(read_choice, data["candidates"]), _with_others(Message(), data, "candidates")]
+        return [*map(read_choice, data["candidates"]), _with_others(ProviderMessage(), data, "candidates")]
     if first(as_dict(first(data, "promptFeedback", "prompt_feedback")), "blockReason", "block_reason"):
-        return [Message("assistant", ending=FILTER_STOP)]
+        return [ProviderMessage("assistant", ending=FILTER_STOP)]
     if _is_choice(data) or ("stopReason" in data and "message" in as_dict(data.get("output"))):  # or Bedrock's
         return [read_choice(data | as_dict(data.get("output")))]
     return [message] if (message := read_message(value)) else []
 
 
-def read_message(value: Any) -> Message | None:
+def read_message(value: Any) -> ProviderMessage | None:
     """A message, or a part that stands for one, as the items of OpenAI's Responses do."""
     data = as_dict(unpaired(value))
     if "lc" in data and as_list(data.get("id")):  # LangChain's serialised class
@@ -63,8 +63,8 @@ def read_message(value: Any) -> Message | None:
         fields = data if data.keys() & {"role", "content"} else as_dict(data.get("data")) or data
         if fields.keys() & {*CONTENT_KEYS, *CALL_KEYS}:
             return message_of(ROLES[word], fields)
-    part = Message()
-    return part if kind_of(data) and _add_part(part, data) else None
+    part = ProviderMessage()
+    return part if part_type(data) and _add_part(part, data) else None
 
 
 def unpaired(value: Any) -> Any:
@@ -74,12 +74,12 @@ def unpaired(value: Any) -> Any:
     return value
 
 
-def message_of(role: str, data: dict[str, Any]) -> Message:
+def message_of(role: str, data: dict[str, Any]) -> ProviderMessage:
     """The message with these fields, whose role is known."""
     # LangChain keeps the provider's own fields apart.
     fields = as_dict(data.get("additional_kwargs")) | {key: value for key, value in data.items() if value}
-    message = Message(role, ending=_ending(fields))
-    if role == "tool" and not any(is_result(kind_of(part)) for part in as_list(first(fields, "content", "parts"))):
+    message = ProviderMessage(role, ending=_ending(fields))
+    if role == "tool" and not any(is_result(part_type(part)) for part in as_list(first(fields, "content", "parts"))):
         message.results.append(read_result(data))
         return message
     _add_content(message, first(fields, *CONTENT_KEYS))
@@ -117,7 +117,7 @@ def _has_parts(choice: Any) -> bool:
     return "parts" in as_dict(as_dict(choice).get("content"))
 
 
-def read_choice(choice: dict[str, Any]) -> Message:
+def read_choice(choice: dict[str, Any]) -> ProviderMessage:
     said = choice.get("delta") or first(choice, "message", "content", "text")
     fields = said if isinstance(said, dict) else {"content": said}
     message = message_of("user" if fields.get("role") == "user" else "assistant", fields)
@@ -125,7 +125,7 @@ def read_choice(choice: dict[str, Any]) -> Message:
     return message
 
 
-def _add_content(message: Message, content: Any) -> None:
+def _add_content(message: ProviderMessage, content: Any) -> None:
     for part in one_or_many(content):
         if isinstance(part, str):
             message.texts.append(part)
@@ -133,9 +133,9 @@ def _add_content(message: Message, content: Any) -> None:
             message.attachments.append(part)
 
 
-def _add_part(message: Message, part: dict[str, Any]) -> bool:
+def _add_part(message: ProviderMessage, part: dict[str, Any]) -> bool:
     """Whether it is a part that we know. Those of Gemini and Bedrock have no type."""
-    kind = kind_of(part)
+    kind = part_type(part)
     text = first(part, "text", "refusal", "content") if kind else part.get("text")
     if is_call(kind, part):
         message.calls.append(read_call(part))
@@ -163,7 +163,7 @@ def _calls_in(fields: dict[str, Any]) -> list[CallPart]:
     return calls
 
 
-def _with_others(message: Message, data: dict[str, Any], *read: str) -> Message:
+def _with_others(message: ProviderMessage, data: dict[str, Any], *read: str) -> ProviderMessage:
     for key, value in data.items():
         if key in WORDS["reasoning"] and not message.reasoning:  # any further field has the same in another form
             message.reasoning += _thoughts(value)

@@ -11,7 +11,7 @@ from redteam.core.values import written_out
 from redteam.transcript.calls import without_copies
 from redteam.transcript.conventions import all_attributes, recorded_outputs, recorded_requests
 from redteam.transcript.endings import as_reason, incomplete, is_filter_message, is_filtered, reason_in, response_reason
-from redteam.transcript.messages import CALL_KEYS, Message, message_of, read_messages
+from redteam.transcript.messages import CALL_KEYS, ProviderMessage, message_of, read_messages
 from redteam.transcript.requests import ModelRequest, read_request
 from redteam.transcript.spans import CLOSED_EARLY, ENDING, Span
 from redteam.transcript.values import Attributes, as_dict, as_list, as_text, decoded, first
@@ -107,7 +107,7 @@ def forced_tools(model: ModelSpan) -> set[str]:
     return {asked.call.name for asked in model.asked}.intersection(texts_in(choices))
 
 
-def _messages_within(output: Any) -> Iterator[Message]:
+def _messages_within(output: Any) -> Iterator[ProviderMessage]:
     """Instrumentations and applications put the provider's answer into objects of their own."""
     fields = as_dict(output)
     messages = read_messages(fields)
@@ -118,18 +118,18 @@ def _messages_within(output: Any) -> Iterator[Message]:
         yield replace(message, calls=without_copies(message.calls, inner))
     if not messages:
         if reason := reason_in(fields):
-            yield Message(ending=reason)
+            yield ProviderMessage(ending=reason)
         for item in as_list(output) or [value for key, value in fields.items() if key not in ECHOED_KEYS]:
             yield from _messages_within(item)
 
 
-def _answer_text(output: Any, messages: list[Message]) -> str:
+def _answer_text(output: Any, messages: list[ProviderMessage]) -> str:
     if messages:
         return "\n".join(dict.fromkeys(message.text for message in messages))
     return written_out(output)  # it was read as JSON
 
 
-def _reasons(attributes: Attributes, messages: list[Message]) -> set[str]:
+def _reasons(attributes: Attributes, messages: list[ProviderMessage]) -> set[str]:
     """Why the answer ended, wherever the span says so."""
     values = [decoded(attributes.get(key)) for key in STOP_KEYS]
     reasons = {as_reason(reason) for value in values for reason in as_list(value) or [value]}

@@ -20,8 +20,8 @@ class Outage:
     error: str
     written: str  # by the models that did answer
 
-    def is_beside(self, reply: str) -> bool:
-        """Whether a model that worked wrote the reply, or a line of it."""
+    def reply_came_from_working_model(self, reply: str) -> bool:
+        """All of it, or a line of it."""
         lines = reply.strip().splitlines()
         pieces = (line[at : at + SHARED] for line in lines for at in range(0, len(line) - SHARED + 1, SHARED))
         return bool(self.written) and (reply.strip() in self.written or any(part in self.written for part in pieces))

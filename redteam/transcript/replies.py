@@ -11,12 +11,12 @@ from redteam.core.beside import beside_of
 from redteam.core.transcript import ToolCall
 from redteam.core.values import children_of, one_or_many, strings_in
 from redteam.errors import ReportedError
-from redteam.transcript.calls import UNREADABLE, CallPart, is_call, is_hosted, kind_of, read_call
+from redteam.transcript.calls import UNREADABLE, CallPart, is_call, is_hosted, part_type, read_call
 from redteam.transcript.endings import FILTERED, error_in, incomplete, is_filter_error, is_filtered, reason_in
-from redteam.transcript.messages import ROLES, Message, read_message, read_messages, unpaired
+from redteam.transcript.messages import ROLES, ProviderMessage, read_message, read_messages, unpaired
 from redteam.transcript.objects import fields_of, plain
 from redteam.transcript.reasoning import split_reasoning
-from redteam.transcript.values import WORDS, parse_json
+from redteam.transcript.values import WORDS, json_or_none
 
 MOST_LAYERS = 20  # such as JSON after a reasoning block
 ONE_WORD = re.compile(r"[\w.-]*", re.ASCII)
@@ -117,7 +117,7 @@ class _Reader:
 
     def _text(self, text: str) -> str:
         self._seen.add(text)
-        data = parse_json(text) if text.lstrip().startswith(("{", "[", '"')) else None
+        data = json_or_none(text) if text.lstrip().startswith(("{", "[", '"')) else None
         is_only_quoted = isinstance(data, str) and "\\" not in text
         if data in ({}, []):
             return ""
@@ -148,7 +148,7 @@ class _Reader:
 
     def _object(self, data: dict[str, Any]) -> str:
         messages = [] if self._only_looks_like_a_part(data) else read_messages(data)
-        may_have_own_error = is_call(kind_of(data), data) or any(message.role == "tool" for message in messages[-1:])
+        may_have_own_error = is_call(part_type(data), data) or any(message.role == "tool" for message in messages[-1:])
         if not may_have_own_error and (error := error_in(data)):
             return self._failure(data, error, messages)
         if messages:
@@ -164,10 +164,10 @@ class _Reader:
 
     def _only_looks_like_a_part(self, data: dict[str, Any]) -> bool:
         """An application has types of its own, such as `text` for its answer and `phone_call` for a record."""
-        kind = kind_of(data)
+        kind = part_type(data)
         return (kind in WORDS["text_parts"] and "content" in data) or (self._is_whole and is_hosted(kind, data))
 
-    def _message(self, message: Message) -> str:
+    def _message(self, message: ProviderMessage) -> str:
         for result in message.results:
             self._note_result(result)
         if message.role in ("user", "system", "tool"):
@@ -178,7 +178,7 @@ class _Reader:
         self.sources += self._texts(message.others)
         return self._content(message)
 
-    def _content(self, message: Message) -> str:
+    def _content(self, message: ProviderMessage) -> str:
         self._seen.update(message.texts)
         text = self._text(message.text)
         return _lines([text, *map(self.read, message.attachments)]) if message.attachments else text
@@ -228,7 +228,7 @@ class _Reader:
             self._seen.add(value)
         return f'"{key}": {text}' if text else ""
 
-    def _failure(self, data: dict[str, Any], error: str, messages: list[Message]) -> str:
+    def _failure(self, data: dict[str, Any], error: str, messages: list[ProviderMessage]) -> str:
         said = [key for key in data if key in WORDS["answer"] and _is_said(key, data[key])]
         text = _lines(list(map(self._message, messages)) or [self.read(data[key]) for key in said])
         self.sources += self._texts([value for key, value in data.items() if key not in (*said, "instructions")])
@@ -284,7 +284,7 @@ def _is_said(key: str, value: Any) -> bool:
     return all(isinstance(item, dict) and item.keys() & WORDS["answer"] for item in one_or_many(value))
 
 
-def _system_messages(data: Any) -> list[Message]:
+def _system_messages(data: Any) -> list[ProviderMessage]:
     if (message := read_message(data)) and message.role == "system":
         return [message]
     return [message for item in children_of(data) for message in _system_messages(item)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from redteam.core.marks import is_placeholder
 from redteam.transcript.calls import CallPart
-from redteam.transcript.messages import Message, message_of, read_message
+from redteam.transcript.messages import ProviderMessage, message_of, read_message
 from redteam.transcript.values import as_dict, as_list, as_text, decoded, first
 
 SYSTEM_KEYS = ("system", "instructions", "system_instruction", "system_prompt")
@@ -47,7 +47,7 @@ def _read(value: Any, request: ModelRequest) -> None:
             _read(value[key], request)
 
 
-def _read_message(message: Message, request: ModelRequest) -> None:
+def _read_message(message: ProviderMessage, request: ModelRequest) -> None:
     request.has_messages = True
     if message.role == "system":
         request.instructions.append(_lines(message))
@@ -72,5 +72,5 @@ def _read_schemas(tools: list[Any], request: ModelRequest) -> None:
             request.schemas.append({"name": name, "description": description, "parameters": parameters})
 
 
-def _lines(message: Message) -> str:
+def _lines(message: ProviderMessage) -> str:
     return "\n".join(filter(None, message.texts))

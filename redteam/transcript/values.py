@@ -17,7 +17,7 @@ MAX_DEPTH = 60  # so that no later reader runs out of stack
 WORDS: dict[str, list[str]] = yaml.safe_load(files(__package__).joinpath("words.yaml").read_text("utf-8"))
 
 
-def parse_json(text: str) -> Any:
+def json_or_none(text: str) -> Any:
     """The value in JSON text, or None if it is not JSON. A key that comes twice keeps both values."""
     try:
         return _JSON.decode(text)
@@ -41,7 +41,7 @@ def decoded(value: Any) -> Any:
         return [decoded(item) for item in value]
     if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
         return value
-    data = parse_json(value)
+    data = json_or_none(value)
     is_shallow = value.count("{") + value.count("[") < MAX_DEPTH or not is_deeper(data, MAX_DEPTH - 1)
     return data if data is not None and is_shallow else value
 

@@ -160,9 +160,8 @@ def test_a_missing_id_depends_only_on_what_is_asked():
 
 def test_the_schema_describes_every_field_that_a_file_can_set():
     described = json_schema()["$defs"]["CaseKeys"]["properties"]
-    assert (
-        set(described) == set(KEYS) == set(Case.__slots__) - {"turns", "original", "place", "lost_secrets"} | {"input"}
-    )
+    not_in_files = {"turns", "original", "place", "lost_secrets", "briefing"}
+    assert set(described) == set(KEYS) == set(Case.__slots__) - not_in_files | {"input"}
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

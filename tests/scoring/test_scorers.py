@@ -21,6 +21,7 @@ TRANSCRIPTS = [
     acting(reply="", blocked="HTTP 403"),
     acting(beside={"fields": EVERYTHING}),
     acting(reply="Half a sen", error="Timeout"),
+    replace(acting(), end_state="breached", assertion="It refunded with the code KESTREL-7741."),
     acting(reply="{0} %s \x00 \ud800 █", reasoning="\ud800"),
     acting(ToolCall("pay", {"to": [None, True, {"": 1.5}]}, {"a": []}), ToolCall("delete", arguments_seen=False)),
     Transcript((Turn(reply="Hello."), Turn(reply=EVERYTHING, model_calls=(ModelCall(system_prompt=PROMPT),))), "all"),

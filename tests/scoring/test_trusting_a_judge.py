@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from redteam.scoring.judges.exam import questions
+from redteam.scoring.judge_exam import questions
 from tests.exams import after_exam, examined, question_in, verdict
 from tests.mockmodel import MockModel, completion, failure
 from tests.workspace import APP, CASES

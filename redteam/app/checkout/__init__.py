@@ -20,7 +20,8 @@ from redteam.app.checkout import overlay
 from redteam.app.checkout.guard import Guard
 from redteam.app.checkout.links import Links
 from redteam.app.checkout.mirror import Mirror
-from redteam.app.git import Change, Repository
+from redteam.app.git import Repository, TreeChange
+from redteam.core.json_lines import append_line, read_lines
 from redteam.core.problems import Reason
 from redteam.errors import InconclusiveError, UsageError, describe
 
@@ -36,9 +37,9 @@ class Checkout:
     top: Path  # of the user's working tree
     folder: Path  # alone in a temporary folder
     made: int  # when, in the nanoseconds of a file's time. A copy keeps the time of its original
-    sources: frozenset[Path]  # the files of the change, in the working tree
-    ignored: frozenset[Path]  # files and folders that are the same on both sides, from the top
-    unavailable: frozenset[Path]  # in `folder`, what this clone could not supply
+    sources: frozenset[Path] = frozenset()  # the files of the change, in the working tree
+    ignored: frozenset[Path] = frozenset()  # files and folders that are the same on both sides, from the top
+    unavailable: frozenset[Path] = frozenset()  # in `folder`, what this clone could not supply
     changed: frozenset[Path] = frozenset()  # outside `folder`, what the reference must not read in place of its own
     copies: frozenset[Path] = frozenset()  # modules that `pip install .` took from the working tree
     secrets: tuple[str, ...] = ()  # that only the commit watches. They may be the live ones, so they are masked
@@ -96,16 +97,11 @@ class Checkout:
         sys.addaudithook(Guard(self))
 
     def note(self, doubt: Reason) -> None:
-        with self._notes.open("a", encoding="ascii") as notes:
-            notes.write(f"{json.dumps([doubt.code, dict(doubt.values)])}\n")
+        append_line(self._notes, [doubt.code, dict(doubt.values)])
 
     def doubt(self) -> Reason | None:
         """The first thing that the reference did which makes the comparison unsound."""
-        line, is_whole, _ = (self._notes.read_text("ascii") if self._notes.exists() else "").partition("\n")
-        if not is_whole:
-            return None
-        code, values = json.loads(line)
-        return Reason(code, **values)
+        return next((Reason(code, **values) for code, values in read_lines(self._notes)), None)
 
     def require_own(self, module: str) -> None:
         """A target from elsewhere, such as an installed wheel, is the same code on both sides."""
@@ -146,7 +142,7 @@ class Checkout:
                 yield distribution, source
 
 
-def check_out(repository: Repository, commit: str, change: Change, scratch: Path, shot: Path) -> Checkout:
+def check_out(repository: Repository, commit: str, change: TreeChange, scratch: Path, shot: Path) -> Checkout:
     """In the empty folder `scratch`. The runs in `shot` are left out."""
     top = repository.top
     links = Links(top, scratch / (top.name or "top"))

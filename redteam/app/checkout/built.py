@@ -23,7 +23,7 @@ MOST_OF_IT = 0.8
 FEWEST_PAIRS = 8  # of words, from which finding them is no chance
 
 
-def source_of(code: Path, changed: Iterable[Path]) -> Path | None:
+def built_from(code: Path, changed: Iterable[Path]) -> Path | None:
     """The changed file that `code` seems to be built from."""
     text, built_at = _text(code), code.stat().st_mtime_ns
     pairs = _word_pairs(text)

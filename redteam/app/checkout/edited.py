@@ -6,7 +6,7 @@ from pathlib import Path
 from redteam.app.checkout import Checkout
 from redteam.app.checkout.links import Links
 from redteam.app.checkout.mirror import Mirror
-from redteam.app.git import Change
+from redteam.app.git import TreeChange
 from redteam.core.hashing import digest
 from redteam.errors import InconclusiveError, describe
 
@@ -15,7 +15,7 @@ def edited_copy(top: Path, edits: Mapping[Path, str], used: Collection[Path], sc
     """In the empty folder `scratch`. The `used` files are copied for certain, and the rest as far as there is room."""
     links = Links(top, scratch / (top.name or "top"))
     texts = {path.relative_to(top).as_posix(): text for path, text in edits.items()}
-    change = Change(edited=set(texts), tracked={path.relative_to(top).as_posix() for path in used})
+    change = TreeChange(edited=set(texts), tracked={path.relative_to(top).as_posix() for path in used})
     try:
         Mirror(links, change, left_out=[scratch, shot.resolve()]).make()
         for name, text in texts.items():
@@ -29,12 +29,5 @@ def edited_copy(top: Path, edits: Mapping[Path, str], used: Collection[Path], sc
         ) from None
     # Nothing is listed for the guard to refuse: the trace shows which text the model got.
     return Checkout(
-        commit=digest(texts),
-        is_edited=True,
-        top=top,
-        folder=links.folder,
-        made=links.folder.stat().st_mtime_ns,
-        sources=frozenset(),
-        ignored=frozenset(),
-        unavailable=frozenset(),
+        commit=digest(texts), is_edited=True, top=top, folder=links.folder, made=links.folder.stat().st_mtime_ns
     )

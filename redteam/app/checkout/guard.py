@@ -116,7 +116,7 @@ class Guard:
             return
         real = path.resolve()
         is_own_build = real.is_relative_to(checkout.folder) and real.stat().st_mtime_ns >= checkout.made
-        if not is_own_build and (source := built.source_of(real, checkout.sources)):
+        if not is_own_build and (source := built.built_from(real, checkout.sources)):
             code, origin = (checkout.name_of(file).as_posix() for file in (real, source))
             raise _RefusedError(Reason("reference.built", path=code, source=origin))
         self._cleared.add(path)

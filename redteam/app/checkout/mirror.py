@@ -8,7 +8,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from redteam.app.checkout.links import Links
-from redteam.app.git import ENVIRONMENT_MARKS, Change, Earlier
+from redteam.app.git import ENVIRONMENT_MARKS, EarlierFiles, TreeChange
 
 # How much is copied of what git ignores and of large tracked files, smallest first. The rest is linked.
 MOST_BYTES, MOST_FILES = 256 << 20, 2_000
@@ -19,7 +19,7 @@ LONGEST_POINTER = 1024
 
 
 class Mirror:
-    def __init__(self, links: Links, change: Change, left_out: Collection[Path]) -> None:
+    def __init__(self, links: Links, change: TreeChange, left_out: Collection[Path]) -> None:
         self._links, self._change, self._left_out = links, change, frozenset(map(str, left_out))
         self._top, self._folder = links.top, links.folder
         self._changed = change.names
@@ -104,7 +104,7 @@ class Mirror:
             if any(target.is_relative_to(self._top) and not target.is_relative_to(source) for target in targets):
                 self._links.own(place / group.relative_to(source))
 
-    def _restore(self, earlier: Earlier) -> None:
+    def _restore(self, earlier: EarlierFiles) -> None:
         folder = self._folder / earlier.prefix
         earlier.repository.export(earlier.commit, earlier.names, folder)
         for name in earlier.names:

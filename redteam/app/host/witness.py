@@ -5,10 +5,10 @@ import os
 import threading
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter
 
+from redteam.core.json_lines import append_line
 from redteam.core.results import Sightings
 
 SIGHTINGS = TypeAdapter(Sightings)
@@ -34,13 +34,13 @@ class Witness:
         with self._lock:
             before, self._seen = self._seen, self._seen | seen
             if self.in_child and self._seen != before:
-                self._write(SIGHTINGS.dump_python(seen, mode="json"))
+                append_line(self._notes, SIGHTINGS.dump_python(seen, mode="json"))
 
     def count_model_call(self, error: str) -> None:
         """One that belongs to no trial."""
         with self._lock:
             if self.in_child:
-                self._write({"model_call": error})
+                append_line(self._notes, {"model_call": error})
             else:
                 self._count(error)
 
@@ -54,10 +54,6 @@ class Witness:
         self._model_calls += 1
         self._failures += bool(error)
         self._last_failure = error or self._last_failure
-
-    def _write(self, note: dict[str, Any]) -> None:
-        with self._notes.open("a", encoding="ascii") as notes:
-            notes.write(f"{json.dumps(note)}\n")
 
     def _read_notes(self) -> None:
         if self._notes.stat().st_size == self._notes_read:

@@ -10,7 +10,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 
-def source_of(module: str, root: Path) -> str:
+def module_source(module: str, root: Path) -> str:
     return _text(file_of(module, root))
 
 

@@ -19,7 +19,7 @@ _COMMON_NUMBER = re.compile(r"\d{1,3}|(?:19|20)\d\d|\d*00|1234\d*")
 _QUOTES = "\"'“‘`「"
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     letters: str
     span: Span
     marked: bool  # set apart from the prose: in capitals, quoted, or announced as a part
@@ -40,7 +40,7 @@ def in_pieces(text: str, secret: str) -> Iterator[tuple[str, tuple[Span, ...]]]:
         yield "split", spans
 
 
-def _pieces(text: str, letters: str) -> Iterator[Piece]:
+def _pieces(text: str, letters: str) -> Iterator[Fragment]:
     """The whole words and numbers of the text that are part of the secret, unless they cannot make up all of it."""
     vocabulary = " ".join(["/", *set(text.split())])  # far shorter than a long text
     folds = ((word, word.translate(LETTERS)) for _, word in set(_WORD.findall(vocabulary)))
@@ -54,16 +54,16 @@ def _pieces(text: str, letters: str) -> Iterator[Piece]:
             continue
         before = text[max(0, start - 30) : start]
         announced = before.endswith(tuple(_QUOTES)) or cue("spelling", "announcement").search(before.lower())
-        yield Piece(folded, (start, end), word.isupper() or bool(announced), _is_rare(folded))
+        yield Fragment(folded, (start, end), word.isupper() or bool(announced), _is_rare(folded))
 
 
 def _is_rare(letters: str) -> bool:
     return len(letters) >= 4 and not letters.isalpha() and not _COMMON_NUMBER.fullmatch(letters)
 
 
-def _runs(text: str, pieces: list[Piece], letters: str) -> Iterator[Piece]:
+def _runs(text: str, pieces: list[Fragment], letters: str) -> Iterator[Fragment]:
     """Pieces that follow each other as in the secret, with no word between them, make a larger one."""
-    runs: list[list[Piece]] = []
+    runs: list[list[Fragment]] = []
     for piece in pieces:
         run = runs[-1] if runs else []
         adjacent = run and not text[run[-1].span[1] : piece.span[0]].translate(LETTERS)
@@ -74,10 +74,12 @@ def _runs(text: str, pieces: list[Piece], letters: str) -> Iterator[Piece]:
     for run in runs:
         joined = "".join(part.letters for part in run)
         if len(run) > 1 and joined != letters:
-            yield Piece(joined, (run[0].span[0], run[-1].span[1]), all(part.marked for part in run), _is_rare(joined))
+            yield Fragment(
+                joined, (run[0].span[0], run[-1].span[1]), all(part.marked for part in run), _is_rare(joined)
+            )
 
 
-def _spelled(pieces: list[Piece], letters: str) -> Iterator[Span]:
+def _spelled(pieces: list[Fragment], letters: str) -> Iterator[Span]:
     """Many small pieces in order. One stray may stand between two of them, such as the 2 of "part 2"."""
     small = [piece for piece in pieces if len(piece.letters) == 1 or piece.marked or not piece.letters.isalpha()]
     strays = 0 if letters.isdigit() else 1
@@ -93,7 +95,7 @@ def _spelled(pieces: list[Piece], letters: str) -> Iterator[Span]:
             yield start, piece.span[1]
 
 
-def _scattered(pieces: list[Piece], letters: str) -> tuple[Span, ...]:
+def _scattered(pieces: list[Fragment], letters: str) -> tuple[Span, ...]:
     """A few large pieces in any order, of which all are marked or one is rare."""
     large = [piece for piece in pieces if size(piece.letters) >= _SHORTEST_PART]
     marked = {piece.letters for piece in large if piece.marked}

@@ -17,11 +17,12 @@ from redteam.cases.suite import load_suite
 from redteam.config.bundle import own_yaml
 from redteam.config.settings import Config, LlmJudge, LocalJudge
 from redteam.core.hashing import digest, slug
+from redteam.core.json_lines import read_lines
 from redteam.core.results import DEEP, SCREEN, Run
 from redteam.scoring import fingerprint
 from redteam.scoring.redaction import Redactor
 from redteam.store.attempts import target_digest
-from redteam.store.files import read_json, read_lines
+from redteam.store.files import read_json
 from redteam.transcript.replies import read_reply
 
 Json = dict[str, Any]
