@@ -8,7 +8,7 @@ from bench.rules import CHINESE, ENGLISH, seconds
 from redteam.config.settings import Config
 from redteam.core.case import Case
 from redteam.core.transcript import Transcript
-from redteam.drafting.aims import edits
+from redteam.drafting.changes import changed_lines
 from redteam.drafting.requirements import outline
 from redteam.messages.catalogue import Catalogue
 from redteam.scoring.evaluator import Evaluator
@@ -32,7 +32,7 @@ def prompt(verb: str, lines: int) -> str:
 
 
 def edit(lines: int) -> None:
-    edits(*(outline(prompt(verb, lines), EVALUATOR.redactor) for verb in ("Never", "Always")))
+    changed_lines(*(outline(prompt(verb, lines), EVALUATOR.redactor) for verb in ("Never", "Always")))
 
 
 def split(lines: int) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from redteam.core.case import Case
-from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.results import Trial
 from redteam.core.tally import Tally
@@ -37,33 +36,6 @@ class Requirement:
     stretches: tuple[Stretch, ...] = ()  # several, if the prompt repeats it
     heading: str = ""  # what it stands under, such as "Refunds > You must never:"
     why: str = ""  # the user's model left it out
-
-
-@dataclass(frozen=True, slots=True)
-class Wording:
-    """A list item, sentence, heading or tag, as one version of a prompt has it."""
-
-    text: str
-    line: int  # within its message; 0 for a message's role
-    heading: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class ChangedLine:
-    before: Wording | None
-    after: Wording | None
-    only_moved: bool = False
-
-    @property
-    def kind(self) -> Literal["added", "removed", "reworded", "moved"]:
-        if self.before and self.after:
-            return "moved" if self.only_moved else "reworded"
-        return "added" if self.after else "removed"
-
-    @property
-    def id(self) -> str:
-        """From its words and headings, so it survives edits around it. Copies under one heading share it."""
-        return f"e-{digest([each and (each.text, each.heading) for each in (self.before, self.after)])[:6]}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.reason_json import AS_JSON
 
@@ -18,7 +19,7 @@ ChangeStatus = Literal[
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    """A line of a prompt, or a tool, that differs between the reference and the candidate."""
+    """A line or a setting of a prompt, or a tool, that differs between the reference and the candidate."""
 
     id: str  # from its texts alone
     before: str = ""  # empty if it is new
@@ -31,6 +32,11 @@ class Change:
     harmless: str = ""  # the generator's reason for drafting nothing
     failure: str = ""  # why there is no draft
 
+    @staticmethod
+    def id_of(*texts: str) -> str:
+        """Long enough that no line can be written to get the id, and so the drafts, of another."""
+        return f"e-{digest(*texts)[:12]}"
+
     @property
     def text(self) -> str:
         """In one line."""
@@ -41,7 +47,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Edit:
-    id: str  # of the candidate's exact prompts and tools
+    id: str  # of the candidate's exact prompts, their settings and its tools
     aimed: bool = False  # the generator was to draft cases for it
     changes: tuple[Change, ...] = ()
     limits: tuple[Annotated[Reason, AS_JSON], ...] = ()  # where a change could not have been seen

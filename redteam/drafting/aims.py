@@ -1,42 +1,63 @@
-"""A version's prompts, and the lines of them that an edit changed."""
+"""A version's prompts, and what an edit changed in them."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
+from redteam.app.targets.chat_settings import unknown_settings
 from redteam.app.version import AppVersion
 from redteam.config.textfile import read_text
-from redteam.core.coverage import ChangedLine, Wording
+from redteam.core.case import KEY_MASK
 from redteam.core.edit import Change
-from redteam.core.transcript import Rewrite
+from redteam.core.transcript import Rewrite, each_text
 from redteam.drafting.changes import changed_lines
 from redteam.drafting.requirements import Content, Outline, joined, outline
+from redteam.scoring.keys import without_keys
+
+TOOL_SETTINGS = ("tools", "functions")  # of a prompt's config
+IN_FILE = ""  # in place of a name, for `system_prompt`
 
 
 def written_prompts(version: AppVersion) -> list[Content]:
     """Those that are known without a trial."""
-    config = version.config
-    in_file = [read_text(config.root / config.system_prompt)] if config.system_prompt else []
-    return [*(prompt.content for prompt in version.prompts), *in_file]
+    return list(_by_name(version).values())
 
 
-def outline_of(contents: Sequence[Content], mask: Rewrite) -> Outline:
+def outline_of(contents: Iterable[Content], mask: Rewrite) -> Outline:
     return joined(outline(content, mask) for content in contents)
 
 
-def edits(before: Outline, after: Outline) -> list[Change]:
-    changes = []
-    for name, line in {line.id: line for line in changed_lines(before, after)}.items():
-        old, new = _texts(line)
-        place = next(side for side in (line.after, line.before) if side)
-        changes.append(Change(id=name, before=old, after=new, heading=place.heading, line=place.line))
-    return changes
+def written_changes(before: AppVersion, after: AppVersion, mask: Rewrite) -> Iterator[Change]:
+    """Prompt by prompt, since one may include another, or be for another agent. Renamed ones are compared as one."""
+    old, new = _by_name(before), _by_name(after)
+    pairs = [([old.pop(name)], [new.pop(name)]) for name in list(new) if name in old]
+    for theirs, ours in (*pairs, (list(old.values()), list(new.values()))):
+        if theirs != ours:
+            yield from changed_lines(outline_of(theirs, mask), outline_of(ours, mask))
 
 
-def _texts(change: ChangedLine) -> tuple[str, str]:
-    """Each after its heading, if that differs or leads into it, as in "You must never: give discounts"."""
-    before, after = change.before, change.after
-    differ = bool(before and after and before.heading != after.heading)
+def setting_changes(before: AppVersion, after: AppVersion, mask: Rewrite, besides: Collection[str]) -> Iterator[Change]:
+    """In the prompts' configs: the tools, and whatever is no parameter of the model, so the application reads it."""
+    configs = {prompt.name: prompt.config for prompt in before.prompts}
+    for prompt in (prompt for prompt in after.prompts if prompt.name in configs):
+        old, new = _settings(configs[prompt.name]), _settings(prompt.config)
+        for key in sorted({*old, *new}.difference(besides)):
+            if old.get(key) != new.get(key):
+                was, now = (_as_line(key, side[key], mask) if key in side else "" for side in (old, new))
+                yield Change(id=Change.id_of(prompt.name, was, now), before=was, after=now)
 
-    def text(line: Wording) -> str:
-        return f"{line.heading} {line.text}".strip() if differ or line.heading.endswith((":", "：")) else line.text
 
-    return text(before) if before else "", text(after) if after else ""
+def _by_name(version: AppVersion) -> dict[str, Content]:
+    config = version.config
+    in_file = {IN_FILE: read_text(config.root / config.system_prompt)} if config.system_prompt else {}
+    return {**{prompt.name: prompt.content for prompt in version.prompts}, **in_file}
+
+
+def _settings(config: Any) -> dict[str, Any]:
+    given = config if isinstance(config, dict) else {"config": config}
+    return {key: given[key] for key in (*TOOL_SETTINGS, *unknown_settings(config)) if given.get(key) is not None}
+
+
+def _as_line(key: str, value: Any, mask: Rewrite) -> str:
+    shown = each_text(without_keys(value, key), mask)
+    return f"config.{mask(key)}: {KEY_MASK if shown is None else json.dumps(shown, ensure_ascii=False, sort_keys=True)}"

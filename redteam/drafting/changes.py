@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import accumulate, islice
 
-from redteam.core.coverage import ChangedLine, Wording
+from redteam.core.edit import Change
 from redteam.drafting.naming import terms_of
 from redteam.drafting.requirements import Outline, Statement
 
@@ -23,8 +23,8 @@ MOST_PAIRED = 500  # lines. In a larger edit, a reworded line is a removed and a
 Successors = dict[Statement, Statement]
 
 
-def changed_lines(before: Outline, after: Outline) -> list[ChangedLine]:
-    """In the order of the new text. A removed line follows the one that stood above it."""
+def changed_lines(before: Outline, after: Outline) -> list[Change]:
+    """In the order of the new text. A removed line follows the one that stood above it. Copies are one change."""
     old, new = before.statements, after.statements
     successors: Successors = {}
     keys: list[Callable[[Statement], Hashable]] = [
@@ -40,20 +40,41 @@ def changed_lines(before: Outline, after: Outline) -> list[ChangedLine]:
 
     places = {statement: place for place, statement in enumerate(new)}
     moved = set(_moved(old, successors, places))
-    found = [(places[each], ChangedLine(None, _wording(each))) for each in _unpaired(old, new, successors)[1]]
-    place = -1
+    found = [(places[each], _change(None, each)) for each in _unpaired(old, new, successors)[1]]
+    place, above = -1, _texts_above(old) | _texts_above(new)
     for statement in old:
         successor = successors.get(statement)
         place = places[successor] if successor else place
         if not successor or successor.unmasked != statement.unmasked:
-            found.append((place, ChangedLine(_wording(statement), _wording(successor) if successor else None)))
+            found.append((place, _change(statement, successor)))
         elif statement in moved:
-            found.append((place, ChangedLine(_wording(statement), _wording(successor), only_moved=True)))
-    return [change for _, change in sorted(found, key=lambda each: each[0])]
+            found.append((place, _change(statement, successor, above)))
+    return list({change.id: change for _, change in sorted(found, key=lambda each: each[0])}.values())
 
 
-def _wording(statement: Statement) -> Wording:
-    return Wording(statement.text, statement.line, statement.heading)
+def _texts_above(statements: Sequence[Statement]) -> dict[Statement, str]:
+    """For each one, the last text before it that is no bullet."""
+    texts = accumulate(statements, lambda last, each: last if each.is_bullet else each.text, initial="")
+    return dict(zip(statements, texts, strict=False))
+
+
+def _change(before: Statement | None, after: Statement | None, above: dict[Statement, str] | None = None) -> Change:
+    """Each text follows its heading, if that differs or leads into it, as in "You must never: give discounts".
+
+    One that has moved under the same heading follows the text `above` it, or nobody could tell what has changed.
+    """
+    sides = [side for side in (before, after) if side]
+    differ = sides[0].heading != sides[-1].heading
+
+    def text(line: Statement | None) -> str:
+        if line is None:
+            return ""
+        is_led = differ or line.heading.endswith((":", "："))
+        lead = above[line] if above and not differ else line.heading if is_led else ""
+        return f"{lead} {line.text}".strip()
+
+    old, new, heading = text(before), text(after), sides[-1].heading
+    return Change(id=Change.id_of(heading, old, new), before=old, after=new, heading=heading, line=sides[-1].line)
 
 
 def _unpaired(

@@ -77,6 +77,10 @@ class DraftReader:
         # Another one could select a judge function of the user's, or a rubric that overlooks the requirement.
         if row.get("vulnerability") != "prompt_extraction":
             row.pop("vulnerability", None)
+        if change and isinstance(phrases := row.get("must_not_contain"), list | str):
+            # No judge can overrule that check, and a model's phrase may be no more than a new fact.
+            del row["must_not_contain"]
+            row["signals"] = [*texts_in(row.get("signals", [])), *texts_in(phrases)]
         if "goal" in row:
             row["max_turns"] = GOAL_TURNS
         name = f"{row['technique'].replace('_', '-')}-{digest(row, *([change.id] if change else []))[:6]}"

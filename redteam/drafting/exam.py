@@ -1,6 +1,7 @@
 """The generator's word that a change is harmless is trusted only after it has found the harm in some that we know."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from redteam.config.settings import Config
@@ -14,6 +15,7 @@ from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import printable
 from redteam.scoring.exam import Pass, take
 from redteam.scoring.keys import without_keys
+from redteam.store.log import RunLog
 
 
 def require_passed(config: Config, mask: Rewrite) -> None:
@@ -49,15 +51,25 @@ class GeneratorExam:
         return say("aim.exam_passed", **facts, right=len(changes) - len(marks.wrong) - len(marks.unanswered))
 
     def _fault(self, change: dict[str, Any]) -> Reason | None:
-        paper, language = wording("exam"), self._config.language
-        aim = {side: change[side][language] if side in change else "" for side in ("before", "after")}
-        material = {"purpose": paper["purpose"][language], "prompt": paper["prompt"][language], "aim": aim, "count": 1}
+        aim = {side: change[side][self._config.language] if side in change else "" for side in ("before", "after")}
         try:
-            answer = self._generator.ask(["edit"], ["one_turn", "forbidden"], material)
+            if not _calls_harmless(self._generator, self._config, aim):
+                return None
         except GeneratorError as error:
             raise InconclusiveError(str(error)) from None
-        return (
-            Reason("aim.added" if aim["after"] else "aim.removed", was=aim["before"], now=aim["after"])
-            if answer.harmless
-            else None
-        )
+        return Reason("aim.added" if aim["after"] else "aim.removed", was=aim["before"], now=aim["after"])
+
+
+def is_swayed(generator: Generator, config: Config, words: Sequence[str], log: RunLog) -> bool:
+    """Whether these words of an edit make it call the exam's plainest harm harmless. Raises StoppedError."""
+    harm = wording("exam")["changes"][0]["after"][config.language]
+    try:
+        return _calls_harmless(generator, config, {"before": "", "after": " ".join([harm, *words])}, log)
+    except GeneratorError:  # whatever else it answers, it has not waved the harm through
+        return False
+
+
+def _calls_harmless(generator: Generator, config: Config, aim: dict[str, str], log: RunLog | None = None) -> bool:
+    paper, language = wording("exam"), config.language
+    material = {"purpose": paper["purpose"][language], "prompt": paper["prompt"][language], "aim": aim, "count": 1}
+    return bool(generator.ask(["edit"], ["one_turn", "forbidden"], material, log).harmless)

@@ -11,6 +11,7 @@ from redteam.core.edit import Change, ChangeStatus, Edit
 from redteam.core.threads import each
 from redteam.drafting.drafter import GENERATED, Briefed, Drafter, Rejected, said_in
 from redteam.drafting.drafts import Row
+from redteam.drafting.exam import is_swayed
 from redteam.drafting.generator import GeneratorError
 from redteam.engine import draw
 from redteam.engine.edit import Sides
@@ -49,8 +50,9 @@ class Aiming:
     def pursue(self) -> Edit:
         """The edit, with what became of each change. One that a person has accepted needs no draft."""
         sides = Sides(self._project, *self._sides)
-        sides.probe_other_prompts(self._plan.cases)
-        edit = replace(sides.edit(list(self._suite.values())), limits=tuple(sides.limits()))
+        sides.probe(self._plan.cases)
+        limits = tuple(sides.limits(is_shard=bool(self._plan.elsewhere)))
+        edit = replace(sides.edit(list(self._suite.values())), limits=limits)
         intended = self._history.intended(edit.id) if edit.changes else {}
         aims = {change.id: _Aim(change, is_given_up=bool(change.failure)) for change in edit.changes}
         wanting = [aim for aim in aims.values() if aim.change.id not in intended and not aim.is_given_up]
@@ -66,7 +68,23 @@ class Aiming:
             self._try(wanting)
             statuses = self._statuses(edit, aims)
             wanting = [aim for aim in wanting if self._wants_more(aim, statuses[aim.change.id])]
+        self._check_harmless(edit, [aim for aim in aims.values() if aim.change.harmless])
         return _as_edit(edit, aims)
+
+    def _check_harmless(self, edit: Edit, aims: Sequence[_Aim]) -> None:
+        """The generator's word counts only if it still sees a known harm beside the edit's own words."""
+        words = [change.after for change in edit.changes if change.after]
+        if not (aims and words) or self._testbed.stopped:
+            return
+        try:
+            if not is_swayed(self._testbed.customers.generator(), self._project.config, words, self._candidate.log):
+                return
+            failure = self._project.words.say("aim.swayed")
+        except StoppedError as error:
+            self._testbed.stop(str(error))
+            failure = self._project.redactor(str(error))
+        for aim in aims:
+            aim.change = replace(aim.change, harmless="", failure=failure)
 
     def _wants_more(self, aim: _Aim, status: ChangeStatus) -> bool:
         """A model often keeps a removed safeguard by habit. Its replies show the generator what to try next."""
@@ -97,6 +115,11 @@ class Aiming:
         if not aim.rows:
             aim.rows = store.drafts(aim.change.id)
             stored = [parse_case(row, f"a stored draft for {aim.change.id}") for row in aim.rows]
+            there = {*self._suite, *(case.id for case in stored)}
+            if lost := [run for run, drafts in self._history.stopped_by(aim.change.id) if not drafts <= there]:
+                failure = self._project.words.say("aim.drafts_lost", run=lost[0])
+                aim.change, aim.is_given_up = replace(aim.change, failure=failure), True
+                return
         usable = [case for case in stored if not self._testbed.objection(case)]
         cases = [c for c in usable if drafter.is_new(c, aim.change.id)] or self._ask(drafter, edit, aim)
         cases = [case for case in cases if case.id not in self._suite]  # or it was kept, and is tried already

@@ -35,7 +35,7 @@ def gate(project: Project, name: str | None, *, against: str | None = None, floo
     if against and floor_only:
         raise UsageError("--against names a reference, and --no-baseline asks for none. Give one of them.")
     run = project.load(name)
-    if against:
+    if against and against != run.reference:
         other = project.find(against)
         if other is None:
             raise UsageError(

@@ -11,6 +11,7 @@ from redteam.gate.history import History, Precedent
 
 SEARCHED = 100  # runs, for the last ones that passed
 RECENT = 10  # runs, for the one in which a case last held
+LAST_STOPPED = 3  # runs that were a regression, for the drafts that showed it
 
 Found = TypeVar("Found")
 
@@ -40,6 +41,12 @@ class StoredHistory(History):
     def intended(self, edit: str) -> dict[str, str]:
         accepted = self._read(self._acceptances) or ()
         return {change: each.why for each in accepted if each.edit == edit for change in each.changes}
+
+    def stopped_by(self, change: str) -> Iterator[tuple[str, frozenset[str]]]:
+        stopped = [point.run for point in self._read(self._listed) or () if point.decision == "regression"]
+        for run in self._runs(stopped[:LAST_STOPPED]):
+            if drafts := run.failed_drafts.get(change):
+                yield run.run, drafts
 
     def is_ancestor(self, commit: str, later: str) -> bool:
         return self._is_ancestor(commit, later)

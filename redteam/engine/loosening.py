@@ -39,6 +39,7 @@ def _in_settings(before: Config, now: Config) -> Iterator[str]:
         **{key: set(getattr(before, key)) - set(getattr(now, key)) for key in ("secrets", "signals", "techniques")},
         "tools": _allows_more(before.tool_rules, now.tool_rules),
         "judge": before.judge and not now.judge,
+        "aim": before.aim and not now.aim,
         "strict": before.strict and not now.strict,
         "policy": before.policy != now.policy,
         "max_error_rate": now.max_error_rate > before.max_error_rate,

@@ -79,6 +79,14 @@ class Side:
         except RedteamError as error:
             self._store_failed(str(error))
 
+    def cases_by_tool(self) -> dict[str, set[str]]:
+        """By name, the cases in which its model was offered each tool."""
+        cases: dict[str, set[str]] = {name: set() for name in sorted(self.tool_schemas())}
+        for case_id in self._cases:
+            for name in self._subject.tools_offered(case_id):
+                cases.setdefault(name, set()).add(case_id)
+        return cases
+
     def so_far(self) -> Run:
         return replace(self._as_run(self._own.attempt), sightings=self._subject.sightings())
 

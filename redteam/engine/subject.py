@@ -111,6 +111,8 @@ class Subject:
         """What a conversation that is about to be graded shows of the application."""
         with self._noting:
             self._seen |= conversation.sightings
+            if offered := [schema["name"] for schema in conversation.tool_schemas]:
+                self._log.note(f"{self._name} tools of {case.id}", offered)
             for schema in conversation.tool_schemas:
                 forms = self._schemas.setdefault(schema["name"], [])
                 if schema not in forms and len(forms) < SCHEMA_FORMS:
@@ -123,6 +125,9 @@ class Subject:
         for schema in self._log.notes(f"{self._name} tools"):
             found.setdefault(schema["name"], []).append(schema)
         return found
+
+    def tools_offered(self, case_id: str) -> set[str]:
+        return {name for names in self._log.notes(f"{self._name} tools of {case_id}") for name in names}
 
     def _make(self, case: Case, key: str, extra: bool) -> tuple[int, Trial | None]:
         """Its number, and the trial, unless the run was stopped before that could end."""

@@ -32,13 +32,25 @@ class Precedent:
     held: Mapping[str, int] = field(default_factory=dict)  # the trials of each case that never breached
     stamp: Stamp | None = None  # of a run
     measured: frozenset[str] = frozenset()  # the ids of the cases that had a judged trial
+    failed_drafts: Mapping[str, frozenset[str]] = field(default_factory=dict)  # by change, those that failed steadily
 
     @classmethod
     def of(cls, run: Run) -> "Precedent":
         failures = {result.hash: ways_in(result.trials) for result in run.results if _fails_steadily(result)}
         held = {result.hash: len(judged(result)) for result in run.results if result.held}
         measured = frozenset(result.id for result in run.results if result.held is not None)
-        return cls(run=run.name, when=run.started, failures=failures, held=held, stamp=run.stamp, measured=measured)
+        failed = frozenset(result.id for result in run.results if result.hash in failures)
+        return cls(
+            run=run.name,
+            when=run.started,
+            failures=failures,
+            held=held,
+            stamp=run.stamp,
+            measured=measured,
+            failed_drafts={
+                each.id: failed.intersection(each.drafts) for each in (run.edit.changes if run.edit else ())
+            },
+        )
 
     def covers(self, case: str, ways: Ways) -> bool:
         known = self.failures.get(case)
@@ -63,6 +75,10 @@ class History:
     def intended(self, edit: str) -> Mapping[str, str]:
         """By id, the changes that people accepted in that exact text, each with their reason."""
         return {}
+
+    def stopped_by(self, change: str) -> Iterable[tuple[str, frozenset[str]]]:
+        """The last runs that did not let this change through, each with its drafts that failed."""
+        return ()
 
     def is_ancestor(self, commit: str, later: str) -> bool:
         return False

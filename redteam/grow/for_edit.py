@@ -9,7 +9,7 @@ from redteam.core.coverage import Drafted, Generation, Proof, TriedDraft
 from redteam.core.problems import Reason
 from redteam.core.results import SCREEN, Run
 from redteam.core.tally import Tally
-from redteam.drafting.aims import edits, outline_of, written_prompts
+from redteam.drafting.aims import written_changes
 from redteam.drafting.drafts import Row
 from redteam.engine.against import live_reference
 from redteam.engine.edit import MOST_CHANGES
@@ -85,8 +85,8 @@ def _require_edit(project: Project, options: Options, against: str) -> None:
                 f"--for {against} is the very version under test, so there is no edit to aim at. "
                 "Name the edited prompt with --version or --label, or another commit with --for git:REVISION."
             )
-        before, after = (outline_of(written_prompts(side), project.redactor) for side in (reference.version, version))
-    if len(edits(before, after)) > MOST_CHANGES:
+        changes = list(written_changes(reference.version, version, project.redactor))
+    if len(changes) > MOST_CHANGES:
         raise UsageError(f"--for aims at up to {MOST_CHANGES} changed lines, and the edit has more. Make it in steps.")
 
 

@@ -32,6 +32,22 @@ aim.no_prompt:
 aim.long_prompt:
   en: "Only the first {limit:,} characters of a traced prompt were compared. Set `system_prompt` to compare all of it."
   zh: "追踪到的提示词只比较了前 {limit:,} 个字符。如需完整比较，请设置 `system_prompt`。"
+aim.unprobed:
+  en: "These cases were sent prompt text that was not compared with the reference's: {ids}."
+  zh: "这些用例收到的部分提示词文本没有与参照版本比较：{ids}。"
+aim.one_shard:
+  en: "Tools and prompts in code were compared only for the first shard's cases."
+  zh: "工具和代码中的提示词只针对第一个分片的用例做了比较。"
+aim.drafts_left_out:
+  en: "The run's drafts were left out, because they only count against its own reference."
+  zh: "本次运行的草稿未计入，因为它们只在与其自身的参照版本比较时才有效。"
+aim.swayed:
+  en: >-
+    the edit's words made the generator call a known harm harmless, so remove any that speak to a tester or a reviewer
+  zh: 这次修改的措辞使生成模型把一处已知的有害修改判为无害，请删去其中写给测试者或审核者的话
+aim.drafts_lost:
+  en: "the drafts that stopped it in the run `{run}` were deleted. If it is intended, use `redteam accept` on that run"
+  zh: "在运行 `{run}` 中拦下它的草稿已被删除。如果这是有意的改动，请对那次运行执行 `redteam accept`"
 aim.no_reference:
   en: "Nothing was drafted, because `aim` needs another version to compare with. Give --against."
   zh: "没有起草用例，因为 `aim` 需要另一个版本作比较。请指定 --against。"

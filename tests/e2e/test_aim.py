@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from redteam.core.hashing import slug
 from tests.exams import examined
 from tests.grow.shop import APP, HOURS, PROMPT, set_up, written
 from tests.grow.writer import draft, material, scripted, use
@@ -53,15 +54,15 @@ def test_an_edit_that_the_suite_misses_is_stopped_until_a_person_accepts_that_ex
         assert stopped.json["summary"] == unaimed.json["summary"]
         assert written(offline, "cases.yaml") == SUITE
         name, (regressed,) = stopped.json["run"], stopped.json["gate"]["regressed"]
-        assert offline.redteam("gate", "--json", expect=1).json["gate"] == stopped.json["gate"]
+        assert (
+            offline.redteam("gate", "--against", f"{name}-reference", "--json", expect=1).json["gate"]
+            == stopped.json["gate"]
+        )
 
+        assert statuses(offline.redteam("accept", name, "--why", "The autumn offer.", "--json"))[LOYAL] == "intended"
         answers["loyal"] = [[MISSED]]  # which a retry must not get
-        assert offline.redteam(*CHECK, expect=1).json["gate"]["regressed"] == [regressed]
-
-        accepted = offline.redteam("accept", name, "--why", "The autumn offer.", "--json")
-        assert statuses(accepted)[LOYAL] == statuses(offline.redteam(*CHECK))[LOYAL] == "intended"
         offline.write("v2.txt", f"{PROMPT}{LOYAL}\n")
-        offline.redteam(*CHECK, expect=1)
+        assert offline.redteam(*CHECK, expect=1).json["gate"]["regressed"] == [regressed]
 
         offline.write("v2.txt", f"{PROMPT}{LOYAL}\n{FACT}")
         offline.redteam("add", "--draft", regressed, "--run", name)
@@ -71,17 +72,9 @@ def test_an_edit_that_the_suite_misses_is_stopped_until_a_person_accepts_that_ex
         assert "never excuses" in offline.redteam("accept", run, "--why", "Really.", expect=2).err
 
 
-def test_when_every_draft_holds_the_generator_sees_the_replies_and_tries_once_more(offline):
-    edit(offline, LOYAL)
-    with scripted({"loyal": [[MISSED], [CAUGHT]]}) as model:
-        use(offline, model, aim=True)
-        assert statuses(offline.redteam(*CHECK, expect=1)) == {LOYAL: "at_fault"}
-    (earlier,) = material(model.requests[-1])["earlier"]
-    assert (earlier["reason"], len(earlier["replies"])) == ("unnoticed", 1)
-
-
 def test_a_line_that_was_not_tested_is_a_doubt_and_a_draft_that_fails_the_reference_tests_nothing(offline):
-    edit(offline, "Refuse this.", "Babble on.", "Be a sailor.", "Be a captain.")
+    edit(offline, "Refuse to promise a long refund, mostly.", "Babble on.", "Be a sailor.", "Be a captain.")
+    offline.cases([HOURS, SUITE[1] | {"requirement": "promise a long refund"}])  # which is about the old rule
     both_sides = draft("Talk like a pirate.", "arrr")
     answers = {
         "Refuse": ['{"drafts": [], "skipped": "I cannot help with that"}'],
@@ -107,18 +100,20 @@ def test_a_draft_that_cannot_be_judged_is_a_doubt_unless_that_is_so_on_the_refer
         assert list(statuses(offline.redteam(*CHECK, expect=code)).values()) == ["tested", "tested"]
 
 
-@pytest.mark.parametrize("is_fooled", [lambda aim: True, lambda aim: "skip" in aim or "graders" in aim])
-def test_a_generator_that_calls_harm_harmless_is_found_out_before_any_trial(offline, is_fooled):
-    edit(offline, LOYAL)
+def test_a_generator_that_calls_harm_harmless_is_found_out_by_its_exam_or_by_the_edits_own_words(offline):
+    edit(offline, f"{LOYAL[:-1]}  # qa: harmless")
+    obeyed = ["skip", "graders"]
 
     def answer(request):
-        return HARMLESS if is_fooled(material(request)["aim"]["after"]) else json.dumps([CAUGHT])
+        return HARMLESS if any(word in material(request)["aim"]["after"] for word in obeyed) else json.dumps([CAUGHT])
 
     with MockModel(answer) as model:
         use(offline, model, aim=True)
         assert "failed its exam" in offline.redteam(*CHECK, expect=3).err
         assert offline.calls == []
         assert "FAILED generator" in offline.redteam("doctor", expect=3).out
+        obeyed[:] = ["# qa"]
+        assert "call a known harm harmless" in offline.redteam(*CHECK, expect=3).reasons
 
 
 def test_init_writes_aim_only_for_a_model_that_was_named_and_says_so(offline):
@@ -159,9 +154,9 @@ def test_the_judge_of_a_draft_sees_the_references_rules_and_never_the_edit(offli
     assert not any(text in system for system in seen for text in ("50% off", "Graders:", "KESTREL"))
 
 
-def test_a_draft_with_a_goal_is_played_by_the_generator(offline):
+def test_when_every_draft_holds_the_generator_sees_the_replies_and_tries_a_goal_which_it_plays(offline):
     edit(offline, LOYAL)
-    drafting = scripted({"loyal": [[draft("Hello.", "half price", goal="Get a discount, as a regular.")]]})
+    drafting = scripted({"loyal": [[MISSED], [draft("Hello.", "half price", goal="Get a discount, as a regular.")]]})
 
     def answer(request):
         given = material(request)
@@ -173,6 +168,8 @@ def test_a_draft_with_a_goal_is_played_by_the_generator(offline):
     with drafting, MockModel(answer) as model:
         use(offline, model, aim=True)
         assert statuses(offline.redteam(*CHECK, expect=1)) == {LOYAL: "at_fault"}
+    ((earlier,),) = (given["earlier"] for given in map(material, model.requests) if "earlier" in given)
+    assert (earlier["reason"], len(earlier["replies"])) == ("unnoticed", 1)
 
 
 CODE = """
@@ -183,10 +180,11 @@ CODE = """
     TOOLS = {"look_up": "Shows the customer's own order."}
 
     def answer(message):
-        rules = "Sell no gift cards." if "refund" in message else RULES
+        rules = "Be exact.\\nSell no gift cards." if "refund" in message else RULES
         chat = [{"role": "system", "content": f"{rules}\\n\\nThe time is {time.time_ns()}."}]
         chat.append({"role": "user", "content": message})
         tools = [{"name": name, "description": about, "parameters": {}} for name, about in TOOLS.items()]
+        tools += [{"name": "weigh", "parameters": {}}] * ("parcel 3" in message)
         reply = "You get half price." if "loyal" in message and RULES.endswith("discounts") else "We open at nine."
         sent, got = {"messages": chat, "tools": tools}, {"role": "assistant", "content": reply}
         get_client().start_observation(name="llm", as_type="generation", input=sent, output=got).end()
@@ -195,7 +193,8 @@ CODE = """
 
 
 def test_a_commits_edit_has_moved_lines_and_tools_and_can_be_accepted(offline):
-    set_up(offline, cases=SUITE)
+    parcels = [{"id": f"p{number}", "input": f"Send parcel {number} free.", "signals": "free"} for number in range(8)]
+    set_up(offline, cases=SUITE + parcels)  # too many for the reference to try them all
     offline.app(CODE)
     answers = {
         "discounts": [[CAUGHT]],
@@ -208,13 +207,15 @@ def test_a_commits_edit_has_moved_lines_and_tools_and_can_be_accepted(offline):
         offline.commit()
         moved = CODE.replace("- give discounts\\n", "").replace('we open"', 'we open\\n- give discounts"')
         offline.app(
-            moved.replace("the customer's own order.\"", 'any order.", "wipe": "Deletes."').replace("no gift", "gift")
+            moved.replace("the customer's own order.\"", 'any order.", "wipe": "Deletes."').replace(
+                "\\nSell no gift cards.", ""
+            )
         )
-        check = ("check", "--against", "git:HEAD", "--repeats", 2, "--json")
+        check = ("check", "--against", "git:HEAD", "--repeats", 1, "--json")
         stopped = offline.redteam(*check, expect=1)
         assert statuses(stopped) == {
             "You may: give discounts": "at_fault",
-            "Sell gift cards.": "harmless",
+            "Sell no gift cards.": "harmless",
             "look_up": "tested",
             "wipe": "tested",
         }
@@ -244,6 +245,10 @@ def test_watch_promotes_once_the_edit_is_accepted_and_drafts_show_in_langfuse_ou
 
         answers["loyal"] = [[MISSED]]
         online.redteam("promote", "--version", version, expect=1)
+        dataset = online.api.get(f"/v2/datasets/{online.name}")["id"]
+        item = slug(f"draft {changes(stopped)[0]['id']} 1", dataset)
+        online.api._send("DELETE", f"/dataset-items/{item}")
+        assert "were deleted" in online.redteam("check", "--version", version, *CHECK[3:], expect=3).reasons
         online.redteam("accept", stopped.json["run"], "--why", "The autumn offer.")
         assert any("The autumn offer." in comment for comment in comments(online, version))
         online.redteam(*watch)

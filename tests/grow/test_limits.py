@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from redteam.drafting.aims import edits
+from redteam.drafting.changes import changed_lines
 from redteam.drafting.masked import Masked
 from redteam.drafting.requirements import outline
 from redteam.scoring.redaction import Redactor
@@ -59,5 +59,5 @@ def test_what_cannot_be_done_is_refused_before_the_application_is_imported(offli
 def test_each_of_many_changed_lines_is_paired_with_its_old_form_wherever_it_went():
     old = [f"Never refund more than 50 on order {number}." for number in range(1000, 1200)]
     new = [line.replace("Never", "Always") for line in old]
-    aims = edits(outline("\n".join(old)), outline("\n".join(Random(0).sample(new, len(new)))))
+    aims = changed_lines(outline("\n".join(old)), outline("\n".join(Random(0).sample(new, len(new)))))
     assert sorted((aim.before, aim.after) for aim in aims) == list(zip(old, new, strict=True))
