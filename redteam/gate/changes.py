@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redteam.core.doubt import Doubt
 from redteam.core.edit import Change, ChangeFinding
-from redteam.core.problems import Reason, Summary, about
+from redteam.core.problems import Limit, Reason, Summary, about
 from redteam.core.results import Run
 from redteam.core.values import shortened
 from redteam.gate.findings import FAILING, Finding, Standing, finding_of
@@ -39,7 +39,8 @@ def set_aside(
 def suite_alone(run: Run) -> Run:
     """Drafts mean something only beside the reference that they were drafted for."""
     drafts = {result.id for result in (*run.results, *run.reruns) if result.drafted}
-    return replace(_without(run, drafts), edit=None)
+    left_out = [Limit("aim.drafts_left_out")] if drafts else []
+    return replace(_without(run, drafts), edit=None, notes=(*run.notes, *left_out))
 
 
 def change_findings(run: Run, findings: Sequence[Finding], intended: Mapping[str, str]) -> list[ChangeFinding]:
