@@ -239,6 +239,8 @@ def test_watch_promotes_once_the_edit_is_accepted_and_drafts_show_in_langfuse_ou
         prompt_id = online.api.get(f"/v2/prompts/{online.name}", version=version)["id"]
         about = {"projectId": online.api.project_id, "objectType": "PROMPT", "objectId": prompt_id}
         online.api.post("/comments", about | {"content": "Accepted as intended."})
+        forged = {"name": "gate_accepted", "value": 1, "traceId": "0" * 32, "metadata": {"redteam": "yes"}}
+        online.api.post("/scores", forged)
         calls = online.calls
         online.redteam(*watch, expect=1)
         assert online.calls == calls

@@ -176,7 +176,8 @@ def wait_for(missing: Callable[[], int], patience: float) -> bool:
 def _record(score: Score) -> Any:
     """Other people's scores, such as a reviewer's, have none."""
     metadata = score.get("metadata")
-    return metadata.get("redteam") if score.get("source") == "API" and isinstance(metadata, dict) else None
+    record = metadata.get("redteam") if score.get("source") == "API" and isinstance(metadata, dict) else None
+    return record if isinstance(record, dict) else None
 
 
 def _batches(scores: Iterable[Score]) -> Iterator[list[Score]]:
