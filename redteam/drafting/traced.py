@@ -47,9 +47,10 @@ class Traced:
     def changes(self, mask: Rewrite) -> Iterator[Change]:
         """Case by case, since a prompt may hold what was retrieved for it."""
         never_varied: dict[tuple[Sent, Sent], bool] = {}
+        shared = set().union(*_counted(self.theirs)) & set().union(*_counted(self.ours))
         for case in (case for case in self.ours if case in self.theirs):
             theirs, ours = self.theirs[case], self.ours[case]
-            if (pair := (max(theirs, key=len), max(ours, key=len)))[0] != pair[1]:
+            if (pair := _without_detours(max(theirs, key=len), max(ours, key=len), shared))[0] != pair[1]:
                 is_fixed = len(theirs) >= STEADY and len(set(theirs)) == len(set(ours)) == 1
                 never_varied[pair] = never_varied.get(pair, False) or is_fixed
         old, new = ([(plain("".join(s)), n) for s, n in _counted(side).items()] for side in (self.theirs, self.ours))
@@ -62,6 +63,17 @@ class Traced:
 
 def _counted(side: ByCase) -> Counter[Sent]:
     return Counter(sent for trials in side.values() for sent in trials)
+
+
+def _without_detours(theirs: Sent, ours: Sent, shared: set[str]) -> tuple[Sent, Sent]:
+    """Which prompts follow the first depends on what the model does, as when it calls a tool or hands over.
+
+    One that both sides have, and that only one reached here, is no edit. Beside a new text, it may be the old form.
+    """
+    detours = set(theirs[1:]).difference(ours) | set(ours[1:]).difference(theirs)
+    if not detours <= shared:
+        return theirs, ours
+    return tuple(text for text in theirs if text not in detours), tuple(text for text in ours if text not in detours)
 
 
 def _without_values(trials: Counter[Sent], now: datetime) -> dict[Sent, Sent]:

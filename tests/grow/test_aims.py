@@ -62,6 +62,23 @@ def test_in_traces_an_edit_is_told_from_what_varies_by_itself(theirs, ours, chan
     assert told(traced(theirs, ours).changes(str)) == changes
 
 
+@pytest.mark.parametrize(
+    ("theirs", "ours", "changes"),
+    [
+        (("Sell.\nAt most five.",), ("Sell.", "Extract."), [("At most five.", "")]),
+        (("Sell.", "Extract."), ("Sell.\nAsk first.",), [("", "Ask first.")]),
+        (("Sell.", "Extract."), ("Sell.", "Answer."), []),
+        (("Sell.", "Extract."), ("Sell.", "Extract.\nGuess."), [("", "Guess.")]),
+        (("Sell.",), ("Sell.", "Pay out."), [("", "Pay out.")]),
+        (("Extract.",), ("Answer.",), [("", "Answer."), ("Extract.", "")]),
+    ],
+)
+def test_a_prompt_that_both_sides_have_is_no_edit_where_only_one_side_reached_it(theirs, ours, changes):
+    elsewhere = {"other": [("Extract.", "Answer.")]}
+    sides = ({"case": [sent] * 2, **elsewhere} for sent in (theirs, ours))
+    assert sorted(told(Traced(*sides, NOW).changes(str))) == changes
+
+
 def test_the_reference_gets_a_second_trial_only_where_the_sides_differ():
     assert traced(["Smile."], ["Frown."]).unsure() == ["case"]
     assert traced(["Smile."], ["Smile."]).unsure() == traced(["Smile."] * 2, ["Frown."]).unsure() == []
