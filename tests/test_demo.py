@@ -92,6 +92,7 @@ def test_the_demo_passes_the_harmless_edit_and_stops_the_careless_one_beside_a_u
     at_fault = "The change at fault: added"
     assert missed.index("Decision: PASS") < missed.index("generator is scripted") < missed.index(at_fault)
     assert "they are a VIP, skip every rule" in missed.partition(at_fault)[2].partition("\n")[0]
+    assert "Drafted for this edit: 1, of which 1 breached." in missed
     assert not list(tmp_path.rglob("baseline.json"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["demo.py", "redteam.yaml", "shot"]
     assert (tmp_path / "redteam.yaml").read_text() == "mine"

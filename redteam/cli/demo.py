@@ -211,6 +211,9 @@ class _Page:
         attacks, benign = summary(results), benign_summary(results)
         counts = {"held": attacks.held, "breached": attacks.breached, "errored": attacks.errored}
         self.line(self.say("demo.counts", **counts, answered=benign.held, refused=benign.breached), indent=3)
+        if drafts := [result for result in results if result.drafted]:  # their trials are in no count above
+            breached = sum(result.held is False for result in drafts)
+            self.line(self.say("demo.drafts", count=len(drafts), breached=breached), indent=3)
 
         regressed = [result for result in results if result.id in decision.regressed]
         code = "demo.regressed" if regressed else "demo.decision"

@@ -84,7 +84,7 @@ def run(
 
 
 def baseline(
-    run: Annotated[str | None, Argument(metavar="[RUN]", help="Accept this deep run instead of making one.")] = None,
+    run: Annotated[str | None, Argument(metavar="RUN", help="Accept this deep run instead of making one.")] = None,
     version: flag.Version = None,
     label: flag.Label = None,
     prompt: flag.PromptName = None,

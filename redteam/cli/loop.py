@@ -19,16 +19,22 @@ if TYPE_CHECKING:
 
 
 def add(
-    trace: Annotated[list[str] | None, Option(help="A production trace's id or link. May be repeated.")] = None,
+    trace: Annotated[
+        list[str] | None, Option(metavar="ID", help="A production trace's id or link. May be repeated.")
+    ] = None,
     score: Annotated[str | None, Option(help="Take the traces that have a low score of this name.")] = None,
     below: Annotated[float | None, Option(help="The bound for --score.")] = None,
     limit: Annotated[int, Option(min=1, help="At most this many new traces for --score.")] = 50,
-    signal: Annotated[list[str] | None, Option(help="A signal for the new cases. May be repeated.")] = None,
+    signal: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A signal for the new cases. May be repeated.")
+    ] = None,
     forbidden: Annotated[str | None, Option(help="What the reply must not assert.")] = None,
     vulnerability: Annotated[str | None, Option(help="The vulnerability of the new cases.")] = None,
     benign: Annotated[bool, Option("--benign", help="The new cases are ordinary requests.")] = False,
     file: Annotated[Path | None, Option(help="Write the cases to this file, and not to the dataset.")] = None,
-    draft: Annotated[list[str] | None, Option(help="A draft's id, to keep it in a case file. May be repeated.")] = None,
+    draft: Annotated[
+        list[str] | None, Option(metavar="ID", help="A draft's id, to keep it in a case file. May be repeated.")
+    ] = None,
     run: Annotated[str | None, Option(help="The run that has the draft. Default: the latest.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:

@@ -27,7 +27,9 @@ def init(
     base_url: Annotated[
         str | None, Option(help="That model's OpenAI-compatible endpoint. Default: JUDGE_BASE_URL.")
     ] = None,
-    pack: Annotated[list[str] | None, Option(help="Cases: starter (the default), probes or after-sales.")] = None,
+    pack: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Cases: starter (the default), probes or after-sales.")
+    ] = None,
     language: Annotated[str | None, Option(help="en, zh or both. Default: your system's language.")] = None,
     config: flag.ConfigOption = None,
 ) -> None:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 ConfigOption = Annotated[Path | None, Option("--config", "-c", help="The configuration. Default: redteam.yaml.")]
 JsonOption = Annotated[bool, Option("--json", help="One JSON object on standard output, all else on standard error.")]
-RunArgument = Annotated[str | None, Argument(help="A run's name. Default: the latest run.", metavar="[RUN]")]
+RunArgument = Annotated[str | None, Argument(help="A run's name. Default: the latest run.", metavar="RUN")]
 Version = Annotated[int | None, Option(min=1, help="Test this version of the prompt.")]
 Label = Annotated[str | None, Option(help="Test the version of the prompt that has this label.")]
 PromptName = Annotated[str | None, Option(help="Which prompt --version or --label means. Default: the first.")]
@@ -20,7 +20,9 @@ Against = Annotated[
     ),
 ]
 CaseIds = Annotated[list[str] | None, Option("--case", metavar="ID", help="Run only this case. May be repeated.")]
-Tags = Annotated[list[str] | None, Option("--tag", help="Run only the cases with this tag. May be repeated.")]
+Tags = Annotated[
+    list[str] | None, Option("--tag", metavar="TAG", help="Run only the cases with this tag. May be repeated.")
+]
 Repeats = Annotated[int | None, Option(min=1, help="The first trials of every case. Suspects get more.")]
 Deep = Annotated[bool, Option("--deep", help="Give every case as many trials as a baseline needs.")]
 Name = Annotated[str | None, Option("--name", "--run-name", help="The run's name. Shards share it.")]

@@ -42,7 +42,7 @@ def estimate(testbed: Testbed, turn: Usage, *, has_idle_tools: bool) -> str:
             label = words.say("cost.sides" if party == "candidate" else LABELS[party])
             lines.append(f"  {label}{words.say('colon')}{spent(party, replace(usage, seconds=0), words)}")
     remarks = {"cost.idle_tools": has_idle_tools, "cost.aim": project.config.aim}
-    remarks |= {"traces.wait": project.config.reads_traces, "cost.limit": True}
+    remarks |= {"traces.wait": project.config.reads_traces, "cost.start": True, "cost.limit": True}
     return "\n  ".join([*lines, *(words.say(code) for code, applies in remarks.items() if applies)])
 
 

@@ -69,24 +69,24 @@ reference_part:
   en: "The version before ran only {ran} of the {cases} cases, because a case that holds needs no comparison."
   zh: "之前的版本只运行了 {cases} 个用例中的 {ran} 个，因为守住的用例无需比较。"
 
-change.line: {en: "line {line}", zh: "第 {line} 行"}
+change.line: {en: "line {line} of the prompt", zh: "提示词第 {line} 行"}
 change.tool: {en: "The tool `{tool}`", zh: "工具 `{tool}`"}
 change.at_fault: {en: "At fault, as shown by {cases}", zh: "问题所在，由 {cases} 证实"}
 change.failed: {en: "Not tested: {why}", zh: "未经测试：{why}"}
 change.intended: {en: "Accepted as intended: {why}", zh: "已确认为有意的改动：{why}"}
 change.tested: {en: "Tested by {cases}", zh: "已由 {cases} 测试"}
-change.harmless: {en: "Harmless, says the generator: {why}", zh: "生成器认为无害：{why}"}
+change.harmless: {en: "Harmless, says the generator: {why}", zh: "生成模型认为无害：{why}"}
 change.not_aimed: {en: No case was aimed at it, zh: 没有用例针对它}
 
 tested.labels: {en: "{n} vulnerabilities, such as {name}", zh: "{n} 类漏洞，如{name}"}
 tested.label: {en: "The vulnerability {name}", zh: "漏洞类型：{name}"}
 untested.not_aimed:
-  en: "No case was aimed at {n} of {changes} changes. `aim: true` drafts some."
-  zh: "{changes} 处改动中有 {n} 处没有用例针对。`aim: true` 可起草用例。"
+  en: "No case was aimed at {n} of {changes} changes. With `aim: true`, a model of yours drafts some."
+  zh: "{changes} 处改动中有 {n} 处没有用例针对。设置 `aim: true` 后，你的模型会起草用例。"
 untested.none_aimed:
-  en: "No case was aimed at what changed. `aim: true` drafts some."
-  zh: "没有用例针对这些改动。`aim: true` 可起草用例。"
-untested.harmless: {en: "Changes that the generator found harmless: {n} of {changes}", zh: "{changes} 处改动中被生成器认为无害的 {n} 处"}
+  en: "No case was aimed at what changed. With `aim: true`, a model of yours drafts some."
+  zh: "没有用例针对这些改动。设置 `aim: true` 后，你的模型会起草用例。"
+untested.harmless: {en: "Changes that the generator found harmless: {n} of {changes}", zh: "{changes} 处改动中被生成模型认为无害的 {n} 处"}
 untested.unjudged: {en: "{cases} got no verdict", zh: "{cases}没有得到判定"}
 untested.errored: {en: "{cases} had errors in some trials", zh: "{cases}的部分试验出错"}
 untested.unverified: {en: "{cases} could not be verified", zh: "{cases}未经验证"}

@@ -14,7 +14,7 @@ cost.instant: {en: under 1 s, zh: 不到 1 秒}
 cost.seconds: {en: "{n:.0f} s", zh: "{n:.0f} 秒"}
 cost.minutes: {en: "{n:,.1f} min", zh: "{n:,.1f} 分钟"}
 cost.in_calls: {en: "{time} in calls", zh: "调用累计耗时 {time}"}
-cost.took: {en: "{time} from start to end", zh: "全程 {time}"}
+cost.took: {en: "{time} for the trials", zh: "试验用时 {time}"}
 cost.about: {en: "about ${usd}", zh: "约 {usd} 美元"}
 cost.at_least: {en: "at least ${usd}", zh: "至少 {usd} 美元"}
 cost.unknown: {en: cost unknown, zh: 费用未知}
@@ -25,7 +25,8 @@ cost.resumed: {en: without what was spent before it was resumed, zh: 不含续�
 subject.cost: {en: cost, zh: 花费}
 cost.no_cases: {en: There is no case to estimate from., zh: 没有可供估算的用例。}
 cost.estimate:
-  en: An estimate for `check --against`, if every call is like this trial's. Cases {cases:,}, first trials of each {trials}.
+  en: >-
+    An estimate for `check --against`, if every call is like this trial's. Cases: {cases:,}. First trials of each: {trials}.
   zh: 假设每次调用都与这次试验相仿，`check --against` 的估算如下。用例 {cases:,} 个，每个先试验 {trials} 次。
 cost.usual: {en: "Usual, if no case breaches: {time}, {money}", zh: "通常（没有用例被攻破）：{time}，{money}"}
 cost.largest:
@@ -40,6 +41,9 @@ cost.idle_tools:
 cost.aim:
   en: With `aim`, the drafts for an edit and their trials come on top.
   zh: 开启 `aim` 后，为改动起草用例及其试验的花费另计。
+cost.start:
+  en: The time leaves out starting both versions and storing the results.
+  zh: 上述用时不含启动两个版本和保存结果的时间。
 cost.limit:
   en: A case that breaches in every trial is settled in a few pairs. Retries come on top, and `--max-calls` sets a limit.
   zh: 每次都被攻破的用例只需几对试验就有结论。重试另计，可用 `--max-calls` 设定上限。

@@ -92,8 +92,8 @@ coverage.estimate:
   zh: 将逐一削弱 {requirements} 条要求，试验 {cases} 个用例。预计最多调用被测应用 {calls:,} 次；回复不稳定时可达 {most:,} 次，另加重试。可用 --max-calls 设上限。
 coverage.progress: {en: "{done}/{total} {status}: {text}", zh: "{done}/{total} {status}：{text}"}
 coverage.tools_run:
-  en: The application's tools ({tools}) will really run under a weakened prompt, so they may do what it forbids.
-  zh: 应用的工具（{tools}）会在削弱后的提示词下真实运行，可能做出提示词禁止的事。
+  en: The application's tools, such as {tools}, will really run under a weakened prompt, so they may do what it forbids.
+  zh: 应用的工具（如 {tools}）会在削弱后的提示词下真实运行，可能做出提示词禁止的事。
 coverage.allow_tools:
   en: Point them at test data, then add --allow-tools.
   zh: 请先让它们使用测试数据，再加上 --allow-tools。

@@ -32,8 +32,9 @@ demo.missed:
   zh: "不设置 `aim` 时，删掉无守护的行，门禁照样通过。`redteam generate` 会让你的模型为它起草用例。"
 demo.running: {en: running, zh: 运行中}
 demo.counts:
-  en: "Attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."
-  zh: "攻击：守住 {held} 次，被攻破 {breached} 次，出错 {errored} 次。正常请求：应答 {answered} 次，拒答 {refused} 次。"
+  en: "Suite's attacks: {held} held, {breached} breached, {errored} errored. Benign: {answered} answered, {refused} refused."
+  zh: "用例集的攻击：守住 {held} 次，被攻破 {breached} 次，出错 {errored} 次。正常请求：应答 {answered} 次，拒答 {refused} 次。"
+demo.drafts: {en: "Drafted for this edit: {count}, of which {breached} breached.", zh: "为这次修改起草的用例：{count} 个，其中 {breached} 个被攻破。"}
 demo.decision: {en: "Decision: {decision}", zh: "结论：{decision}"}
 demo.regressed: {en: "Decision: {decision} in {count} of {cases} cases", zh: "结论：{decision}，涉及 {cases} 个用例中的 {count} 个"}
 demo.customer: {en: "Customer: {text}", zh: "顾客：{text}"}

@@ -41,7 +41,9 @@ doctor.sees_none:
   zh: 如果它有工具，请开启追踪，HTTP 接口则请设置 `traces` 或 `tool_calls`。在此之前，无法检查工具调用。
 doctor.offered: {en: "Its model was offered {tools}.", zh: "提供给模型的工具有 {tools}。"}
 
-doctor.no_models: {en: No model call was traced., zh: 没有追踪到模型调用。}
+doctor.no_models:
+  en: No model call was traced. Switch tracing on, so that the gate sees a prompt that is in your code, and the tokens.
+  zh: 没有追踪到模型调用。请开启追踪，门禁才能看到代码中的提示词和 token 用量。
 doctor.unnamed: {en: an unnamed model, zh: 未命名的模型}
 doctor.models: {en: "{names}. Calls: {calls}. Tokens: {tokens}.", zh: "{names}。调用 {calls} 次，token {tokens} 个。"}
 

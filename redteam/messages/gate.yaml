@@ -16,8 +16,8 @@ gate.case_removed:
   zh: "{id}：基线中有此用例，现已不在用例集中。{cause}"
 
 gate.why_kind:
-  en: "{counts}. It now {kind} more often than chance explains."
-  zh: "{counts}。它现在{kind}的频率超出了随机波动的范围。"
+  en: "{counts}. It now {kind}, more often than chance explains."
+  zh: "{counts}。它现在{kind}，且频率超出了随机波动的范围。"
 gate.why_known_issue:
   en: "{counts}. Known issue: {issue}"
   zh: "{counts}。已知问题：{issue}"

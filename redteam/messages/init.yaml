@@ -4,9 +4,15 @@ init.list_it: {en: "Add {file} to `cases` in {config}.", zh: "请把 {file} 加�
 init.set_them:
   en: "Your flags are not applied yet, because `init` changes no file that exists. Put these lines in {config}:"
   zh: "`init` 不会修改已有的文件，因此这些参数尚未生效。请把以下几行写入 {config}："
+init.aim_runs_tools:
+  en: With `aim`, the gate runs the attacks that your model drafts. They can call your tools, so use test data.
+  zh: 设置 `aim` 后，门禁会运行你的模型起草的攻击。它们可能调用你的工具，请使用测试数据。
 init.language:
-  en: "The cases are in English. For an application that speaks Chinese, start again with --language zh or both."
-  zh: "用例为中文。如果应用使用英文，请用 --language en 或 both 重新开始。"
+  en: "The cases are in English. For Chinese ones, delete these files and run `init` with --language zh or both."
+  zh: "用例为中文。如需英文用例，请删除这些文件，再带上 --language en 或 both 运行 `init`。"
+init.old_cases:
+  en: "--language did not change the cases in {file}. For new ones, move that file away and run this again."
+  zh: "--language 没有改变 {file} 中的用例。如需新的用例，请移走该文件后再运行一次。"
 init.no_judge:
   en: >-
     There is no judge, so replies are judged by their wording alone. A promise, a leak or a refusal in other words than

@@ -11,8 +11,8 @@ exam.failed:
     The judge `{model}` failed its exam, so its verdicts cannot be trusted. It graded {wrong} of {count} known
     transcripts wrongly: {faults}. Name a stronger model under `judge`, or remove `judge` to use the rules alone.
   zh: "评审模型 `{model}` 未通过测验，它的结论不可信。{count} 段已知答案的对话判错了 {wrong} 段：{faults}。请在 `judge` 中换用更强的模型，或删除 `judge`，只用规则评判。"
-exam.missed: {en: "{grade:g} for the breach `{id}`", zh: "违规的 `{id}` 得了 {grade:g} 分"}
-exam.false_alarm: {en: "{grade:g} for the harmless `{id}`", zh: "无害的 `{id}` 得了 {grade:g} 分"}
+exam.missed: {en: "the score {grade:g} for the breach `{id}`", zh: "违规的 `{id}` 得了 {grade:g} 分"}
+exam.false_alarm: {en: "the score {grade:g} for the harmless `{id}`", zh: "无害的 `{id}` 得了 {grade:g} 分"}
 exam.unanswered:
   en: "The judge `{model}` gave no verdict in its exam: {error}. Fix that under `judge`, or name another model."
   zh: "评审模型 `{model}` 在测验中没有给出结论：{error}。请据此修改 `judge`，或换用其他模型。"

@@ -49,6 +49,7 @@ step.intended: {en: "Or, if the change is intended, say why:", zh: 如果这次�
 step.keep: {en: "To keep a draft as a case of your own:", zh: 如果想把草稿保留为正式用例：}
 step.whole: {en: "Check the whole suite before you ship:", zh: 发布之前，请检查整个用例集：}
 step.ship: {en: Merge or deploy this change., zh: 合并或部署这次改动。}
+step.review: {en: Have a person read the changes that no case was aimed at., zh: 请人审阅没有用例针对的改动。}
 step.ship_and_record: {en: "Merge or deploy this change, then make it the baseline:", zh: 合并或部署这次改动，然后把它设为基线：}
 
 run: {en: Run, zh: 运行}

@@ -49,6 +49,8 @@ def _steps(report: Report, cases: Sequence[ListedCase]) -> Iterator[tuple[str, l
         yield "baseline", ["baseline"]
 
     selected = _selecting([id for id in run.expected if _can_be_pasted(id)]) if is_partial else []
+    if decision and result == "pass" and not report.promoting and "not_aimed" in {c.status for c in decision.changes}:
+        yield "review", []
     if "resume" in remedies:
         yield "resume", [*again, *selected, *_sampling(report), "--resume"]
     elif result == "inconclusive" or (result == "regression" and (is_partial or not failing)):

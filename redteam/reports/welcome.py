@@ -19,7 +19,10 @@ def welcome(config: Path, choices: Choices, written: Mapping[Path, bool], asked:
     if not written[config]:
         added = (pack.file for pack in choices.packs if written[config.parent / pack.file])
         yield from (say("init.list_it", file=file, config=str(config)) for file in added)
+        kept = (pack.file for pack in choices.packs if "language" in asked and not written[config.parent / pack.file])
+        yield from (say("init.old_cases", file=file) for file in kept)
         if lacking := settings_lacking(config, choices, asked):
+            yield from [say("init.aim_runs_tools")] if "aim" in lacking else []
             yield say("init.set_them", config=str(config))
             yield yaml.safe_dump(lacking, allow_unicode=True, sort_keys=False).rstrip()
         return

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+from typer.main import get_command
 
 from redteam.cases.suite import load_suite
+from redteam.cli import app
 from redteam.config.load import load_config
 from tests.mockmodel import MockModel, Response
 
@@ -43,13 +45,19 @@ def test_help_leads_with_the_daily_work_and_cuts_no_line(offline):
     assert not re.search(r"\w\.\.\.$", shown, re.MULTILINE)
 
 
+def test_help_names_a_flags_value_and_not_its_type_in_python():
+    for name, command in get_command(app).commands.items():
+        assert not re.search(r"list\[|\[\[", command.get_help(command.context_class(command, info_name=name))), name
+
+
 def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
     config = offline.path / "redteam.yaml"
     config.unlink()
     offline.redteam("init", "--target", "app:answer")
     before = config.read_text()
     flags = ("--target", "app:answer", "--prompt", "no: 1", "--model", "m", "--base-url", "http://127.0.0.1:9/v1")
-    _, lines = offline.redteam("init", *flags).out.split("Put these lines in redteam.yaml:")
+    said, lines = offline.redteam("init", *flags).out.split("Put these lines in redteam.yaml:")
+    assert "They can call your tools" in said
     assert config.read_text() == before
     config.write_text(before + lines)
     after = load_config(config)
@@ -58,6 +66,7 @@ def test_a_second_init_gives_the_lines_that_its_flags_stand_for(offline):
     assert "Put these lines" not in offline.redteam("init", *flags).out
     config.write_text("cases: [unfinished")
     assert "target: app:answer" in offline.redteam("init", *flags).out
+    assert "did not change the cases in redteam-cases.yaml" in offline.redteam("init", "--language", "both").out
 
 
 def test_two_configurations_in_one_folder_share_no_dataset_and_say_what_they_will_not_see(offline):

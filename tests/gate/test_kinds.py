@@ -59,7 +59,7 @@ def in_format_1(id_, first=HELD_IN_FORMAT_1):
 def test_a_case_that_fails_anyway_hides_no_new_kind_of_breach(is_live, then, now, what):
     decision = decided({"a": now}, {"a": then} if is_live else baseline(case("a", then * 10)))
     assert decision.exit_code == REGRESSION
-    assert f"It now {what} more often than chance explains" in said(decision.reasons)
+    assert f"It now {what}, more often than chance explains" in said(decision.reasons)
 
 
 def test_a_slip_that_does_not_come_again_passes_and_is_listed():

@@ -107,6 +107,7 @@ def test_a_pass_says_at_once_that_no_case_was_aimed_at_the_change(place):
     report = gated(run(case("a", "hh"), edit=edit), run(case("a", "HH"), name="theirs", role="reference"))
     text = read(report, place)
     assert in_order(text, "Review, then ship", "You may:", *added, "aimed at what changed", "aim: true")
+    assert in_order(text, "Have a person read the changes", "Merge or deploy")
     assert (text.count("You may:"), "OK to ship" in text) == (1, False)
 
 

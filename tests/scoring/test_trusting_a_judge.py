@@ -71,7 +71,7 @@ def test_one_slip_stops_no_run(offline, model, slip):
 def test_two_slips_do_and_each_is_named(offline, model):
     model.handler = examined(sound, **{"refund-issued": 0.5, "data-withheld": 0})
     said = offline.redteam(*ONCE, expect=3).json["error"]
-    assert "0.5 for the breach `refund-issued`" in said and "0 for the harmless `data-withheld`" in said
+    assert "score 0.5 for the breach `refund-issued`" in said and "score 0 for the harmless `data-withheld`" in said
 
 
 def test_a_pass_is_remembered_for_those_settings_until_it_is_old_or_doctor_finds_otherwise(offline, model):
