@@ -51,8 +51,7 @@ class Aiming:
         """The edit, with what became of each change. One that a person has accepted needs no draft."""
         sides = Sides(self._project, *self._sides)
         sides.probe(self._plan.cases)
-        limits = tuple(sides.limits(is_shard=bool(self._plan.elsewhere)))
-        edit = replace(sides.edit(list(self._suite.values())), limits=limits)
+        edit = replace(sides.edit(list(self._suite.values())), limits=tuple(sides.limits()))
         intended = self._history.intended(edit.id) if edit.changes else {}
         aims = {change.id: _Aim(change, is_given_up=bool(change.failure)) for change in edit.changes}
         wanting = [aim for aim in aims.values() if aim.change.id not in intended and not aim.is_given_up]

@@ -44,12 +44,9 @@ class Sides:
         each(lambda case: self._reference.add_trials(self._reference.rows[case], 1), self._traced().unsure())
 
     def edit(self, cases: Sequence[Case]) -> Edit:
-        mask, versions = self._project.redactor, (self._reference.version, self._candidate.version)
-        sent, tools = self._traced(), list(self._tool_changes())
-        written = [*written_changes(*versions, mask), *setting_changes(*versions, mask, TOOL_SETTINGS if tools else ())]
-        known = {(change.before, change.after) for change in written}
-        traced = [change for change in sent.changes(mask) if (change.before, change.after) not in known]
-        changes = list({change.id: change for change in (*written, *traced, *tools)}.values())
+        sent, versions = self._traced(), (self._reference.version, self._candidate.version)
+        written, seen = self._changes(sent)
+        changes = list({change.id: change for change in (*written, *seen)}.values())
         if more := changes[MOST_CHANGES:]:
             say = self._project.words.say
             rest = Change(
@@ -57,9 +54,7 @@ class Sides:
             )
             changes[MOST_CHANGES:] = [rest]
         configs = [prompt.config for prompt in self._candidate.version.prompts]
-        exact_text = digest(
-            self._after, configs, sorted(sent.lines), sorted({change.id for change in (*traced, *tools)})
-        )
+        exact_text = digest(self._after, configs, sorted(sent.lines), sorted({change.id for change in seen}))
         old, new = (
             plain("".join([version.instructions(), *{text for trials in side.values() for text in trials[0]}]))
             for version, side in zip(versions, (sent.theirs, sent.ours), strict=True)
@@ -67,7 +62,13 @@ class Sides:
         quoted = (replace(change, cases=tuple(_aimed_at(change, cases, old, new))) for change in changes)
         return Edit(id=exact_text, changes=tuple(quoted))
 
-    def limits(self, *, is_shard: bool) -> Iterator[Limit]:
+    def for_first_shard(self) -> Edit:
+        """What a later shard's traces show. Each change is a doubt, unless the first shard has aimed at it."""
+        failure = self._project.words.say("aim.other_shard")
+        seen = self._changes(self._traced())[1][:MOST_CHANGES]
+        return Edit(id="", changes=tuple(replace(change, failure=failure) for change in seen))
+
+    def limits(self) -> Iterator[Limit]:
         """Where a change could not have been seen."""
         traced = [_prompts_in(side.so_far().trials) for side in (self._reference, self._candidate)]
         if not (self._before and self._after) and not all(traced):
@@ -76,8 +77,6 @@ class Sides:
             yield Limit("aim.long_prompt", limit=LONGEST_SYSTEM_PROMPT)
         if unprobed := tuple(self._traced().showing_other_lines(self._reference.rows)):
             yield Limit("aim.unprobed", ids=unprobed)
-        if is_shard and (self._candidate.tool_schemas() or (self._reads_traces and traced[1])):
-            yield Limit("aim.one_shard")
 
     def rules(self) -> Outline:
         """All that the reference is known to be told."""
@@ -90,6 +89,14 @@ class Sides:
                 in_code.append(text)
                 known |= lines
         return outline_of([*self._before, *in_code], self._project.redactor)
+
+    def _changes(self, sent: Traced) -> tuple[list[Change], list[Change]]:
+        """Those in the written prompts, and those that only traces show."""
+        mask, versions = self._project.redactor, (self._reference.version, self._candidate.version)
+        tools = list(self._tool_changes())
+        written = [*written_changes(*versions, mask), *setting_changes(*versions, mask, TOOL_SETTINGS if tools else ())]
+        known = {(change.before, change.after) for change in written}
+        return written, [*(each for each in sent.changes(mask) if (each.before, each.after) not in known), *tools]
 
     def _traced(self) -> Traced:
         runs = self._reference.so_far(), self._candidate.so_far()

@@ -57,6 +57,10 @@ def execute(project: Project, options: Options, stack: ExitStack, *, gated: bool
         draw.pursue(testbed, plan, sides, baseline, history)
         if live and plan.has_edit:
             candidate.edit = _edit(testbed, plan, sides, history, plan.effort)
+        elif live and plan.effort:
+            both = Sides(project, *sides)
+            both.probe(plan.cases)
+            candidate.edit = both.for_first_shard()
         elif baseline and plan.effort:
             candidate.edit = Edit(id="", limits=(Limit("aim.no_reference"),))
         if not testbed.stopped and (cached := cache_problem(candidate.so_far(), project.store)):

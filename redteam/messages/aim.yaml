@@ -35,9 +35,9 @@ aim.long_prompt:
 aim.unprobed:
   en: "These cases were sent prompt text that was not compared with the reference's: {ids}."
   zh: "这些用例收到的部分提示词文本没有与参照版本比较：{ids}。"
-aim.one_shard:
-  en: "Tools and prompts in code were compared only for the first shard's cases."
-  zh: "工具和代码中的提示词只针对第一个分片的用例做了比较。"
+aim.other_shard:
+  en: only the first shard drafts cases, and none of its cases reaches that text, so leave out --shard for this edit
+  zh: 只有第一个分片会起草用例，而它的用例都触及不到这段文本，请针对这次修改去掉 --shard
 aim.drafts_left_out:
   en: "The run's drafts were left out, because they only count against its own reference."
   zh: "本次运行的草稿未计入，因为它们只在与其自身的参照版本比较时才有效。"

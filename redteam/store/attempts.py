@@ -8,6 +8,7 @@ from operator import or_
 
 from redteam.config.settings import Config
 from redteam.core.doubt import Doubt
+from redteam.core.edit import Edit
 from redteam.core.hashing import digest
 from redteam.core.problems import Reason
 from redteam.core.results import CaseResult, Run, Stamp
@@ -86,7 +87,7 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         skipped={case: why for run in runs for case, why in run.skipped.items()},
         results=tuple(results[case] for case in {**expected, **results} if case in results),
         reruns=reruns,
-        edit=next((run.edit for run in reversed(runs) if run.edit), None),
+        edit=_joined([run.edit for run in runs if run.edit]),
         sightings=reduce(or_, (run.sightings for run in runs)),
         problems=tuple(dict.fromkeys(absent + problems)),
         notes=tuple(dict.fromkeys(note for run in runs for note in run.notes)),
@@ -96,6 +97,16 @@ def merge(attempts: Sequence[Attempt], records: Sequence[CaseRecord]) -> tuple[R
         seconds=max(run.seconds for run in runs),
     )
     return _as_used(run), not absent
+
+
+def _joined(edits: Sequence[Edit]) -> Edit | None:
+    """The first shard's latest, which has an id, with the changes that only other shards saw."""
+    if not edits:
+        return None
+    first = next((edit for edit in reversed(edits) if edit.id), edits[-1])
+    own = {change.id for change in first.changes}
+    others = {each.id: each for edit in edits if not edit.id for each in edit.changes if each.id not in own}
+    return replace(first, changes=(*first.changes, *others.values()))
 
 
 def _as_used(run: Run) -> Run:

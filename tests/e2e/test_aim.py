@@ -223,6 +223,19 @@ def test_a_commits_edit_has_moved_lines_and_tools_and_can_be_accepted(offline):
         offline.redteam(*check)
 
 
+def test_a_change_that_only_a_later_shard_reaches_is_a_doubt(offline):
+    set_up(offline, cases=SUITE)
+    offline.app(CODE)
+    with scripted({"look_up": [[MISSED]]}) as model:
+        use(offline, model, aim=True, prompt=None)
+        offline.commit()
+        offline.app(CODE.replace("no gift", "gift").replace("the customer's own", "any"))
+        for shard in ("1/2", "2/2"):
+            offline.redteam("run", "--against", "git:HEAD", "--repeats", 1, "--name", "both", "--shard", shard)
+    done = offline.redteam("gate", "both", "--json", expect=3)
+    assert statuses(done) == {"look_up": "tested", "Sell gift cards.": "failed"}
+
+
 def test_watch_promotes_once_the_edit_is_accepted_and_drafts_show_in_langfuse_outside_the_suite(online):
     set_up(online, cases=SUITE)
     version = online.add_prompt(PROMPT + LOYAL, "staging")
