@@ -65,8 +65,9 @@ class Sides:
     def for_first_shard(self) -> Edit:
         """What a later shard's traces show. Each change is a doubt, unless the first shard has aimed at it."""
         failure = self._project.words.say("aim.other_shard")
-        seen = self._changes(self._traced())[1][:MOST_CHANGES]
-        return Edit(id="", changes=tuple(replace(change, failure=failure) for change in seen))
+        seen = {change.id for change in self._changes(self._traced())[1]}
+        changes = self.edit(self._project.suite.cases).changes
+        return Edit(id="", changes=tuple(replace(change, failure=failure) for change in changes if change.id in seen))
 
     def limits(self) -> Iterator[Limit]:
         """Where a change could not have been seen."""
