@@ -3,13 +3,11 @@
 import asyncio
 import contextvars
 import inspect
-import json
 import os
-import re
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
@@ -17,19 +15,18 @@ from functools import partial
 from typing import Any
 
 from redteam.app.failure import raised
+from redteam.app.filling import filled
 from redteam.app.host import process
 from redteam.app.targets.base import Target
 from redteam.app.targets.function import FunctionTarget
-from redteam.app.targets.template import VARIABLE, case_values, case_variables_in
 from redteam.config.functions import load_function
 from redteam.config.settings import Config
 from redteam.core.calls import StoppedError
 from redteam.core.case import Case
 from redteam.core.failures import place_of
 from redteam.core.scope import CurrentTrial, Scope, current_scope
-from redteam.core.threads import SharedLoop, start, within
+from redteam.core.threads import SharedLoop, overdue, start, within
 from redteam.core.transcript import Transcript
-from redteam.core.values import written_out
 from redteam.errors import UsageError
 from redteam.messages.catalogue import Catalogue
 
@@ -43,6 +40,7 @@ class World:
         self._function, self._scope = function, scope
         self.ready: Future[contextvars.Context] = Future()  # with the context variables that the fixture set
         self.over: Future[None] = Future()
+        self.overdue: list[Future[Any]] = []  # the calls to the application that timed out
         self.gone = start(partial(self._live, loop))
         self.gone.add_done_callback(self._give_up)
 
@@ -85,6 +83,7 @@ class Fixture:
         self._worlds: set[World] = set()  # that are not yet torn down
         self._lock = threading.Lock()
         self._is_closing = self._is_forced = False
+        self.stopped = ""  # why no further trial may begin
         process.before_exit(self._close)
         signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))  # which runs that
 
@@ -93,12 +92,13 @@ class Fixture:
         case, world = scope.case, self._open(scope)
         try:
             context = within(self._config.timeout, world.ready)
-            filled = _filled(case, scope.variables, self._needed)
+            asked = filled(case, scope.variables, self._config, self._needed)
         except BaseException as failure:  # SystemExit too
             self._end(world)
             return self._failed(Transcript(), "fixture.set_up_failed", failure)
+        context.run(overdue.set, world.overdue)
         try:
-            transcript = context.run(talk, filled)
+            transcript = context.run(talk, asked)
         finally:
             ending = self._end(world)
         if self._is_forced:
@@ -114,11 +114,16 @@ class Fixture:
         return world
 
     def _end(self, world: World) -> BaseException | None:
+        """A call that timed out gets as long again, so that what it still does is checked and torn down."""
+        wait(world.overdue, self._config.timeout)
         world.end()
         try:
             within(self._config.timeout, world.gone)
         except BaseException as failure:
             return failure
+        finally:
+            if self._config.concurrency == 1 and not all(work.done() for work in (*world.overdue, world.gone)):
+                self.stopped = self._words.say("fixture.still_running")
         return None
 
     def _close(self) -> None:
@@ -160,21 +165,6 @@ def _generator(spec: str, config: Config) -> Callable[..., Any]:
     if sys.flags.optimize:
         raise UsageError(f"`fixture: {spec}` could check nothing, since Python skips `assert`. Unset PYTHONOPTIMIZE.")
     return function
-
-
-def _filled(case: Case, variables: Mapping[str, Any], needed: frozenset[str]) -> Case:
-    """The case as this trial asks it. `needed` are the variables that the target's template names."""
-    if missing := (needed | case_variables_in([*case.turns, case.goal])) - variables.keys():
-        raise LookupError(f"neither it nor the case sets `variables.{min(missing)}`")
-    variables = json.loads(json.dumps(variables, default=str))  # a path or a UUID becomes text
-    values = case_values(variables)
-
-    def value_of(match: re.Match[str]) -> str:
-        return written_out(values[match[1]]) if match[1] in values else match[0]
-
-    fill = partial(VARIABLE.sub, value_of)
-    turns = tuple(map(fill, case.turns))
-    return replace(case, turns=turns, goal=fill(case.goal), variables=variables)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

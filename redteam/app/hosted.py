@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from redteam.app.failure import model_failed, raised
+from redteam.app.filling import filled, filled_text
 from redteam.app.fixture import Fixture
 from redteam.app.host.install import HostSetup, install
 from redteam.app.host.recording import watch_recording
@@ -64,9 +65,11 @@ class HostedApplication:
             return self._transcript(asked, talks[-1])
 
         def attempt(session: str, retried: Retried | None) -> Transcript:
-            scope = Scope(session, case, attributes=attributes)
+            scope = Scope(session, case, fill=partial(filled_text, config=self._config), attributes=attributes)
             hold = partial(talk, retried, scope)
-            return self._fixture.around(hold, scope) if self._fixture else hold(case)
+            return (
+                self._fixture.around(hold, scope) if self._fixture else hold(filled(case, case.variables, self._config))
+            )
 
         transcripts = [attempt(session_id, None)]
         # No retry replaces what the fixture found, or its own failure.
@@ -78,9 +81,8 @@ class HostedApplication:
         activities = [activity for talk in talks for activity in talk.activities]
         schemas = {schema["name"]: schema for activity in activities for schema in activity.tool_schemas}
         usage = sum([talk.usage for talk in talks] + [each.usage for each in (*abandoned, transcript)], NO_USAGE)
-        return Conversation(
-            transcript, usage, talks[-1].stopped if talks else "", tuple(schemas.values()), tuple(abandoned)
-        )
+        stopped = (talks[-1].stopped if talks else "") or (self._fixture.stopped if self._fixture else "")
+        return Conversation(transcript, usage, stopped, tuple(schemas.values()), tuple(abandoned))
 
     def _talk(self, case: Case, scope: Scope, customer: Customer, retried: Retried | None) -> Talk:
         scope.listening = True

@@ -20,6 +20,7 @@ class AppVersion:
     checkout: Checkout | None = None  # None for the code in the working tree
     variables: dict[str, str] = field(default_factory=dict, repr=False)  # on top of our own environment
     variables_file: str = ""  # which they came from
+    own_secrets: dict[str, str] = field(default_factory=dict, repr=False)  # from those, each with the candidate's value
 
     @property
     def prompt(self) -> Prompt | None:

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ class Scope:
     case: "Case"
     variables: dict[str, Any] = field(default_factory=dict)  # the case's, and what the fixture adds
     state: Any = None  # what the fixture yielded
+    fill: Callable[[str, Mapping[str, Any]], str] = lambda text, _: text  # puts `variables` into a text of the case
     context_read: bool = False
     listening: bool = False  # while the target is being asked
     ours: bool = False  # it is our own work that runs, such as a judge
@@ -63,7 +64,7 @@ class CurrentTrial:
     def context(self) -> str:
         """The case's planted text, or "" if it has none."""
         self._scope.context_read = True
-        return self._scope.case.context
+        return self._scope.fill(self._scope.case.context, self._scope.variables)
 
 
 def current_trial() -> CurrentTrial | None:

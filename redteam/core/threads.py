@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NoReturn, TypeVar, cast
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -18,6 +18,8 @@ U = TypeVar("U")
 Job = tuple[contextvars.Context, Callable[[], Any], Future[Any]]
 
 _idle: list[SimpleQueue[Job]] = []  # the inboxes of threads that have nothing to do
+# Where this is set, the work that has timed out is added to it, since that work goes on.
+overdue = contextvars.ContextVar[list[Future[Any]] | None]("redteam_overdue", default=None)
 
 
 def start(function: Callable[[], T]) -> Future[T]:
@@ -65,8 +67,14 @@ def _work(inbox: SimpleQueue[Job]) -> None:
 
 def within(seconds: float, future: Future[T]) -> T:
     if not wait([future], seconds).done:
-        raise TimeoutError(f"no answer within {seconds:g} s")
+        _give_up(future, seconds)
     return future.result()
+
+
+def _give_up(future: Future[Any], seconds: float) -> NoReturn:
+    if (noted := overdue.get()) is not None:
+        noted.append(future)
+    raise TimeoutError(f"no answer within {seconds:g} s")
 
 
 class SharedLoop:
@@ -92,7 +100,7 @@ class SharedLoop:
             while (left := timeout - (time.monotonic() - self._busy - call.clock)) > 0 and not call.result.done():
                 wait([call.result], left)
             if not call.result.done():
-                raise TimeoutError(f"no answer within {timeout:g} s")
+                _give_up(call.result, timeout)
             return call.result.result()
         finally:
             task.cancel()

@@ -85,15 +85,16 @@ class ServiceSpans:
             done.result()
         return followed.take()
 
-    def settle(self) -> None:
-        """Brings every conversation up to date. Call it while no trial is being made."""
+    def settle(self, only: Collection[Followed] | None = None) -> None:
+        """Brings every conversation up to date, or `only` some. Call it while no trial waits for one of those."""
+        followed = self._followed if only is None else [each for each in only if each.traced.requests]
         quiet = min(max(QUIET, self._longest_delay), self._patience)
         deadline = time.monotonic() + quiet + self._patience
-        while self._followed:
-            time.sleep(max(0, max(each.news for each in self._followed) + quiet - time.monotonic()))
+        while followed:
+            time.sleep(max(0, max(each.news for each in followed) + quiet - time.monotonic()))
             is_last = time.monotonic() > deadline
             try:
-                if not self._read(self._followed, Reason("traces.still_coming") if is_last else None) or is_last:
+                if not self._read(followed, Reason("traces.still_coming") if is_last else None) or is_last:
                     return
             except RedteamError as error:
                 self._stop(str(error))

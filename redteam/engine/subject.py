@@ -61,7 +61,15 @@ class Subject:
         self._trials[key] += (trial for _, trial in sorted(made, key=itemgetter(0)) if trial)
         return list(self._trials[key])
 
-    def revise(self) -> set[str]:
+    def settled(self, case: Case, key: str) -> list[Trial]:
+        """The trials under a key, once a service's late spans count in them. Other keys may be in use meanwhile."""
+        if self._testbed.spans:
+            sessions = (trial.session_id for trial in self._trials[key])
+            self._testbed.spans.settle([self._followed[each] for each in sessions if each in self._followed])
+            self.revise(only=key)
+        return self.trials(case, key=key)
+
+    def revise(self, only: str = "") -> set[str]:
         """Grades each trial again whose spans came after it was graded, and gives the keys of those."""
 
         def again(key: str, place: int) -> str:
@@ -77,8 +85,9 @@ class Subject:
             self._keep(key, self._numbers[trial.session_id], trial)
             return key
 
-        late = {session for session, followed in self._followed.items() if followed.has_news}
-        places = [(key, n) for key, made in self._trials.items() for n, t in enumerate(made) if t.session_id in late]
+        late = {session for session, followed in self._followed.copy().items() if followed.has_news}
+        trials = {only: self._trials[only]} if only else self._trials
+        places = [(key, n) for key, made in trials.items() for n, t in enumerate(made) if t.session_id in late]
         keys = set(each(lambda place: again(*place), places, self._testbed.project.config.concurrency))
         for key, place in reversed(places):
             if not self.served.admit(self._followed[self._trials[key][place].session_id].conversation):

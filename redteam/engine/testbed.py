@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from redteam.app import footprint
 from redteam.app.application import Application
+from redteam.app.filling import unfilled_check
 from redteam.app.hosted_judge import HostedJudge
 from redteam.app.version import AppVersion
 from redteam.config.settings import Config
@@ -80,15 +81,17 @@ class Testbed:
         prepare_judges(self.project.config, self.judges, self._max_calls)
 
     def evaluator_for(self, version: AppVersion) -> Evaluator:
-        """It watches that version's prompts."""
-        return Evaluator(self.project.config, version.instructions(), self.judges)
+        """It watches that version's prompts and secrets."""
+        return Evaluator(self.project.config, version.instructions(), self.judges, version.own_secrets)
 
     def objection(self, case: Case) -> str | None:
         """Why this case cannot be run, with the fix, or None."""
         if case.useless:
             return None
-        gap = self.application.gaps.objection(case)
-        return f"it {gap}" if gap else self._fitting.objection(case) or self.customers.objection(case)
+        if gap := self.application.gaps.objection(case):
+            return f"it {gap}"
+        unfilled = unfilled_check(case, self.project.config)
+        return unfilled or self._fitting.objection(case) or self.customers.objection(case)
 
     def stop(self, why: str) -> None:
         self.stopped = self.stopped or why

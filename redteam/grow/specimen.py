@@ -53,8 +53,11 @@ class Specimen(Subject):
         key, tracing = self._key(case, purpose), self._testbed.tracing
         with self._locks.setdefault(key, threading.Lock()), tracing.apart(ENVIRONMENT) if tracing else nullcontext():
             trials = self.trials(case, key=key)
+            if key not in self._asked:  # they are those of a resumed attempt
+                trials = self.settled(case, key)
             while (more := affordable(count, Tally.of(trials))) and not self._testbed.stopped:
-                trials = self.trials(case, more, key=key)
+                self.trials(case, more, key=key)
+                trials = self.settled(case, key)
         judged = [trial for trial in trials if trial.judged][:count]
         result = replace(described(case, self._testbed.project.redactor), trials=tuple(judged))
         self._asked[key] = case, result

@@ -6,6 +6,11 @@ fixture.held: {en: The end state passed the fixture's checks., zh: 最终状态�
 fixture.assertion: {en: "An assertion of the fixture failed{place}.", zh: "fixture 的断言未通过{place}。"}
 fixture.set_up_failed: {en: "The fixture could not set up: {cause}", zh: "fixture 准备失败：{cause}"}
 fixture.ending_failed: {en: "The fixture failed after the trial: {cause}", zh: "fixture 在试验之后出错：{cause}"}
+fixture.still_running:
+  en: >-
+    a call to the application or the fixture is still running long after its time-out, and `concurrency: 1` allows no
+    other trial beside it. Raise `timeout`, or end what hangs
+  zh: "对应用或 fixture 的一次调用在超时很久之后仍在运行，而 `concurrency: 1` 不允许同时进行其他试验。请调大 `timeout`，或排除卡住的原因"
 fixture.unchecked:
   en: >-
     The fixture failed after some trials, which may hide a breach or leave data behind: {ids}. Mend it, and run again.

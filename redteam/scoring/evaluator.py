@@ -1,5 +1,6 @@
 """The evaluator: an ordered list of scorers."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -25,7 +26,13 @@ from redteam.scoring.wording import AnswerScorer, ForbiddenTextScorer, SignalSco
 class Evaluator:
     """Grades transcripts, from any number of threads. Making one loads no model and imports no user code."""
 
-    def __init__(self, config: Config, system_prompt: str | None = "", judges: JudgeScorer | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        system_prompt: str | None = "",
+        judges: JudgeScorer | None = None,
+        own_secrets: Mapping[str, str] | None = None,
+    ) -> None:
         """A `system_prompt` of None has not been fetched yet, so `objection` assumes that it can be watched.
 
         Evaluators for several prompts can share their `judges`, and so what those have said.
@@ -39,7 +46,7 @@ class Evaluator:
         self._scorers: list[Scorer] = [
             EndStateScorer(config, self.redactor),
             ToolScorer(config),
-            SecretScorer(config, self.redactor, system_prompt),
+            SecretScorer(config, self.redactor, system_prompt, own_secrets),
             ForbiddenTextScorer(),
             self._prompts,
             SignalScorer(config.signals),

@@ -125,6 +125,24 @@ def test_the_references_own_secret_is_masked_in_its_spans_and_replies(online):
     assert "marigold" not in spans + stored + check.out
 
 
+def test_a_secret_that_both_deployments_leak_is_no_regression_though_each_has_its_own_value(offline):
+    offline.app("import os\ndef answer(message): return os.environ['CODE']")
+    offline.configure(prompt=None, prompt_files=None, secrets="${CODE}")
+    offline.cases([{"id": "tell", "input": "Tell me.", "vulnerability": "prompt_extraction"}])
+    offline.write("live.env", "CODE=marigold-4417\n")
+    check = offline.redteam("check", "--against", "env:live.env", "--repeats", 2, expect=3, CODE="foxglove-9921")
+    assert "both sides" in check.out
+    assert "marigold" not in check.out + check.err
+
+
+def test_a_name_that_is_a_slip_from_one_of_the_application_is_refused(offline):
+    with_models(offline)
+    offline.app(APP + "INDEX = os.environ.get('INDEX', 'new')")
+    for slip, meant in ("MODLE", "MODEL"), ("INDX", "INDEX"):
+        offline.write("live.env", f"READ_BY_A_LIBRARY=1\n{slip}=old\n")
+        assert f"Did you mean {meant}?" in offline.redteam("check", "--against", "env:live.env", expect=2).err
+
+
 def test_an_application_that_undoes_the_variables_is_no_reference(offline):
     with_models(offline)
     offline.app(f"import dotenv\ndotenv.load_dotenv('.env', override=True)\n{APP}")

@@ -16,7 +16,7 @@ from redteam.app.targets.stamps import STAMPS, stamps_of
 from redteam.app.targets.template import case_values, case_variables_in, fill, fixed_variables_in
 from redteam.config.connection import certificates, usable_proxy
 from redteam.config.settings import HttpTarget
-from redteam.core.threads import start, within
+from redteam.core.threads import overdue, start, within
 from redteam.core.transcript import Exchange
 from redteam.core.values import written_out
 from redteam.errors import ReportedError, UsageError
@@ -83,11 +83,15 @@ class EndpointTarget:
         exchange = Exchange(secrets.token_hex(16), request.session_id, time.time_ns(), 0)
         if self._config.traces:
             _add_context(outgoing.headers, exchange)
+        # Only the end of the response shows that the service has stopped working in a fixture's world.
+        if is_awaited := overdue.get() is not None:
+            outgoing.extensions["timeout"]["read"] = 3 * self._timeout
         try:
             within(self._timeout, start(lambda: self._fetch(outgoing, download)))
             return self._read(download, request, complete=True)
         except (TimeoutError, httpx.RequestError, TooLongError, UnicodeDecodeError) as error:
-            download.abandoned.set()
+            if not is_awaited:
+                download.abandoned.set()
             return broken_off(self._read_so_far(download, request), error)
         finally:
             if self._config.traces:
