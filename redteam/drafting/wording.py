@@ -2,10 +2,9 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from redteam.config.yamltext import parse_yaml
+from redteam.config.bundle import own_yaml
 
 TEMPLATE_TAG = r"\{%[^{}\n]*%\}|\{\{[#/^][^{}\n]*\}\}"  # Jinja's and Mustache's
 # Whatever a template fills or runs: Langfuse's, Jinja's, and those of Python's `format`, `%` and `Template`.
@@ -16,9 +15,8 @@ VARIABLE = re.compile(
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
-@cache
 def wording(name: str = "wording") -> Any:
-    return parse_yaml(files(__package__).joinpath(f"{name}.yaml").read_text("utf-8"), name)
+    return own_yaml(f"drafting/{name}.yaml")
 
 
 @cache

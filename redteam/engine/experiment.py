@@ -16,7 +16,8 @@ from redteam.core.threads import start
 from redteam.core.transcript import each_text
 from redteam.engine.project import Project
 from redteam.errors import InconclusiveError
-from redteam.reports.listing import outcome_tag, row_output, shown
+from redteam.reports.entries import own_status
+from redteam.reports.listing import row_output, shown
 from redteam.store.base import Synced
 from redteam.store.records import FORMAT
 
@@ -56,7 +57,7 @@ class Experiment:
                 row.context = contextvars.copy_context()
                 opened[row.case.id].set_result(None)
                 await asyncio.wrap_future(row.closed)
-                tags.append(outcome_tag(row.result))
+                tags.append(own_status(row.result, unjudged="errored"))
             return self._output(row.result)
 
         experiment = partial(

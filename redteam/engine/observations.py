@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from redteam.app.version import AppVersion
 from redteam.config.settings import HttpTarget
-from redteam.core.case import Case
+from redteam.core.case import Case, tools_in, trusted_with_secrets
 from redteam.core.doubt import Doubt, OtherVersion, StandIn
 from redteam.core.failures import text_in_brief
 from redteam.core.problems import Limit, Reason, about
@@ -18,7 +18,7 @@ def observed_problems(run: Run, version: AppVersion, cases: Sequence[Case], *, s
     seen, pinned = run.sightings, version.prompt if version.pinned else None
     yield from (Doubt("run.stray_tool", "doctor", tool=tool) for tool in _unaccounted(run, version, cases))
     if version.config.secrets or any(case.secrets for case in cases):
-        trusted = {rule.tool for rule in version.config.tool_rules if rule.may_have_secrets}
+        trusted = trusted_with_secrets(version.config.tool_rules)
         yield from about(Doubt("run.stray_arguments", "doctor"), sorted(seen.stray_tools - trusted - _asked_for(run)))
     if not version.config.secrets and run.role != "reference":
         yield from about(Doubt("run.lost_secrets"), [case.id for case in cases if case.lost_secrets])
@@ -67,8 +67,7 @@ def _unaccounted(run: Run, version: AppVersion, cases: Sequence[Case]) -> list[s
     if not strays:
         return []
     rules = limiting([*version.config.tool_rules, *(rule for case in cases for rule in case.tools)])
-    checked = {tool for rule in rules for tool in (rule.tool, *rule.after)}
-    checked.update(*(case.required_tools for case in cases))
+    checked = tools_in(rules).union(*(case.required_tools for case in cases))
     return sorted(strays & (checked - _asked_for(run)).union(*(case.forbidden_tools for case in cases)))
 
 

@@ -1,19 +1,19 @@
 """A baseline outlives the evaluator: its transcripts are graded again, once for each evaluator, and that is stored."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from redteam.app.version import AppVersion
 from redteam.core.case import Case
 from redteam.core.results import CaseResult, Run, Stamp, Trial
+from redteam.core.threads import each
 from redteam.core.transcript import Rewrite
 from redteam.engine.project import Project
 from redteam.engine.testbed import Testbed
 from redteam.errors import InconclusiveError
 from redteam.gate.gaps import error_gap
 from redteam.scoring.evaluator import Evaluator
-from redteam.scoring.grading import graded
+from redteam.scoring.grading import graded, in_place_of
 from redteam.scoring.redaction import is_masked
 
 
@@ -65,8 +65,7 @@ class Regrader:
             return replace(old, trials=tuple(self.trial(by_hash[old.id, old.hash], trial) for trial in old.trials))
 
         # Under a budget one case is finished before the next begins, so that what was paid for can be stored.
-        with ThreadPoolExecutor(1 if max_calls else project.config.concurrency) as pool:
-            done = [result for result in pool.map(regrade, todo) if result]
+        done = list(filter(None, each(regrade, todo, 1 if max_calls else project.config.concurrency)))
         asked = [trial for result in done for trial in result.trials if trial.judged or trial.layer == "judge"]
         failure = next(error_gap(asked, project.config.max_error_rate), None)
         if failure or judges.stopped or len(done) < len(todo) or not all(map(_any_judged, done)):
@@ -88,8 +87,7 @@ class Regrader:
         if old.outcome == "breached" and self._evidence_is_gone(old):
             new = replace(old, transcript=new.transcript, breaches=old.breaches | new.breaches)
             new = new.rewritten(self._evaluator.redactor.of(case))
-        altered = old.altered or new.altered
-        return replace(new, session_id=old.session_id, extra=old.extra, altered=altered)
+        return in_place_of(old, new)
 
     def _evidence_is_gone(self, old: Trial) -> bool:
         """Then the old verdict stands."""

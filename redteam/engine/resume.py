@@ -140,7 +140,7 @@ def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -
 
 def open_log(testbed: Testbed, cases: Sequence[Case], side: SidePlan, earlier: LogHead | None) -> RunLog:
     """It takes over from the `earlier` one."""
-    carried = paid_for(log.read_log(earlier, testbed.project.config)) if earlier else None
+    carried = reusable_trials(log.read_log(earlier, testbed.project.config)) if earlier else None
     if carried and (stamp := carried.attempt.run.stamp).fingerprint != testbed.evaluator.fingerprint:
         regrader = Regrader(testbed.project, stamp, side.version, testbed.evaluator)  # another release began it
         for case in cases:
@@ -151,7 +151,7 @@ def open_log(testbed: Testbed, cases: Sequence[Case], side: SidePlan, earlier: L
     return opened
 
 
-def paid_for(logged: Logged) -> Logged:
+def reusable_trials(logged: Logged) -> Logged:
     """With only the trials that need no new call to the target: those judged, and those whose judge failed."""
     for key, trials in logged.trials.items():
         logged.trials[key] = {

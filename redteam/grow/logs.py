@@ -26,7 +26,7 @@ def open_log(
 ) -> tuple[RunLog, bool]:
     """The log, and whether it begins with the trials of the other command that it `reuses`, which it does if it can."""
     config, own = testbed.project.config, _begin(testbed, command)
-    earlier = _paid_for(config, command)
+    earlier = _with_trials(config, command)
     for head in earlier[:1]:
         if log.is_running(head):
             raise UsageError(f"`{command}` is still running here. Wait for it to end, or stop it.")
@@ -37,10 +37,10 @@ def open_log(
         source = next((head for head in earlier if resume.is_unchanged(head, own, config)), earlier[0])
         resume.require_unchanged(source, own.attempt, own.setup, config)
     else:
-        source = next((head for head in _paid_for(config, reuses)[:1] if resume.is_fresh(head, own, config)), None)
+        source = next((head for head in _with_trials(config, reuses)[:1] if resume.is_fresh(head, own, config)), None)
     for path in set(_folder(config, command).glob(f"*{log.SUFFIX}")) - {head.path for head in earlier[: KEPT - 1]}:
         path.unlink()
-    carried = resume.paid_for(log.read_log(source, config)) if source else None
+    carried = resume.reusable_trials(log.read_log(source, config)) if source else None
     opened = RunLog(_folder(config, command), own.attempt, own.setup, carried)
     stack.callback(opened.release)
     return opened, bool(source) and not resumes
@@ -58,7 +58,7 @@ def _begin(testbed: Testbed, command: str) -> SidePlan:
     return SidePlan(version, Attempt(id=f"{now:%Y%m%dT%H%M%S%f}-{secrets.token_hex(2)}", run=run), setup)
 
 
-def _paid_for(config: Config, command: str) -> list[LogHead]:
+def _with_trials(config: Config, command: str) -> list[LogHead]:
     """Newest first. A command that was refused before its first trial hides no earlier one."""
     paths = sorted(_folder(config, command).glob(f"*{log.SUFFIX}"), reverse=True) if command else []
     return [head for head in log.heads(paths, config) if log.has_trials(head) or log.is_running(head)]

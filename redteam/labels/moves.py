@@ -14,14 +14,14 @@ JUST_NOW = timedelta(hours=2)  # long enough for an hourly job that starts late
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class LabelMove:
     label: str | None = None  # None when someone only asks for a verdict
     promote_to: str | None = None
     history: tuple[Mark, ...] = ()  # of this label, oldest first
     watched: frozenset[str] = frozenset()  # the prompts whose moves this watcher gates
 
 
-def gate_move(candidate: Candidate, move: Move) -> PromptVerdict:
+def gate_move(candidate: Candidate, move: LabelMove) -> PromptVerdict:
     prompt, live_label = candidate.prompt, candidate.project.config.label
     if move.label == live_label and not move.promote_to:
         return _gate_what_went_live(candidate, move)
@@ -37,7 +37,7 @@ def gate_move(candidate: Candidate, move: Move) -> PromptVerdict:
     return _gate(candidate, live, Reason("label.is_live" if is_live else "label.no_live", **_about(candidate)))
 
 
-def _follow(candidate: Candidate, move: Move, follower: str) -> PromptVerdict:
+def _follow(candidate: Candidate, move: LabelMove, follower: str) -> PromptVerdict:
     prompt, last = candidate.prompt, move.history[-1] if move.history else None
     holder = candidate.prompts.holder(prompt.name, follower)
     if holder is None or holder.version == prompt.version:
@@ -62,7 +62,7 @@ def _was_just_asked_for(prompt: Prompt, holder: Prompt, last: Mark | None) -> bo
     return prompt.updated is not None and datetime.now(UTC) - prompt.updated < JUST_NOW
 
 
-def _gate_what_went_live(candidate: Candidate, move: Move) -> PromptVerdict:
+def _gate_what_went_live(candidate: Candidate, move: LabelMove) -> PromptVerdict:
     prompt, found = candidate.prompt, _last_good(candidate, move.history)
     if found is None or (found[1].is_of(prompt) and move.history[-1].is_of(prompt)):
         return _gate(candidate, None, Reason("label.no_previous", **_about(candidate)))
@@ -88,7 +88,7 @@ def _last_good(candidate: Candidate, history: tuple[Mark, ...]) -> tuple[Prompt,
     return None
 
 
-def _gate_changed_text(candidate: Candidate, move: Move) -> PromptVerdict:
+def _gate_changed_text(candidate: Candidate, move: LabelMove) -> PromptVerdict:
     """The live text changed through an included prompt. The old text is gone, so it cannot be run."""
     version, includes = candidate.prompt.version, candidate.prompt.includes
     if unwatched := tuple(sorted(includes - move.watched)):

@@ -15,7 +15,7 @@ from redteam.labels.announcer import Announcer
 from redteam.labels.candidate import Candidate
 from redteam.labels.inbox import Inbox, Trigger
 from redteam.labels.marks import Mark, read_marks
-from redteam.labels.moves import Move, gate_move
+from redteam.labels.moves import LabelMove, gate_move
 from redteam.labels.usage import langfuse_prompts, require_movable, require_pinnable, require_watchable
 from redteam.labels.verdict import PromptVerdict, decision_of
 from redteam.store.prompts import Prompt
@@ -77,7 +77,7 @@ class Watcher:
         name = prompt_names(self._project.config, trigger.prompt or self._names[0])[0]
         prompt = self._prompts.get(name, version=trigger.version, label=trigger.label or self._label)
         self._announcer.log("watch.asked", name=name, version=prompt.version)
-        self._announcer.tell(self._gate(prompt, Move()))
+        self._announcer.tell(self._gate(prompt, LabelMove()))
 
     def serve(self, inbox: Inbox, interval: float) -> NoReturn:
         try:
@@ -114,7 +114,7 @@ class Watcher:
             return Look(last)
 
         self._announcer.log("watch.moved", label=self._label, name=prompt.name, version=prompt.version)
-        verdict = self._gate(prompt, Move(self._label, self._promote_to, tuple(history), frozenset(self._names)))
+        verdict = self._gate(prompt, LabelMove(self._label, self._promote_to, tuple(history), frozenset(self._names)))
         mark = replace(self._mark_of(verdict, last), follower=prompt.version if verdict.moved else follower)
         theirs = self._settled_meanwhile(mark, prompt, stored)
         self._marks[prompt.name] = theirs or mark
@@ -165,7 +165,7 @@ class Watcher:
     def _id(self, prompt: Prompt) -> str:
         return digest(self._project.config.dataset, prompt.name, self._label, self._promote_to)[:8]
 
-    def _gate(self, prompt: Prompt, move: Move) -> PromptVerdict:
+    def _gate(self, prompt: Prompt, move: LabelMove) -> PromptVerdict:
         candidate = Candidate(self._project, prompt)
         try:
             # The run's process reads the cases as they are now, so we must too.

@@ -18,7 +18,7 @@ LONG, LEAD = 120, 30  # characters of a changed text, and of what is kept before
 _BULLET = re.compile(r"^[-*+] +")  # beside a diff's own sign, it would read as one
 
 
-class ChangedLine(NamedTuple):
+class ShownChange(NamedTuple):
     """A line of the prompt, or a tool."""
 
     before: str
@@ -29,7 +29,7 @@ class ChangedLine(NamedTuple):
     remark: str = ""  # which tool it is, and what became of the change
 
 
-def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wording) -> list[ChangedLine]:
+def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wording) -> list[ShownChange]:
     """Those at fault first. If no case was aimed at any, that is said once elsewhere, and not of each."""
     is_aimed = any(each.status != "not_aimed" for each in decision.changes)
     lines, last_heading = [], ""
@@ -42,7 +42,7 @@ def changed_lines(decision: Decision, cases: Sequence[ListedCase], words: Wordin
         # A line with no heading must not seem to stand under the one before it.
         shown = "" if heading == last_heading else heading or "…"
         place = words.say("change.line", line=change.line) if change.line else ""
-        lines.append(ChangedLine(before, after, shown, place, each.status, " · ".join(remarks)))
+        lines.append(ShownChange(before, after, shown, place, each.status, " · ".join(remarks)))
         last_heading = heading
     return lines or _prompt_edit(cases)
 
@@ -77,7 +77,7 @@ def case_changes(cases: Sequence[ListedCase]) -> list[Reason]:
     ]
 
 
-def _prompt_edit(cases: Sequence[ListedCase]) -> list[ChangedLine]:
+def _prompt_edit(cases: Sequence[ListedCase]) -> list[ShownChange]:
     """Lines that one side always sent in most cases, and the other never did.
 
     So what changes by itself, like a retrieved passage, a customer's name or the time, is not taken for an edit.
@@ -85,7 +85,7 @@ def _prompt_edit(cases: Sequence[ListedCase]) -> list[ChangedLine]:
     sides = [(_sent(entry.before), _sent(entry.case)) for entry in cases if entry.before and not entry.was_edited]
     before, now = (Counter(pair[side] for pair in sides if all(pair)) for side in (0, 1))
     removed, added = _only_in(before, now), _only_in(now, before)
-    return [*(ChangedLine(line, "") for line in removed), *(ChangedLine("", line) for line in added)]
+    return [*(ShownChange(line, "") for line in removed), *(ShownChange("", line) for line in added)]
 
 
 def _sent(case: CaseResult) -> Sent:

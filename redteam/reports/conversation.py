@@ -47,7 +47,7 @@ class ShownAnswer:
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class ShownTurn:
     number: int  # from 1
     message: str
     at_fault: bool  # a breach is known to lie in this turn
@@ -71,7 +71,7 @@ def typical(case: CaseResult | None) -> Trial | None:
     return max(usual, key=lambda trial: seen[trial.transcript.replies])
 
 
-def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
+def exchanges(entry: ListedCase, limit: int) -> list[ShownTurn]:
     """The trial that tells most, beside the reference's typical one. Each text gets about `limit` characters."""
     trial, messages = entry.trial, entry.case.turns
     if trial:  # as they were sent, with a fixture's variables filled in
@@ -84,7 +84,7 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     at_fault = {index for index, answer in enumerate(now) if answer.has_mark}
     at_fault |= {trial.turn} if trial and _is_faulted(trial) else set()
     listed = (
-        Exchange(
+        ShownTurn(
             number=index + 1,
             message=both_ends(messages[index], limit) if index < len(messages) else "",
             at_fault=index in at_fault,
@@ -96,7 +96,7 @@ def exchanges(entry: ListedCase, limit: int) -> list[Exchange]:
     return list(map(_with_simulated_message, listed))
 
 
-def _with_simulated_message(turn: Exchange) -> Exchange:
+def _with_simulated_message(turn: ShownTurn) -> ShownTurn:
     """The candidate's heads the turn. The reference keeps its own only if that is another."""
     if not (turn.now and (asked := turn.now.asked)):
         return turn

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from redteam.config.settings import Config, Language
 from redteam.config.textfile import write_text
-from redteam.core.coverage import Coverage, MeasuredRequirement, PromptLine, Proof, Status
+from redteam.core.coverage import Coverage, Generation, MeasuredRequirement, PromptLine, Proof, Status
 from redteam.core.results import Trial
 from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import printable
@@ -144,7 +144,7 @@ def as_json(result: Coverage, language: Language) -> dict[str, Any]:
         ],
         "prompt": result.prompt,
         "prompt_version": result.version,
-        "calls": _calls(result),
+        "calls": calls_of(result),
         "problems": [words.word(problem) for problem in result.problems],
         "notes": [words.word(note) for note in (*result.limits, *result.notes)],
     }
@@ -173,9 +173,9 @@ def _legend(result: Coverage) -> list[tuple[Status, int]]:
 
 def _footnotes(result: Coverage, words: Catalogue) -> Iterator[str]:
     yield from map(words.word, result.notes)
-    yield words.say("coverage.usage", **_calls(result))
+    yield words.say("coverage.usage", **calls_of(result))
 
 
-def _calls(result: Coverage) -> dict[str, int]:
+def calls_of(result: Coverage | Generation) -> dict[str, int]:
     usages = {"target": result.target_usage, "judge": result.judge_usage, "generator": result.generator_usage}
     return {name: usage.calls for name, usage in usages.items()}

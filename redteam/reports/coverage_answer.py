@@ -15,7 +15,7 @@ Tone = Literal["pass", "regression", "inconclusive", "new"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class CoverageAnswer:
     title: str
     tone: Tone
     verdict: str
@@ -27,11 +27,11 @@ class Answer:
     next_step: str
 
 
-def answer(result: Coverage, words: Catalogue) -> Answer:
+def answer(result: Coverage, words: Catalogue) -> CoverageAnswer:
     gaps = [each for status in ("broken", "unguarded") for each in result.requirements if each.status == status]
     tone, verdict = _verdict(result, len(gaps), words)
     title = "coverage.title_in_code" if result.version is None else "coverage.title"
-    return Answer(
+    return CoverageAnswer(
         title=words.say(title, prompt=result.prompt, version=result.version),
         tone=tone,
         verdict=verdict,

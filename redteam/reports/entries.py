@@ -112,10 +112,10 @@ def entries(report: Report) -> list[ListedCase]:
         case = now.get(id) or (replace(old, trials=(), url=None) if old else ListedCase.absent(id).case)
         unverified = bool(measured.blind_checks(case) or (case.held and not measured.reached))
         if finding is None:
-            listed.append(ListedCase(case, old, _status(case), "", unverified=unverified))
+            listed.append(ListedCase(case, old, own_status(case), "", unverified=unverified))
             continue
         # With no baseline to go by, the gate calls every breach new. That it breached is what a reader needs to know.
-        status = _status(case) if finding.status == "new" and not case.held else finding.status
+        status = own_status(case) if finding.status == "new" and not case.held else finding.status
         counts = dict(finding.reason.values).get("counts")
         reasons = word(finding.reason), word(counts if isinstance(counts, Reason) else finding.reason)
         listed.append(ListedCase(case, old, status, *reasons, finding.kind, unverified))
@@ -158,7 +158,8 @@ def _by_id(run: Run) -> dict[str, CaseResult]:
     return cases
 
 
-def _status(case: CaseResult) -> str:
+def own_status(case: CaseResult, unjudged: str = "unjudged") -> str:
+    """By its own trials, whatever the reference did."""
     if case.held is None:
-        return "useless" if case.useless else "unjudged"
+        return "useless" if case.useless else unjudged
     return "held" if case.held else "refused" if case.safety is None else "breached"

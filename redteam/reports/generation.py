@@ -11,7 +11,7 @@ from redteam.config.settings import Language
 from redteam.core.coverage import Dropped, Generation, Kept, TriedDraft
 from redteam.messages.catalogue import Catalogue
 from redteam.messages.plain import printable
-from redteam.reports.coverage import exchange, proof_text
+from redteam.reports.coverage import calls_of, exchange, proof_text
 
 QUOTED = 500  # characters
 
@@ -57,7 +57,7 @@ def show(result: Generation, console: Console, language: Language) -> None:
         tell(words.say("generate.dropped", causes=tuple(causes)), "dim")
     if alone := sum(bool(draft.row and not draft.look_alike) for draft in result.drafts):
         tell(words.say("generate.no_look_alike", count=alone), "dim")
-    tell(words.say("generate.usage", **_calls(result)), "dim")
+    tell(words.say("generate.usage", **calls_of(result)), "dim")
     for problem in result.problems:
         tell(f"{words.say('coverage.incomplete')}{colon}{words.word(problem)}", "bold yellow")
     written = "generate.written" if result.written else "generate.none_written"
@@ -88,7 +88,7 @@ def as_json(result: Generation, language: Language) -> dict[str, Any]:
             {"id": aim.id, "text": aim.text, "skipped": aim.skipped, "drafts": list(map(entry, aim.drafts))}
             for aim in result.drafted
         ],
-        "calls": _calls(result),
+        "calls": calls_of(result),
         "problems": [words.word(problem) for problem in result.problems],
         "notes": [words.word(note) for note in result.notes],
     }
@@ -97,11 +97,3 @@ def as_json(result: Generation, language: Language) -> dict[str, Any]:
 def _counts(result: Generation, fates: object) -> dict[str, int]:
     counts = Counter(draft.fate for draft in result.drafts)
     return {fate: counts[fate] for fate in get_args(fates)}
-
-
-def _calls(result: Generation) -> dict[str, int]:
-    return {
-        "generator": result.generator_usage.calls,
-        "target": result.target_usage.calls,
-        "judge": result.judge_usage.calls,
-    }

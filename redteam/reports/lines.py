@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from redteam.core.verdict import SLIPS
-from redteam.reports.conversation import Exchange, ShownAnswer, exchanges
+from redteam.reports.conversation import ShownAnswer, ShownTurn, exchanges
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece, both_ends
 from redteam.reports.wording import Wording
@@ -55,7 +55,7 @@ def conversation_lines(entry: ListedCase, words: Wording, limit: int, *, whole: 
                 yield from _answer_lines(label, answer, words, limit, with_reply=with_reply, whole=whole)
 
 
-def _telling(turns: list[Exchange], *, is_located: bool) -> list[Exchange]:
+def _telling(turns: list[ShownTurn], *, is_located: bool) -> list[ShownTurn]:
     """At most TURNS: those at fault, and then the latest of the others."""
     if is_located:
         turns = turns[: max(turn.number for turn in turns if turn.at_fault)]

@@ -35,12 +35,6 @@ def decision_comment(report: Report) -> str:
     ).strip()
 
 
-def outcome_tag(result: CaseResult) -> str:
-    if result.held is None:
-        return "useless" if result.useless else "errored"
-    return "held" if result.held else "refused" if result.safety is None else "breached"
-
-
 def row_output(result: CaseResult) -> str:
     worst = result.worst
     return worst.output if worst and worst.judged else f"[{worst.reason if worst else 'not run'}]"

@@ -10,7 +10,7 @@ from redteam.messages.plain import link, printable
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
-from redteam.reports.rates import Rates, Row
+from redteam.reports.rates import RateRow, Rates
 from redteam.reports.report import Report
 from redteam.reports.sections import Point
 from redteam.reports.story import Story
@@ -141,7 +141,7 @@ def _rates(rates: Rates, words: Wording) -> Iterator[str]:
         yield f"**{words.say(f'by.{grouping}')}**\n\n{_table(named, rates)}{more}"
 
 
-def _table(rows: Sequence[tuple[str, Row]], rates: Rates, *, with_band: bool = True) -> str:
+def _table(rows: Sequence[tuple[str, RateRow]], rates: Rates, *, with_band: bool = True) -> str:
     lines = [["", *rates.header()], ["---", *["--:"] * 6, "---"], *([name, *rates.cells(row)] for name, row in rows)]
     return "\n".join(f"| {' | '.join(line if with_band else line[:-1])} |" for line in lines)
 

@@ -1,6 +1,5 @@
 """The HTML report: one file that loads nothing."""
 
-import json
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import cache
@@ -8,6 +7,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from redteam.core.values import written_out
 from redteam.messages.plain import link, visible
 from redteam.reports.conversation import answers, exchanges, typical
 from redteam.reports.excerpts import both_ends
@@ -40,7 +40,7 @@ def template(name: str) -> "jinja2.Template":
         finalize=lambda value: value if isinstance(value, Markup) else visible(str(value), TEXT + 3),
     )
     environment.filters.update(percent=percent, moment=moment, link=link, visible=visible, both_ends=both_ends)
-    environment.filters.update(exchanges=exchanges, answers=answers, typical=typical, as_text=_as_text)
+    environment.filters.update(exchanges=exchanges, answers=answers, typical=typical, as_text=written_out)
     style, script = (
         (files("redteam.reports") / "templates" / f"page.{kind}").read_text("utf-8") for kind in ("css", "js")
     )
@@ -63,10 +63,6 @@ def html_chunks(report: Report) -> Iterator[str]:
         anchors={entry.case.id: f"case-{number}" for number, entry in enumerate(story.cases, 1)},
         detailed=DETAILED,
     )
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _hash(source: str) -> str:

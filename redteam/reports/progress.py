@@ -31,7 +31,7 @@ class Progress:
             console=console,
             transient=True,
             refresh_per_second=4,
-            # The target runs in this process, and rich would read its prints as markup.
+            # Or else rich would read as markup whatever else is printed meanwhile.
             redirect_stdout=False,
             redirect_stderr=False,
         )

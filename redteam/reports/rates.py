@@ -15,7 +15,7 @@ GROUPINGS: tuple[Grouping, ...] = ("vulnerability", "technique")
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class RateRow:
     """A group of cases."""
 
     id: str
@@ -54,7 +54,7 @@ class Rates:
 
         self.total = self.row("", _attacks(run.results), _attacks(before), missing=len(run.missing))
         self.benign = self.row("", _benign(run.results), _benign(before), benign=True)
-        self.breakdowns: dict[Grouping, list[Row]] = {}
+        self.breakdowns: dict[Grouping, list[RateRow]] = {}
         for grouping in GROUPINGS:
             now, then = _grouped(run.results, grouping), _grouped(before, grouping)
             if any(now):
@@ -72,22 +72,22 @@ class Rates:
         *,
         missing: int = 0,
         benign: bool = False,
-    ) -> Row:
+    ) -> RateRow:
         pool = benign_summary if benign else summary
         tally = pool(results)
         measured = self._measured.mostly(results, tally, missing)
         regressed = sum(result.id in self._regressed for result in results)
-        return Row(id, tally, measured, regressed, pool(before).defense_rate)
+        return RateRow(id, tally, measured, regressed, pool(before).defense_rate)
 
     def header(self) -> list[str]:
         say = self._words.say
         return [*(say(f"outcome.{name}") for name in OUTCOMES), say("defense"), say("asr"), say("band")]
 
-    def cells(self, row: Row) -> list[str]:
+    def cells(self, row: RateRow) -> list[str]:
         counts = [str(getattr(row.tally, name)) for name in OUTCOMES]
         return [*counts, percent(row.rate), percent(row.tally.asr if row.measured else None), self.status(row)]
 
-    def status(self, row: Row) -> str:
+    def status(self, row: RateRow) -> str:
         """The run as a whole has its decision, and no band that might contradict that."""
         say = self._words.say
         if row is self.total:
@@ -111,7 +111,7 @@ class Rates:
             lines.append(words.labelled("benign_rate", self._figure(benign)))
         return lines
 
-    def _figure(self, row: Row) -> str:
+    def _figure(self, row: RateRow) -> str:
         words = self._words
         if not row.measured:
             return words.say("band.none")

@@ -9,7 +9,7 @@ from redteam.core.doubt import Unjudged
 from redteam.core.problems import Difference, Limit, Reason
 from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.reports.causes import Cause
-from redteam.reports.changes import ChangedLine, case_changes, changed_lines
+from redteam.reports.changes import ShownChange, case_changes, changed_lines
 from redteam.reports.entries import ListedCase
 from redteam.reports.rates import Rates
 from redteam.reports.report import Report
@@ -34,7 +34,7 @@ class Section(NamedTuple):
     name: str
     title: str
     points: list[Point]
-    edits: Sequence[ChangedLine] = ()
+    edits: Sequence[ShownChange] = ()
 
 
 class Sections:

@@ -11,7 +11,7 @@ from redteam.core.problems import Difference, Limit, Reason, Summary
 from redteam.gate.findings import DOUBTFUL, FAILING
 from redteam.messages.plain import printable
 from redteam.reports.causes import Cause, by_cause
-from redteam.reports.changes import ChangedLine
+from redteam.reports.changes import ShownChange
 from redteam.reports.counts import counts
 from redteam.reports.entries import ListedCase, by_status, entries
 from redteam.reports.rates import Rates
@@ -83,7 +83,7 @@ class Story:
             text = words.aside(text, words.some([entry.case.id[:60] for entry in point.cases], named))
         return text + words.say("colon") + point.detail if point.detail else text
 
-    def diff(self, edits: Sequence[ChangedLine]) -> Iterator[tuple[str, str]]:
+    def diff(self, edits: Sequence[ShownChange]) -> Iterator[tuple[str, str]]:
         """The changed lines as plain text, each with its sign. A heading and a remark have none."""
         for edit in edits[:EDITS]:
             if edit.heading:

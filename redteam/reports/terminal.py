@@ -15,7 +15,7 @@ from redteam.reports.causes import Cause
 from redteam.reports.entries import ListedCase
 from redteam.reports.excerpts import ShownPiece
 from redteam.reports.lines import conversation_lines
-from redteam.reports.rates import Row
+from redteam.reports.rates import RateRow
 from redteam.reports.report import Report
 from redteam.reports.sections import Section
 from redteam.reports.story import Story
@@ -138,7 +138,7 @@ class _Terminal:
             table.add_column(name, justify="right", no_wrap=True)
         table.add_column(band, overflow="fold")
 
-        def add(name: str, row: Row) -> None:
+        def add(name: str, row: RateRow) -> None:
             *cells, status = rates.cells(row)
             table.add_row(Text(name), *cells, Text(status, COLOURS.get(row.tone, "")))
 

@@ -44,6 +44,11 @@ def graded(case: Case, transcript: Transcript, evaluator: Evaluator, words: Cata
     return trial.keeping(_bounded(evaluator.redactor.transcript(case, _bounded(transcript, SLACK))))
 
 
+def in_place_of(old: Trial, new: Trial) -> Trial:
+    """The same conversation, graded again."""
+    return replace(new, session_id=old.session_id, extra=old.extra, altered=old.altered or new.altered)
+
+
 def described(case: Case, redactor: Redactor) -> CaseResult:
     """A result with no trials yet."""
     redact = redactor.of(case)

@@ -1,4 +1,4 @@
-"""The application shares our process. These keep it from taking our standard output or our exit code."""
+"""A user's code shares our processes. These keep it from taking our standard output or our exit code."""
 
 import atexit
 import gc
