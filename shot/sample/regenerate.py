@@ -79,7 +79,7 @@ def photograph_langfuse(report: dict, picture: Path) -> None:
         page.goto(f"{project}/datasets")
         page.get_by_text(report["dataset"]).first.click()
         page.wait_for_url("**/items*")
-        page.goto(page.url.replace("/items", "/experiments"))
+        page.locator("a[href*='/datasets/'][href*='/experiments']").first.click()
         page.get_by_text("Charts", exact=True).click()
         page.get_by_text("regression").first.wait_for()
         page.wait_for_timeout(2000)
