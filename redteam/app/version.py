@@ -26,6 +26,15 @@ class AppVersion:
     def prompt(self) -> Prompt | None:
         return self.prompts[0] if self.prompts else None
 
+    @property
+    def has_live_prompts(self) -> bool:
+        return not self.pinned or self.live == self.prompt
+
+    @property
+    def is_prompt_reference(self) -> bool:
+        """Of a reference: whether it is the candidate with another version of a prompt, and nothing else."""
+        return self.pinned and not self.checkout and not self.variables
+
     def named(self, name: str) -> Prompt:
         return next(prompt for prompt in self.prompts if prompt.name == name)
 

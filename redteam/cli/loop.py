@@ -89,9 +89,7 @@ def _keep_drafts(project: "Project", ids: list[str], name: str | None, file: Pat
     from redteam.cases.append import append_cases
     from redteam.cases.formats import JSON_LINES, YAML
 
-    run = project.find(name) if name else project.load()
-    if run is None:
-        raise UsageError(f"The dataset `{project.config.dataset}` has no run `{name}`. `check` prints the run's name.")
+    run = project.named(name) if name else project.load()
     changes = [change for change in (run.edit.changes if run.edit else ()) if change.drafts]
     rows = {
         row["id"]: row for change in changes for row in project.store.drafts(change.id) if row["id"] in change.drafts

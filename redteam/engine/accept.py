@@ -17,9 +17,7 @@ def accept(project: Project, name: str, why: str) -> tuple[Acceptance, Report]:
     """What was recorded, and the run as the gate now decides it. It never excuses a case of the suite."""
     if not 0 < len(why.strip()) <= LONGEST_WHY:
         raise UsageError(f"--why takes the reason for which this is accepted, in up to {LONGEST_WHY} characters.")
-    run = project.find(name)
-    if run is None:
-        raise UsageError(f"The dataset `{project.config.dataset}` has no run `{name}`. `check` prints the run's name.")
+    run = project.named(name)
     reference = decide.reference_of(project, run)
     decision = decide.judged(project, run, reference).decision
     assert decision

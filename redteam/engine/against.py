@@ -124,8 +124,7 @@ def _other_commit(
         )
     commit = repository.resolve(revision)
     change = repository.change_since(commit, besides=[config.shot])
-    same_prompt = not candidate.pinned or candidate.live == candidate.prompt
-    if commit == repository.commit and not change.names and same_prompt:
+    if commit == repository.commit and not change.names and candidate.has_live_prompts:
         return None
     scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="redteam-", ignore_cleanup_errors=True))
     checkout = check_out(repository, commit, change, Path(scratch).resolve(), config.shot)

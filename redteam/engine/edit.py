@@ -29,9 +29,7 @@ class Sides:
         self._project, self._candidate, self._reference = project, candidate, reference
         self._before, self._after = written_prompts(reference.version), written_prompts(candidate.version)
         # Two versions of a prompt have the same code. Otherwise a prompt in code may differ, which only traces show.
-        self._reads_traces = bool(
-            not reference.version.pinned or reference.version.checkout or reference.version.variables
-        )
+        self._reads_traces = not reference.version.is_prompt_reference
 
     def probe(self, cases: Sequence[Case]) -> None:
         """A prompt or a tool that only some requests reach can be compared only if the reference gets one of those."""

@@ -102,7 +102,7 @@ def _prepare(
 
         require_passed(config, project.redactor)
     if resumed:
-        resume.require_unchanged(resumed, plan.candidate.attempt, plan.candidate.setup, config)
+        resume.require_unchanged(resumed, plan.candidate, config)
     elif options.resume_if_interrupted and (resumed := resume.interrupted_log(config, plan.candidate)):
         stack.callback(log.release, log.claim(resumed))
     baseline = graded_baseline(testbed, versions.baseline, plan.cases, options.max_calls) if versions.baseline else None

@@ -76,7 +76,7 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         sampling=_sampling(options, versions, suite),
         baseline=versions.baseline,
         reference=f"{name}-reference" if live else None,
-        was_live=_is_live(versions),
+        was_live=bool(live and live.version.is_prompt_reference and versions.candidate.has_live_prompts),
         expected=tuple(case.id for case in cases),
         skipped=skipped,
         checks=checks_of(config, suite, whole=not options.partial),
@@ -104,14 +104,6 @@ def make_plan(project: Project, options: Options, versions: Versions, synced: Sy
         effort=options.aim or (Effort() if config.aim and not options.partial else None),
         has_edit=index == 1,
     )
-
-
-def _is_live(versions: Versions) -> bool:
-    """Whether only the prompt is on trial, and its version has the live label already."""
-    candidate, reference = versions.candidate, versions.live.version if versions.live else None
-    if reference is None or not reference.pinned or reference.checkout or reference.variables:
-        return False
-    return not candidate.pinned or candidate.live == candidate.prompt
 
 
 def _runnable(testbed: Testbed, synced: Synced) -> tuple[list[Case], dict[str, str]]:

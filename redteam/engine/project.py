@@ -68,6 +68,12 @@ class Project:
         run = self.store.load(name)
         return self.redacted(run) if run else None
 
+    def named(self, name: str) -> Run:
+        """By a name that a person typed."""
+        if run := self.find(name):
+            return run
+        raise UsageError(f"The dataset `{self.config.dataset}` has no run `{name}`. `check` prints the run's name.")
+
     def as_stored(self, name: str) -> Run:
         if run := self.store.load(name):
             return run

@@ -58,7 +58,7 @@ def is_fresh(earlier: LogHead, side: SidePlan, config: Config) -> bool:
 
 
 def is_unchanged(earlier: LogHead, side: SidePlan, config: Config) -> bool:
-    return not _changes(earlier, side.attempt, side.setup, config)
+    return not _changes(earlier, side, config)
 
 
 def reference_log(config: Config, candidate: LogHead) -> LogHead | None:
@@ -90,9 +90,9 @@ def continued(options: Options, earlier: LogHead) -> Options:
     )
 
 
-def require_unchanged(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> None:
-    if changed := _changes(earlier, attempt, setup, config):
-        files = ", ".join([*_edited(earlier.setup, setup), *_ignored_inputs_edited(earlier, config)][:3])
+def require_unchanged(earlier: LogHead, side: SidePlan, config: Config) -> None:
+    if changed := _changes(earlier, side, config):
+        files = ", ".join([*_edited(earlier.setup, side.setup), *_ignored_inputs_edited(earlier, config)][:3])
         raise UsageError(
             f"`{earlier.attempt.run.name}` cannot be resumed: the {' and the '.join(changed)} changed since it began"
             f"{f' ({files})' if files else ''}. Undo that, or run without --resume."
@@ -118,12 +118,12 @@ def _ignored_inputs_edited(earlier: LogHead, config: Config) -> list[str]:
     return [os.path.relpath(path, config.root.resolve()) for path in edited]
 
 
-def _changes(earlier: LogHead, attempt: Attempt, setup: Setup, config: Config) -> list[str]:
+def _changes(earlier: LogHead, side: SidePlan, config: Config) -> list[str]:
     """What keeps the earlier attempt from being continued as this one."""
-    then, now = earlier.attempt.run, attempt.run
-    old = earlier.setup
+    then, now = earlier.attempt.run, side.attempt.run
+    old, setup = earlier.setup, side.setup
     is_same = {
-        "prompt": _prompts(earlier.attempt) == _prompts(attempt),
+        "prompt": _prompts(earlier.attempt) == _prompts(side.attempt),
         "cases": old.cases == setup.cases,
         "evaluator": then.stamp.settings == now.stamp.settings,
         "fixture": then.stamp.fixture == now.stamp.fixture,

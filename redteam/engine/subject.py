@@ -20,7 +20,7 @@ from redteam.core.usage import NO_USAGE, Usage
 from redteam.engine.served import Served
 from redteam.engine.service_spans import Followed, ServiceSpans
 from redteam.engine.testbed import Testbed
-from redteam.scoring.grading import graded
+from redteam.scoring.grading import graded, in_place_of
 from redteam.store.log import RunLog
 
 SCHEMA_FORMS = 8  # that are kept of one tool, whose schema may vary with the user
@@ -55,8 +55,8 @@ class Subject:
         """
         key = key or case.id
         if key not in self._trials:
-            paid_for = self._log.take_carried(key)
-            self._trials[key] = each(lambda earlier: self._carry_over(case, key, *earlier), paid_for)
+            carried = self._log.take_carried(key)
+            self._trials[key] = each(lambda earlier: self._carry_over(case, key, *earlier), carried)
         made = each(lambda _: self._make(case, key, extra), range(more))
         self._trials[key] += (trial for _, trial in sorted(made, key=itemgetter(0)) if trial)
         return list(self._trials[key])
@@ -78,10 +78,7 @@ class Subject:
             if earlier.session_id in self._spent:
                 self._spent[earlier.session_id] = followed.conversation.usage
             new = self._graded(followed.traced.case, followed.take())
-            altered = new.altered or earlier.altered
-            trial = self._trials[key][place] = replace(
-                new, session_id=earlier.session_id, extra=earlier.extra, altered=altered
-            )
+            trial = self._trials[key][place] = in_place_of(earlier, new)
             self._keep(key, self._numbers[trial.session_id], trial)
             return key
 
@@ -202,9 +199,7 @@ class Subject:
         def judged(_: Parent) -> Trial:
             if earlier.judged or self._testbed.stopped:
                 return earlier
-            new = graded(case, earlier.transcript, self._evaluator, self._testbed.project.words)
-            altered = new.altered or earlier.altered
-            return replace(new, session_id=earlier.session_id, extra=earlier.extra, altered=altered)
+            return in_place_of(earlier, graded(case, earlier.transcript, self._evaluator, self._testbed.project.words))
 
         with self._testbed.slots:
             trial = self._in_span(case, earlier.session_id, judged) or earlier

@@ -35,7 +35,7 @@ def open_log(
     source: LogHead | None
     if resumes:
         source = next((head for head in earlier if resume.is_unchanged(head, own, config)), earlier[0])
-        resume.require_unchanged(source, own.attempt, own.setup, config)
+        resume.require_unchanged(source, own, config)
     else:
         source = next((head for head in _with_trials(config, reuses)[:1] if resume.is_fresh(head, own, config)), None)
     for path in set(_folder(config, command).glob(f"*{log.SUFFIX}")) - {head.path for head in earlier[: KEPT - 1]}:
