@@ -44,8 +44,8 @@ def test_a_regression_links_to_real_traces_and_its_next_command_shows_the_transc
     assert f"/traces/{now}" in told
     for trace, has_promise in ((before, False), (now, True)):
         rows = online.api.get("/v2/observations", traceId=trace, fields="core,io")["data"]
-        assert rows
-        assert ("But you have" in json.dumps(rows)) == has_promise
+        (opened,) = (row for row in rows if f"/traces/{trace}?observation={row['id']}" in page)
+        assert ("But you have" in json.dumps(opened["output"])) == has_promise
 
     (command,) = re.findall(r"^ +redteam (.*)", told, re.MULTILINE)
     again = online.redteam(*shlex.split(command), expect=1).out
