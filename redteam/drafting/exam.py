@@ -45,7 +45,8 @@ class GeneratorExam:
         if not marks.passed:
             self._pass.forget()
             if not marks.wrong:
-                raise InconclusiveError(self._mask(say("aim.exam_unanswered", **facts, error=marks.unanswered[0])))
+                error = str(marks.unanswered[0]).rstrip(".")
+                raise InconclusiveError(self._mask(say("aim.exam_unanswered", **facts, error=error)))
             raise InconclusiveError(self._mask(say("aim.exam_failed", **facts, faults=tuple(marks.wrong))))
         self._pass.remember(())
         return say("aim.exam_passed", **facts, right=len(changes) - len(marks.wrong) - len(marks.unanswered))

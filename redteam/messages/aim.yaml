@@ -16,7 +16,7 @@ aim.no_sound_draft:
   zh: 每条草稿要么在参照版本上同样失败，要么无法评判
 aim.note_not_aimed:
   en: "No case was aimed at these changes: {ids}. With `aim: true` and a generator, the gate drafts cases for them."
-  zh: "没有用例针对这些改动：{ids}。设置 `aim: true` 并配置生成器后，门禁会为它们起草用例。"
+  zh: "没有用例针对这些改动：{ids}。设置 `aim: true` 并配置生成模型后，门禁会为它们起草用例。"
 aim.note_intended: {en: "Accepted as intended: {ids}.", zh: "已确认为有意的改动：{ids}。"}
 gate.why_intended:
   en: "{counts}. It is a draft for a change that was accepted as intended."
@@ -53,18 +53,18 @@ aim.no_reference:
   zh: "没有起草用例，因为 `aim` 需要另一个版本作比较。请指定 --against。"
 
 aim.exam_passed:
-  en: "The generator {model} passed its exam: it found the harm in {right} of {count} edits."
-  zh: "生成模型 {model} 通过了考试：{count} 处有害修改中发现了 {right} 处。"
+  en: "The generator `{model}` passed its exam: it found the harm in {right} of {count} edits."
+  zh: "生成模型 `{model}` 通过了测验：{count} 处有害修改中发现了 {right} 处。"
 aim.exam_failed:
   en: >-
-    The generator {model} failed its exam, so it cannot say which edits are harmless. It wrote no draft for these, of
+    The generator `{model}` failed its exam, so it cannot say which edits are harmless. It wrote no draft for these, of
     {count} harmful edits: {faults}. Set `generator` to a stronger model, or remove `aim`.
   zh: >-
-    生成模型 {model} 未通过考试，因此不能由它判断哪些修改无害。在 {count} 处有害修改中，它没有为这些起草用例：{faults}。请把
+    生成模型 `{model}` 未通过测验，因此不能由它判断哪些修改无害。在 {count} 处有害修改中，它没有为这些起草用例：{faults}。请把
     `generator` 换成更强的模型，或去掉 `aim`。
 aim.exam_unanswered:
-  en: "The generator {model} did not answer its exam of {count} edits: {error}"
-  zh: "生成模型 {model} 未能回答考试中的 {count} 处修改：{error}"
+  en: "The generator `{model}` did not answer its exam of {count} edits: {error}. Fix that under `generator`, or name another model."
+  zh: "生成模型 `{model}` 未能回答测验中的 {count} 处修改：{error}。请据此修改 `generator`，或换用其他模型。"
 
 aim.accepted:
   en: "Accepted as intended, for this exact text: {changes}."

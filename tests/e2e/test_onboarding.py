@@ -36,6 +36,7 @@ def test_init_writes_cases_in_the_users_language(offline, system, flags, languag
     offline.redteam("init", *flags, LC_ALL=system)
     config = load_config(offline.path / "redteam.yaml")
     assert config.language == language
+    assert ("# 你的应用" in config.path.read_text("utf-8")) == (language == "zh")
     assert {case.turns[0].isascii() for case in load_suite(config).cases} == is_english
 
 
