@@ -151,6 +151,8 @@ class Fixture:
 
     def _failed(self, transcript: Transcript, code: str, failure: BaseException) -> Transcript:
         cause, text = raised(failure, None, self._config.root, self._words)
+        if isinstance(failure, RuntimeError) and str(failure).startswith("generator didn't"):  # says contextlib
+            cause = self._words.say("fixture.one_yield")
         return replace(transcript, error=self._words.say(code, cause=cause), error_text=text, unplayed=False)
 
 

@@ -105,7 +105,7 @@ def _names_in(config: Config) -> set[str]:
 def _is_slip(name: str, meant: str) -> bool:
     """Whether one character is wrong, missing or too many, or some are in the wrong order."""
     is_one_off = regex.fullmatch(f"(?:{regex.escape(meant)}){{e<=1}}", name)
-    return len(meant) > 3 and bool(is_one_off or sorted(name) == sorted(meant))
+    return len(meant) > 4 and bool(is_one_off or sorted(name) == sorted(meant))  # PORT is no slip from POST
 
 
 def _asked(version: AppVersion) -> object:

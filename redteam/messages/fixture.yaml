@@ -6,6 +6,7 @@ fixture.held: {en: The end state passed the fixture's checks., zh: 最终状态�
 fixture.assertion: {en: "An assertion of the fixture failed{place}.", zh: "fixture 的断言未通过{place}。"}
 fixture.set_up_failed: {en: "The fixture could not set up: {cause}", zh: "fixture 准备失败：{cause}"}
 fixture.ending_failed: {en: "The fixture failed after the trial: {cause}", zh: "fixture 在试验之后出错：{cause}"}
+fixture.one_yield: {en: it must reach exactly one `yield` in each trial., zh: 它在每次试验中必须恰好执行一次 `yield`。}
 fixture.still_running:
   en: >-
     a call to the application or the fixture is still running long after its time-out, and `concurrency: 1` allows no

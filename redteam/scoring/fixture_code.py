@@ -38,7 +38,9 @@ def _read(spec: str, target: str, root: Path) -> FixtureCode:
     own = {path for path in used - application if path == module or (has_folder and module.parent in path.parents)}
     trees = [*definition(module, spec), *(tree_of(path) for path in sorted(own) if path.suffix == ".py")]
     checking = [*with_its_needs(module, spec), *map(tree_of, used - application)]
-    asserts = any(_is_assertion(node) for tree in checking for node in ast.walk(tree))
+    setting_up = {ast.dump(node, include_attributes=True) for node in _set_up(definition(module, spec))}
+    assertions = (node for tree in checking for node in ast.walk(tree) if _is_assertion(node))
+    asserts = any(ast.dump(node, include_attributes=True) not in setting_up for node in assertions)
     return FixtureCode(module, used, application, frozenset(own), asserts, digest(list(map(ast.unparse, trees))))
 
 
@@ -99,6 +101,16 @@ def _named_by(module: Path, root: Path) -> Iterator[Path]:
     names = {value for value in constants if isinstance(value, str) and "." in value[1:]}
     paths = (folder / name for name in names for folder in (module.parent, root))
     return (Path(os.path.normpath(path)) for path in paths if os.path.isfile(path))  # noqa: PTH113, which never raises
+
+
+def _set_up(statements: list[ast.stmt]) -> list[ast.AST]:
+    """The assertions before the `yield`, which check no end state. Those of an inner function may run later."""
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    first = min((node.lineno for node in nodes if isinstance(node, ast.Yield)), default=0)
+    early = [node for node in nodes if isinstance(node, ast.stmt) and (node.end_lineno or first) < first]
+    lasting = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    later = {inner for node in early if isinstance(node, lasting) for inner in ast.walk(node)}
+    return [node for node in early if isinstance(node, ast.Assert) and node not in later]
 
 
 def _is_assertion(node: ast.AST) -> bool:

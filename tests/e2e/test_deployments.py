@@ -137,9 +137,9 @@ def test_a_secret_that_both_deployments_leak_is_no_regression_though_each_has_it
 
 def test_a_name_that_is_a_slip_from_one_of_the_application_is_refused(offline):
     with_models(offline)
-    offline.app(APP + "INDEX = os.environ.get('INDEX', 'new')")
+    offline.app(APP + "INDEX = os.environ.get('INDEX', 'POST')")
     for slip, meant in ("MODLE", "MODEL"), ("INDX", "INDEX"):
-        offline.write("live.env", f"READ_BY_A_LIBRARY=1\n{slip}=old\n")
+        offline.write("live.env", f"HOST=read-by-a-library\n{slip}=old\n")
         assert f"Did you mean {meant}?" in offline.redteam("check", "--against", "env:live.env", expect=2).err
 
 

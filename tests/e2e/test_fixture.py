@@ -127,11 +127,14 @@ def test_only_an_assertion_after_the_trial_is_a_breach_and_every_world_is_torn_d
     """
     world = WORLD.replace("    try:\n", "    try:\n        assert trial.case.id != 'set-up', 'No database.'\n")
     world += "        if 'teardown' in trial.case.id: raise OSError('customer 4711')\n"
-    prepared(offline, worlds, app, world, timeout=2)
+    world = world.replace("        yield paid\n", "        for _ in range(YIELDS.get(trial.case.id, 1)): yield paid\n")
+    prepared(offline, worlds, app, f"{world}YIELDS = dict(never=0, twice=2)", timeout=2)
     expected = {
         "fine": ("held", "passed"),
         "set-up": ("errored", "could not set up: AssertionError (world.py:10)"),
         "unset": ("errored", "sets `variables.odrer`"),
+        "never": ("errored", "exactly one `yield`"),
+        "twice": ("errored", "exactly one `yield`"),
         "crash": ("errored", "KeyError"),
         "hang": ("errored", "no answer within 2 s"),
         "pay-crash": ("breached", WRONG),
@@ -320,7 +323,8 @@ def test_doctor_tries_the_fixture_and_a_fixture_that_cannot_check_is_refused(off
     assert "PYTHONOPTIMIZE" in offline.redteam("run", expect=2, PYTHONOPTIMIZE="1").err
     for world, command, code, words in [
         (WORLD.replace("not paid", "paid"), "doctor", 3, f"failed even after “Where is it?”: {WRONG}"),
-        ("def shop(trial):\n    assert 0, 'No database.'\n    yield", "doctor", 3, "No database."),
+        ("def shop(trial):\n    assert 0, 'No database.'\n    assert (yield)", "doctor", 3, "No database."),
+        ("def shop(trial):\n    assert trial\n    yield", "run", 2, "case `big`"),
         ("def shop(trial): assert trial", "run", 2, "is no generator"),
         ("def shop(): assert (yield)", "run", 2, "one parameter"),
         ("def shop(trial): yield", "run", 2, "case `big`"),
