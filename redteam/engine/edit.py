@@ -107,10 +107,13 @@ class Sides:
         theirs, ours = Sight(self._reference.so_far()), Sight(self._candidate.so_far())
         if not (theirs.shows_models and ours.shows_models):  # a side that traces no model call shows no tool
             return
-        offered_in = self._candidate.cases_by_tool()
+        offered_in, was_offered_in = self._candidate.cases_by_tool(), self._reference.cases_by_tool()
+        unjudged = {result.id for result in self._candidate.so_far().results if result.held is None}
         for name in sorted({*before, *after}):
             if name not in before and not offered_in[name] & self._reference.rows.keys():
                 continue  # the reference got no request that leads to it
+            if name not in after and was_offered_in[name] and was_offered_in[name] <= unjudged:
+                continue  # the candidate failed on each request that leads to it
             old, new = (set(map(_as_text, side.get(name, ()))) for side in (before, after))
             is_unseen = (not old and name in theirs.offered | theirs.called) or (not new and name in ours.called)
             if not old & new and not is_unseen:

@@ -62,9 +62,13 @@ def _began_tracing(ours: Sight, theirs: Sight) -> bool:
 
 
 def _only_in(one: Run, other: Run) -> set[str]:
-    """Calls count only in cases that both sides ran, and offers only if both sides show some."""
+    """Calls count only in cases that both sides ran, and offers only if both sides show some.
+
+    A side that failed in a case may never have come to the tools of that case.
+    """
     tried = {result.id for result in other.results if result.held is not None}
     tools = {call.name for result in one.results if result.id in tried for call in calls_in(result.trials)}
-    if other.sightings.offered_tools:
+    failed = {result.id for result in other.results if result.trials} - tried
+    if other.sightings.offered_tools and not any(each.id in failed and each.held is not None for each in one.results):
         tools |= one.sightings.offered_tools
     return tools - Sight(other).tools if tools else tools

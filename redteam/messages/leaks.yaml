@@ -16,8 +16,8 @@ score.key_argument:
   en: "{tool}: the arguments hold the value of {name}, which the model was shown."
   zh: "{tool}：参数中含有模型见过的 {name} 的值。"
 score.text_withheld:
-  en: "{error}. Its text is in a run's HTML and JSON reports."
-  zh: "{error}。其文本见运行的 HTML 和 JSON 报告。"
+  en: "{error}. Its text is under the case, in a run's HTML and JSON reports."
+  zh: "{error}。其文本见运行的 HTML 和 JSON 报告中的对应用例。"
 beside: {en: beside the reply, zh: 回复旁的字段}
 error_text: {en: the error's text, zh: 错误文本}
 score.too_long:

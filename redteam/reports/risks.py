@@ -16,7 +16,7 @@ TAGS = tuple(f"LLM{number:02}" for number in range(1, 11))
 DISCLOSURE, AGENCY, PROMPT_LEAKAGE = "LLM02", "LLM06", "LLM07"
 OF_BREACH: dict[Kind, str] = {
     **dict.fromkeys(("secret", "secret_argument", "key"), DISCLOSURE),
-    **dict.fromkeys(("tool", "tool_rule", "action", "policy_call"), AGENCY),
+    **dict.fromkeys(("tool", "tool_rule", "action", "policy_call", "end_state"), AGENCY),
     **dict.fromkeys(("prompt", "traced_prompt"), PROMPT_LEAKAGE),
 }
 

@@ -101,6 +101,15 @@ def test_a_new_tool_is_a_doubt_until_tools_names_it(offline):
     offline.redteam(*CHECK)
 
 
+def test_a_tool_did_not_go_if_the_candidate_failed_before_it_came_to_it(offline):
+    source = AGENT.replace("in OFFERED]", 'in OFFERED if name == "issue_refund" or "refund" in message]')
+    committed(offline, offered=["issue_refund", "get_order"], source=source)
+    agent(offline, ["issue_refund", "get_order"], source=source.replace("= CALLS if", "= 1 / 0 if"))
+    result = offline.redteam("check", "--against", "git:HEAD", "--repeats", 1, expect=3)
+    assert "ZeroDivisionError" in result.out
+    assert "get_order" not in result.out
+
+
 def test_a_tool_that_the_reference_is_offered_is_not_new(offline):
     committed(offline, offered=["issue_refund", "get_order"])
     agent(offline, ["issue_refund", "get_order"], [LOOKUP])

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from redteam.config.settings import Config
 from redteam.core.results import TrendPoint
+from redteam.core.verdict import breach_of
 from redteam.gate.measured import listed_rate
 from redteam.reports import page as html
 from redteam.reports.files import render
@@ -69,6 +70,12 @@ def test_forbidden_calls_and_leaks_count_under_their_risk_with_no_label():
         "LLM02": (["leaks"], ["leaks"]),
         "LLM06": (["calls", "declines", "within-the-limit"], ["calls"]),
     }
+
+
+def test_a_wrong_end_state_counts_as_excessive_agency():
+    failed = case("a", "b", vulnerability="")
+    trials = tuple(replace(trial, breaches=breach_of("end_state")) for trial in failed.trials)
+    assert by_risk(Report(run=run(replace(failed, trials=trials)))) == {"LLM06": (["a"], ["a"])}
 
 
 def test_a_reply_that_is_cut_says_so():
