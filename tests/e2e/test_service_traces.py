@@ -133,7 +133,8 @@ def test_generate_counts_a_span_that_comes_after_grading(online, serve):
         return call.say(REFUSAL)
 
     def is_released():
-        if any('"held"' in log.read_text() for log in online.path.rglob("*.jsonl")):
+        lines = [line for log in online.path.rglob("*.jsonl") for line in log.read_text().splitlines()]
+        if sum('"held"' in line and "Pay me!" in line for line in lines) >= 2:  # both first trials of the draft
             service.release()
         return process.poll() is not None
 
