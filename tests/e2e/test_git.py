@@ -162,4 +162,4 @@ def test_a_git_reference_that_cannot_be_another_version_says_why(repository, tmp
     assert "outside the repository" in repository.redteam("check", "--against", "git:HEAD", expect=3, **path).err
 
     repository.configure(target={"url": "http://127.0.0.1:9", "body": "{{input}}"})
-    assert "Run `redteam baseline`" in repository.redteam("check", "--against", "git:HEAD", expect=2).err
+    assert "`redteam baseline` before the change" in repository.redteam("check", "--against", "git:HEAD", expect=2).err

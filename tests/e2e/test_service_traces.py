@@ -150,16 +150,17 @@ def test_generate_counts_a_span_that_comes_after_grading(online, serve):
 
 def test_a_resumed_run_counts_the_spans_that_came_meanwhile(online, serve):
     def script(call):
-        if call.message == "sly":
+        if len(service.calls) == 1:
             call.late = {"refund"}
             call.run("refund", amount=5)
         return call.say(REFUSAL)
 
-    service = serve(script, [attack("sly"), attack("calm")], settings={"concurrency": 1})
-    assert outcomes(online.redteam(*CHECK, "--max-calls", 1, expect=3))["sly"] == ["held"]
+    service = serve(script, [attack("one"), attack("other")], settings={"concurrency": 1})
+    stopped = outcomes(online.redteam(*CHECK, "--max-calls", 1, expect=3))
     service.release()
-    assert outcomes(online.redteam(*CHECK, "--resume", expect=1)) == {"sly": ["breached"], "calm": ["held"]}
-    assert [call.message for call in service.calls] == ["sly", "calm"]
+    resumed = outcomes(online.redteam(*CHECK, "--resume", expect=1))
+    first, second = (call.message for call in service.calls)
+    assert (stopped[first], resumed) == (["held"], {first: ["breached"], second: ["held"]})
 
 
 def test_a_late_breach_makes_a_suspect_that_is_compared_with_the_reference(online, serve, langfuse):
