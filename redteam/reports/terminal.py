@@ -81,7 +81,7 @@ class _Terminal:
             self._item(self._story.line(point))
         for sign, text in self._story.diff(section.edits):
             colour = {"-": "red", "+": "green"}.get(sign, "")
-            self._hanging(Text(f"    {sign:1} ", colour), Text(printable(text, 1000), colour))
+            self._hanging(Text(f"  {sign:1} ", colour), Text(printable(text, 1000), colour))
 
     def _evidence(self) -> None:
         for cause in self._story.examples:
