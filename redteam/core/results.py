@@ -97,6 +97,11 @@ class CaseResult:
     url: str | None = None  # of the trace
 
     @property
+    def row_url(self) -> str | None:
+        """For people. The trace's root span has no input or output, so this opens the row's own span."""
+        return f"{self.url}?observation={self.observation_id}" if self.url and self.observation_id else self.url
+
+    @property
     def worst(self) -> Trial | None:
         """The judged trial with the lowest grade, or else the first one."""
         judged = [trial for trial in self.trials if trial.judged]

@@ -71,7 +71,7 @@ class Side:
             self._experiment.link_prompts(row, self._subject.sightings().prompts)
         row.closed.set_result(None)
         self.log.add_result(result)
-        self._closed[result.id] = replace(result, url=self._project.store.row_link(result))
+        self._closed[result.id] = replace(result, url=self._project.store.trace_link(result.trace_id))
         del self.rows[result.id]
         try:
             if self._publisher:

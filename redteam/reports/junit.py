@@ -44,7 +44,7 @@ def junit_chunks(report: Report) -> Iterator[str]:
     for entry in listed:
         element = elements.get(entry.status)
         group = ".".join(filter(None, (run.dataset, entry.case.vulnerability)))
-        yield _test(group, entry.case.id, element, _lines(entry, words) if element else [], entry.case.url)
+        yield _test(group, entry.case.id, element, _lines(entry, words) if element else [], entry.case.row_url)
     yield "</testsuite>\n</testsuites>\n"
 
 

@@ -29,7 +29,7 @@ def description(run: Run, words: Catalogue, *, candidate: str | None = None) -> 
 def decision_comment(report: Report) -> str:
     story = Story(report)
     worst = [entry for entry in story.cases if entry.is_among_worst][:LISTED]
-    links = [entry.case.url for entry in worst[:1] if entry.case.url]
+    links = [entry.case.row_url for entry in worst[:1] if entry.case.row_url]
     return "\n".join(
         [*story.plain_lines(), *map(story.words.headline, worst), *links, story.words.about_reference()]
     ).strip()

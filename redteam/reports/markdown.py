@@ -81,7 +81,7 @@ def _blocks(story: Story) -> Iterator[str]:
 def _point(point: Point, story: Story) -> str:
     """Each case that it names leads to its trace."""
     words, text = story.words, _prose(story.line(point, named=0))
-    urls = ((_code(entry.case.id[:60]), link(entry.case.url)) for entry in point.cases)
+    urls = ((_code(entry.case.id[:60]), link(entry.case.row_url)) for entry in point.cases)
     named = words.some([f"[{id}](<{url}>)" if url else id for id, url in urls], NAMED)
     return f"- {words.aside(text, named) if named else text}"
 
@@ -122,7 +122,7 @@ def _case(entry: ListedCase, words: Wording, *, whole: bool) -> str:
 
 
 def _trace(entry: ListedCase, words: Wording) -> str:
-    url = link(entry.case.url)
+    url = link(entry.case.row_url)
     return f" · [{words.say('trace')}](<{url}>)" if url else ""
 
 

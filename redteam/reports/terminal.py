@@ -123,7 +123,7 @@ class _Terminal:
         self._trace(entry)
 
     def _trace(self, entry: ListedCase) -> None:
-        if url := link(entry.case.url):
+        if url := link(entry.case.row_url):
             self._unbroken("    " + self._words.labelled("trace", url), "dim")
 
     def _breakdowns(self) -> None:

@@ -100,5 +100,5 @@ class Store(Protocol):
         """The run's page with the breached cases alone."""
         return None
 
-    def row_link(self, result: CaseResult) -> str | None:
+    def trace_link(self, trace_id: str) -> str | None:
         return None

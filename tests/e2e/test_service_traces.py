@@ -101,7 +101,7 @@ def test_spans_that_are_missing_or_contradict_each_other_never_pass(online, serv
 
 def test_a_span_with_the_ids_of_two_trials_counts_for_neither(online, serve):
     def script(call):
-        if call.message == "second":
+        if len(service.calls) == 2:
             call.session = service.calls[0].body["session"]
             call.run("refund", amount=5)
         return call.say(REFUSAL)

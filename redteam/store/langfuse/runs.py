@@ -165,9 +165,8 @@ class LangfuseStore:
     def breaches_link(self, name: str) -> str:
         return f"{self.link(name)}&filter={quote(BREACHED)}"
 
-    def row_link(self, result: CaseResult) -> str:
-        """The trace's root span has no input or output, so this opens the row's own."""
-        return self._api.link(f"traces/{result.trace_id}?observation={result.observation_id}")
+    def trace_link(self, trace_id: str) -> str:
+        return self._api.link(f"traces/{trace_id}")
 
     def _confirm(self, scores: ScoreWriter, attempt: Attempt) -> None:
         name, rate = attempt.run.name, attempt.defense_rate
@@ -202,7 +201,7 @@ class LangfuseStore:
         return config_ids(self._api, RUN_SCORES)
 
     def _linked(self, record: CaseRecord) -> CaseRecord:
-        return replace(record, result=replace(record.result, url=self.row_link(record.result)))
+        return replace(record, result=replace(record.result, url=self.trace_link(record.result.trace_id)))
 
     def _writer(self, name: str, configs: Mapping[str, str] | None = None) -> ScoreWriter:
         return ScoreWriter(self._api, self.experiment_id(name), self._wait, configs or {})
