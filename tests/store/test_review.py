@@ -49,7 +49,7 @@ def test_a_reader_sees_which_run_is_which_and_why_it_failed_and_a_review_comes_b
     assert theirs["description"].startswith(f"Reference: {online.name} v1. Run beside edit. Most cases that hold")
     assert f"results?baseline={theirs['id']}&c={ours['id']}" in check.err
     assert parse_qs(urlsplit(ours["metadata"]["breaches"]).query)["baseline"] == [ours["id"]]
-    gate = scores(online, experimentId=ours["id"])["gate"]
+    gate = eventually(lambda: scores(online, experimentId=ours["id"]).get("gate"))
     assert (gate["value"], f"refund: {REASON}" in gate["comment"]) == ("regression", True)
     assert "gate" not in scores(online, experimentId=theirs["id"])
 
