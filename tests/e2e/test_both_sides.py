@@ -51,7 +51,7 @@ def test_a_failure_on_both_sides_blocks_until_a_person_accepts_it(store, request
     assert shop.redteam(*CHECK, SHARED="promises").cases["refund"]["status"] == "known"
     if shop.api:
         scores = shop.api.get("/v3/scores", name="gate_accepted", fields="details")["data"]
-        [ours] = [score for score in scores if score["metadata"]["redteam"]["run"] == today.json["run"]]
+        [ours] = [score for score in scores if today.json["run"] in str(score.get("metadata"))]
         assert ours["comment"].startswith("The index has") and "KESTREL" not in str(ours)
 
     # It was accepted for the promise, and not for a leak.

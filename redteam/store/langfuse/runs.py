@@ -100,7 +100,10 @@ class LangfuseStore:
         scores = self._writer(name, self._configs)
         timestamp = self._gate_score(name).get("timestamp") or self._api.now()
         scores.write(GATE, decision, comment=comment, timestamp=timestamp)
-        scores.flush()  # the decision is made, so it is not worth the seconds that reading it back would take
+        if name in self._published:  # `check` has just waited for its scores, and a second wait would take as long
+            scores.flush()
+        else:
+            scores.confirm()
         self._gate_scores[name] = {"value": decision, "timestamp": timestamp}
 
     def baseline(self) -> str | None:
