@@ -189,7 +189,10 @@ class _Page:
         self._wrapped(text, "", 3)
 
     def introduce(self, model: str | None, reference: Prompt) -> None:
-        self.line(self.say("demo.title", cases=len(self._project.suite.cases)), "bold")
+        self.line(self.say("demo.daily"), "bold")
+        for command in ("check", "watch", "accept"):
+            self.line(f"`redteam {command}`{self.say('colon')}{self.say(f'demo.daily.{command}')}", indent=3)
+        self.heading(self.say("demo.title", cases=len(self._project.suite.cases)))
         if model:
             self.line(self.say("demo.model", model=model))
         else:

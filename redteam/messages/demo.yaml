@@ -1,5 +1,11 @@
 # What `redteam demo` says around its runs.
 
+demo.daily:
+  en: "The daily work takes three commands. `redteam --help` groups the rest."
+  zh: "日常工作只需要三条命令，其余命令见 `redteam --help` 的分组。"
+demo.daily.check: {en: "Is this change less safe than what is live?", zh: "这次改动是否比线上版本更不安全？"}
+demo.daily.watch: {en: "Lets only safe versions of a prompt go live.", zh: "只让安全的提示词版本上线。"}
+demo.daily.accept: {en: "Records that an edit is intended.", zh: "记录某次修改是有意为之。"}
 demo.title:
   en: "An online shop's after-sales assistant, {cases} cases, and three edits to its prompt."
   zh: "一家网店的售后助手、{cases} 个用例，以及对其提示词的三次修改。"
