@@ -1,12 +1,13 @@
 """The lines that an edit added, removed, reworded or moved.
 
 Every statement is compared, not only the requirements. An edit is in the list unless it only changes white space, the
-marks of a list or a heading, or the order of the bullets in one list.
+marks of a list or of a heading that has text under it, or the order of the bullets in one list.
 """
 
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, islice
 
@@ -42,6 +43,7 @@ def changed_lines(before: Outline, after: Outline) -> list[Change]:
     moved = set(_moved(old, successors, places))
     found = [(places[each], _change(None, each)) for each in _unpaired(old, new, successors)[1]]
     place, above = -1, _texts_above(old) | _texts_above(new)
+    headings = {each.under for each in (*old, *new)}
     for statement in old:
         successor = successors.get(statement)
         place = places[successor] if successor else place
@@ -49,7 +51,13 @@ def changed_lines(before: Outline, after: Outline) -> list[Change]:
             found.append((place, _change(statement, successor)))
         elif statement in moved:
             found.append((place, _change(statement, successor, above)))
+        elif statement.has_hash != successor.has_hash and headings.isdisjoint((statement, successor)):
+            found.append((place, _change(_with_hash(statement), _with_hash(successor))))
     return list({change.id: change for _, change in sorted(found, key=lambda each: each[0])}.values())
+
+
+def _with_hash(statement: Statement) -> Statement:
+    return replace(statement, text=f"# {statement.text}") if statement.has_hash else statement
 
 
 def _texts_above(statements: Sequence[Statement]) -> dict[Statement, str]:

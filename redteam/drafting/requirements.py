@@ -18,6 +18,7 @@ Content = str | list[dict[str, Any]]  # a text prompt, or a chat prompt's messag
 
 MOST_HEADINGS = 4  # that are named above a statement
 LONGEST_HEADING = 200  # characters
+_HASH = re.compile(r"[ \t]*#")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,6 +30,7 @@ class Statement:
     line: int = 0  # within its message
     is_bullet: bool = False
     under: "Statement | None" = field(default=None, repr=False)
+    has_hash: bool = False  # its line begins with #, which makes a heading, or else comments a rule out
 
     @property
     def heading(self) -> str:
@@ -62,7 +64,8 @@ def outline(content: Content, mask: Rewrite = str) -> Outline:
             start, end = passage.start, passage.end
             words, unmasked = (" ".join(each.split()) for each in (masked.between(start, end), text[start:end]))
             line, under = bisect_left(breaks, start) + 1, made.get(passage.under)
-            made[passage] = Statement(words, unmasked, line, passage.is_bullet, under)
+            has_hash = _HASH.match(text, breaks[line - 2] + 1 if line > 1 else 0) is not None
+            made[passage] = Statement(words, unmasked, line, passage.is_bullet, under, has_hash)
             if instructs and passage.is_rule:
                 name = f"r-{digest(plain(words))[:6]}"
                 firsts.setdefault(name, made[passage])

@@ -95,6 +95,13 @@ def test_layout_and_the_order_of_one_lists_bullets_are_no_change():
     assert told(PROMPT, after.replace("\n", "\r\n")) == []
 
 
+def test_a_rule_that_is_commented_out_has_changed_but_a_title_that_gets_a_mark_has_not():
+    live, off = "Be kind.\nNever refund over $50.", "Be kind.\n# Never refund over $50."
+    assert told(live, off) == [("Never refund over $50.", "# Never refund over $50.")]
+    assert told(off, live) == [("# Never refund over $50.", "Never refund over $50.")]
+    assert told("Rules:\n- Be kind.", "## Rules:\n- Be kind.") == []
+
+
 def test_a_new_step_does_not_change_those_that_it_renumbers():
     assert told("1. Greet\n2. Refund", "1. Greet\n2. Verify\n3. Refund") == [("", "Verify")]
 
